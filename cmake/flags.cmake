@@ -1,0 +1,14 @@
+# How all of our own C is compiled.
+add_library(clew_flags INTERFACE)
+target_include_directories(clew_flags INTERFACE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
+target_compile_definitions(clew_flags INTERFACE _GNU_SOURCE _FILE_OFFSET_BITS=64)
+target_compile_options(clew_flags INTERFACE
+  -fasynchronous-unwind-tables -fno-plt
+  $<$<COMPILE_LANGUAGE:C>:-std=gnu11 -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes
+    -Wmissing-prototypes -Wformat=2 -Wundef -Wvla -Wimplicit-fallthrough>
+  $<$<BOOL:${CLEW_WERROR}>:-Werror>)
+
+if(CLEW_SANITIZE)
+  add_compile_options(-fsanitize=${CLEW_SANITIZE} -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=${CLEW_SANITIZE})
+endif()

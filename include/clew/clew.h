@@ -1,0 +1,10 @@
+/* All of clew. */
+#ifndef CLEW_CLEW_H
+#define CLEW_CLEW_H
+
+#include <clew/error.h>
+#include <clew/module.h>
+#include <clew/symbolize.h>
+#include <clew/text.h>
+
+#endif

@@ -1,0 +1,71 @@
+/* A module: one executable or library, joined with the debug files that belong to it. */
+#ifndef CLEW_MODULE_H
+#define CLEW_MODULE_H
+
+#include <clew/error.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Source paths that start with the folder `from` are reported as starting with `to`. */
+typedef struct clew_source_map {
+    const char *from;
+    const char *to;
+} clew_source_map;
+
+/*
+ * Where and how files are read. Start from all zeros, which are the defaults, as is a NULL pointer
+ * in place of the options. Calls copy what they need of them.
+ */
+typedef struct clew_options {
+    /* Searched for debug files before /usr/lib/debug, by build id and by name. */
+    const char *const *debug_folders;
+    size_t debug_folder_count;
+
+    /* The first that matches applies. */
+    const clew_source_map *source_maps;
+    size_t source_map_count;
+
+    /*
+     * Files are mapped, which reads only the pages that are needed but raises SIGBUS if somebody
+     * truncates one meanwhile. This reads each file whole instead.
+     */
+    bool copy_files;
+
+    uint64_t reserved[8];
+} clew_options;
+
+/*
+ * Any number of threads may query one module; one may wait while another decodes. No call on a
+ * module uses malloc or stdio, so a signal handler may open and query a module of its own.
+ */
+typedef struct clew_module clew_module;
+
+/* Reads the file's headers; the rest is decoded when asked for. NULL on failure. */
+CLEW_API clew_module *clew_module_open(const char *path, const clew_options *options,
+                                       clew_error *error);
+
+/* Results keep their module alive: its memory goes back when they are freed too. Accepts NULL. */
+CLEW_API void clew_module_close(clew_module *module);
+
+/* What these return lives as long as the module. */
+CLEW_API const char *clew_module_path(const clew_module *module);
+
+/* In lower-case hex, or NULL if the file has none. */
+CLEW_API const char *clew_module_build_id(const clew_module *module);
+
+/* 4 or 8. */
+CLEW_API unsigned clew_module_address_size(const clew_module *module);
+
+/*
+ * The first damaged, missing or mismatched thing that queries have met so far, or NULL. It cost
+ * only the answers that depended on it.
+ */
+CLEW_API const clew_error *clew_module_problem(const clew_module *module);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,168 @@
+#include "base/file.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "base/error.h"
+
+/* O_NONBLOCK keeps a FIFO from holding us until its other end is opened. */
+#define READ_FLAGS (O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY)
+
+/* From <linux/openat2.h>, which musl's toolchains do not have. */
+#define SYSCALL_OPENAT2 437
+#define RESOLVE_INSIDE_ROOT 0x10
+
+static void close_quietly(int fd)
+{
+    int saved_errno = errno;
+    close(fd);
+    errno = saved_errno;
+}
+
+static int open_under(const char *root, const char *path)
+{
+    if (!root)
+        return open(path, READ_FLAGS);
+    int folder = open(root, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    if (folder < 0)
+        return -1;
+    struct {
+        uint64_t flags, mode, resolve;
+    } how = {READ_FLAGS, 0, RESOLVE_INSIDE_ROOT};
+    int fd = (int)syscall(SYSCALL_OPENAT2, folder, path, &how, sizeof how);
+    if (fd < 0 && errno == ENOSYS) /* before Linux 5.6 */
+        fd = openat(folder, path + strspn(path, "/"), READ_FLAGS);
+    close_quietly(folder);
+    return fd;
+}
+
+static int open_regular(const char *root, const char *path, struct stat *status, clew_error *error)
+{
+    int fd = open_under(root, path);
+    if (fd < 0) {
+        fail_errno(error, "cannot open");
+    } else if (fstat(fd, status) != 0 || !S_ISREG(status->st_mode)) {
+        fail(error, CLEW_ERROR_FORMAT, "not a regular file");
+        close(fd);
+        fd = -1;
+    }
+    return fd;
+}
+
+int file_open(const char *root, const char *path, clew_error *error)
+{
+    struct stat status;
+    return open_regular(root, path, &status, error);
+}
+
+size_t file_read_at(int fd, void *buffer, size_t size, uint64_t offset)
+{
+    size_t done = 0;
+    while (done < size) {
+        ssize_t got = pread(fd, (uint8_t *)buffer + done, size - done, (off_t)(offset + done));
+        if (got > 0)
+            done += (size_t)got;
+        else if (got == 0 || errno != EINTR)
+            break;
+    }
+    return done;
+}
+
+static bool load(struct span *bytes, int fd, size_t size, enum file_access access,
+                 clew_error *error)
+{
+    if (size == 0)
+        return true;
+    void *data = access == FILE_MAP
+                     ? mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0)
+                     : mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (data == MAP_FAILED)
+        return errno == ENOMEM ? fail_no_memory(error) : fail_errno(error, "cannot map");
+    if (access == FILE_COPY && file_read_at(fd, data, size, 0) != size) {
+        munmap(data, size);
+        return fail(error, CLEW_ERROR_CORRUPT, "the file shrank while it was being read");
+    }
+    *bytes = (struct span){data, size};
+    return true;
+}
+
+bool file_map(struct mapped_file *file, const char *root, const char *path, enum file_access access,
+              clew_error *error)
+{
+    struct stat status;
+    int fd = open_regular(root, path, &status, error);
+    if (fd < 0)
+        return false;
+    *file = (struct mapped_file){.device = status.st_dev, .inode = status.st_ino};
+    bool loaded = load(&file->bytes, fd, (size_t)status.st_size, access, error);
+    close(fd);
+    return loaded;
+}
+
+void file_unmap(struct mapped_file *file)
+{
+    if (file->bytes.size)
+        munmap((void *)file->bytes.data, file->bytes.size);
+    *file = (struct mapped_file){0};
+}
+
+static char *read_to_end(int fd, struct arena *arena)
+{
+    size_t capacity = 4 * KIB;
+    size_t size = 0;
+    for (char *text = arena_alloc(arena, capacity); text;) {
+        ssize_t got = read(fd, text + size, capacity - size - 1);
+        if (got == 0) {
+            text[size] = '\0';
+            return text;
+        }
+        if (got < 0 && errno != EINTR)
+            return NULL;
+        size += got > 0 ? (size_t)got : 0;
+        if (size > capacity / 2) {
+            text = arena_resize(arena, text, capacity, 2 * capacity);
+            capacity *= 2;
+        }
+    }
+    errno = ENOMEM;
+    return NULL;
+}
+
+char *file_read_text(int folder, const char *path, struct arena *arena)
+{
+    int fd = openat(folder, path, READ_FLAGS);
+    if (fd < 0)
+        return NULL;
+    char *text = read_to_end(fd, arena);
+    close_quietly(fd);
+    return text;
+}
+
+char *file_read_link(int folder, const char *path, struct arena *arena)
+{
+    char *target = arena_alloc(arena, PATH_MAX);
+    ssize_t size = target ? readlinkat(folder, path, target, PATH_MAX - 1) : -1;
+    if (size < 0)
+        return NULL;
+    target[size] = '\0';
+    return target;
+}
+
+/* realpath(3) may allocate. */
+const char *file_real_path(const char *path, struct arena *arena)
+{
+    int fd = open(path, O_PATH | O_CLOEXEC);
+    if (fd < 0)
+        return path;
+    char link[32];
+    struct writer writer = writer_to_string(link, sizeof link);
+    write_string(&writer, "/proc/self/fd/");
+    write_signed(&writer, fd);
+    const char *real = file_read_link(AT_FDCWD, writer_string(&writer), arena);
+    close(fd);
+    return real ? real : path;
+}

@@ -1,0 +1,70 @@
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cli/cli.h"
+
+static const struct command *const commands[] = {
+    &addr2line_command,
+    NULL,
+};
+
+static void list_commands(FILE *stream)
+{
+    fputs("usage: clew COMMAND [OPTIONS]\n\n"
+          "Tells where a native program is, and how it got there.\n\n",
+          stream);
+    for (const struct command *const *command = commands; *command; command++)
+        fprintf(stream, "  %-12s%s\n", (*command)->name, (*command)->summary);
+    fputs("\n'clew COMMAND --help' says more.\n", stream);
+}
+
+static void report_shrunken_file(int signal_number)
+{
+    static const char message[] =
+        "clew: a file shrank, or its disk failed, while it was being read\n";
+    (void)signal_number;
+    (void)!write(STDERR_FILENO, message, sizeof message - 1);
+    _exit(EXIT_FAILURE);
+}
+
+/* Distributions add to the names: x86_64-linux-gnu-addr2line, llvm-symbolizer-22. */
+static const struct command *command_called_as(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    for (const struct command *const *command = commands; *command; command++) {
+        if ((*command)->tool_name && strstr(slash ? slash + 1 : path, (*command)->tool_name))
+            return *command;
+    }
+    return NULL;
+}
+
+int main(int argc, char **argv)
+{
+    signal(SIGBUS, report_shrunken_file);
+    const struct command *tool = argc > 0 ? command_called_as(argv[0]) : NULL;
+    if (tool)
+        return tool->run(argc, argv);
+
+    const char *name = argc > 1 ? argv[1] : "";
+    for (const struct command *const *command = commands; *command; command++) {
+        if (strcmp(name, (*command)->name) == 0) {
+            argv[1] = "clew"; /* for getopt's messages */
+            return (*command)->run(argc - 1, argv + 1);
+        }
+    }
+    if (strcmp(name, "--version") == 0) {
+        printf("clew %s\n", clew_version());
+    } else if (strcmp(name, "--help") == 0 || strcmp(name, "-h") == 0 ||
+               strcmp(name, "help") == 0) {
+        list_commands(stdout);
+    } else {
+        if (argc > 1)
+            complain("there is no command '%s'", name);
+        list_commands(stderr);
+        return EXIT_USAGE;
+    }
+    return fflush(stdout) == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+}

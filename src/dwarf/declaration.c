@@ -1,0 +1,40 @@
+#include "dwarf/declaration.h"
+
+/* Compilers need four at most; more is a cycle. */
+#define MOST_ORIGINS 16
+
+static struct inherited *slot_for(struct declaration *declaration, uint64_t attribute)
+{
+    switch (attribute) {
+    case DW_AT_name:
+        return &declaration->name;
+    case DW_AT_linkage_name:
+    case DW_AT_MIPS_linkage_name:
+        return &declaration->linkage_name;
+    case DW_AT_decl_file:
+        return &declaration->file;
+    case DW_AT_decl_line:
+        return &declaration->line;
+    default:
+        return NULL;
+    }
+}
+
+struct declaration die_declaration(struct die die, struct workspace *work)
+{
+    struct declaration declaration = {0};
+    for (int followed = 0; followed < MOST_ORIGINS; followed++) {
+        struct value origin = {.class = VALUE_NONE};
+        struct attributes attributes = die_attributes(&die);
+        for (struct attribute next; attributes_next(&attributes, &next);) {
+            struct inherited *slot = slot_for(&declaration, next.name);
+            if (slot && !slot->unit)
+                *slot = (struct inherited){die.unit, next.value};
+            else if (next.name == DW_AT_abstract_origin || next.name == DW_AT_specification)
+                origin = next.value;
+        }
+        if (!value_die(die.unit, origin, work, &die))
+            break;
+    }
+    return declaration;
+}

@@ -1,0 +1,76 @@
+/* DIEs and their attributes. A DIE is a small value that points into its unit. */
+#pragma once
+
+#include "dwarf/unit.h"
+
+struct die {
+    struct unit *unit; /* loaded */
+    const struct abbreviation *abbreviation;
+    uint64_t offset;
+    const uint8_t *values;
+};
+
+/* The DIE at an offset of .debug_info that lies in `unit`. */
+bool die_at(struct unit *unit, uint64_t offset, struct workspace *work, struct die *die);
+
+struct attribute {
+    uint64_t name;
+    struct value value;
+};
+
+/* A DIE's attributes in order. At the end `values` is past the DIE, or has failed. */
+struct attributes {
+    struct cursor specs;
+    struct cursor values;
+    const struct form_table *forms;
+};
+
+static ALWAYS_INLINE struct attributes attributes_of(const struct abbreviation *abbreviation,
+                                                     const struct form_table *forms,
+                                                     struct cursor values)
+{
+    return (struct attributes){abbreviation_specs(abbreviation), values, forms};
+}
+
+static ALWAYS_INLINE struct attributes die_attributes(const struct die *die)
+{
+    const struct unit *unit = die->unit;
+    return attributes_of(die->abbreviation, &unit->abbreviations->forms,
+                         unit_cursor(unit, unit_offset_of(unit, die->values)));
+}
+
+static ALWAYS_INLINE bool attributes_next(struct attributes *attributes, struct attribute *next)
+{
+    struct attribute_spec spec;
+    if (!read_attribute_spec(&attributes->specs, &spec))
+        return false;
+    struct form form = form_lookup(attributes->forms, spec.form);
+    next->name = spec.name;
+    next->value = form_read(&attributes->values, form, attributes->forms);
+    if (form.layout == 0)
+        next->value.number = (uint64_t)spec.constant;
+    return !attributes->values.failed;
+}
+
+static ALWAYS_INLINE void take_code_attribute(struct code_attributes *code, uint64_t name,
+                                              struct value value)
+{
+    if (name == DW_AT_low_pc)
+        code->low_pc = value;
+    else if (name == DW_AT_high_pc)
+        code->high_pc = value;
+    else if (name == DW_AT_ranges)
+        code->ranges = value;
+}
+
+/* The DIE's own attribute of that name; of class VALUE_NONE if it has none. */
+struct value die_attribute(const struct die *die, uint64_t name);
+
+/* What values of `unit` mean. Each fails on a value of another class, and on damage. */
+const char *value_string(struct unit *unit, struct value value, struct workspace *work);
+bool value_address(struct unit *unit, struct value value, uint64_t *address);
+bool value_die(struct unit *unit, struct value value, struct workspace *work, struct die *die);
+
+/* Entry `index` of the table at `base` in one of `dwarf`'s sections. */
+bool dwarf_table_entry(struct dwarf *dwarf, enum dwarf_section section, uint64_t base,
+                       uint64_t index, size_t entry_size, uint64_t *entry);

@@ -1,0 +1,105 @@
+/*
+ * The DWARF of one file. Everything in it is decoded on first need, by whichever thread gets there,
+ * and then stays until dwarf_release. Damage spoils only its own unit or list, and is noted in the
+ * problem log.
+ */
+#pragma once
+
+#include "base/error.h"
+#include "base/range_map.h"
+#include "base/section.h"
+#include "base/table.h"
+
+#define DWARF_SECTIONS(X)                      \
+    X(DEBUG_INFO, ".debug_info")               \
+    X(DEBUG_STR, ".debug_str")                 \
+    X(DEBUG_LINE, ".debug_line")               \
+    X(DEBUG_ABBREV, ".debug_abbrev")           \
+    X(DEBUG_RNGLISTS, ".debug_rnglists")       \
+    X(DEBUG_RANGES, ".debug_ranges")           \
+    X(DEBUG_STR_OFFSETS, ".debug_str_offsets") \
+    X(DEBUG_ADDR, ".debug_addr")               \
+    X(DEBUG_LINE_STR, ".debug_line_str")       \
+    X(DEBUG_ARANGES, ".debug_aranges")         \
+    X(DEBUG_CU_INDEX, ".debug_cu_index")
+
+enum dwarf_section {
+#define AS_ENUMERATOR(id, name) id,
+    DWARF_SECTIONS(AS_ENUMERATOR)
+#undef AS_ENUMERATOR
+    DWARF_SECTION_COUNT
+};
+
+/* `is_split` for its name in a .dwo or .dwp file. */
+const char *dwarf_section_name(enum dwarf_section section, bool is_split);
+
+struct dwarf;
+struct unit;
+
+/* How one file's DWARF gets at the other files that it names. Both may be called from any thread.
+ */
+struct dwarf_links {
+    /* The file that dwz moved shared parts to, or NULL. Called often. */
+    struct dwarf *(*supplement)(struct dwarf *dwarf, struct workspace *work);
+    /* The unit that a skeleton stands for, or NULL. Called once for each skeleton. */
+    struct unit *(*split_unit)(struct unit *skeleton, struct workspace *work);
+};
+
+/* A unit by its offset, and by pointer once it is open. */
+struct unit_slot {
+    uint64_t offset;
+    _Atomic(struct unit *) unit;
+};
+
+struct unit_map {
+    struct once once;
+    struct range_map ranges; /* values index `slots` */
+    struct unit_slot *slots;
+    size_t slot_count;
+};
+
+struct dwarf {
+    /* The loader fills these in, and zeroes the rest. */
+    struct section sections[DWARF_SECTION_COUNT];
+    struct range_map code; /* debug info that starts elsewhere is for code the linker dropped */
+    const struct dwarf_links *links;
+    const char *path;
+    struct problem_log *problems;
+
+    struct lock lock; /* of the two tables */
+    struct table units;
+    struct table abbreviation_tables;
+
+    struct lock walk_lock;
+    struct vector unit_starts; /* of uint64_t: the units before `walked` */
+    uint64_t walked;
+
+    struct unit_map listed;   /* from .debug_aranges */
+    struct unit_map unlisted; /* the other units, from their own ranges */
+};
+
+void dwarf_release(struct dwarf *dwarf);
+
+/* Notes damage at an offset. If the section failed to decompress, that is noted in its place. */
+void dwarf_complain(struct dwarf *dwarf, enum dwarf_section section, uint64_t offset,
+                    const char *what);
+
+static inline bool dwarf_is_live_code(const struct dwarf *dwarf, uint64_t address)
+{
+    return range_map_find(&dwarf->code, address) != NULL;
+}
+
+/* What the size of a form depends on. */
+struct encoding {
+    uint8_t version;
+    uint8_t address_size;
+    uint8_t offset_size;
+};
+
+/* Reads the length that starts a contribution, which also tells 32-bit DWARF from 64-bit. */
+static ALWAYS_INLINE uint64_t read_initial_length(struct cursor *cursor, uint8_t *offset_size)
+{
+    uint32_t length = cursor_u32(cursor);
+    *offset_size = length == UINT32_MAX ? 8 : 4;
+    return length == UINT32_MAX ? cursor_u64(cursor) : length;
+}

@@ -1,0 +1,31 @@
+/* The header of a line program: its parameters and its files. */
+#pragma once
+
+#include "dwarf/unit.h"
+
+struct line_file {
+    struct value name;
+    uint64_t directory;
+    _Atomic(const char *) path; /* joined on first need */
+};
+
+struct line_header {
+    struct unit *unit;
+    struct cursor program;
+    struct encoding encoding;
+    uint8_t instruction_size;
+    int8_t line_base;
+    uint8_t line_range;
+    uint8_t opcode_base;
+    const uint8_t *operand_counts; /* of the standard opcodes, from 1 */
+    const struct line_file *directories;
+    size_t directory_count;
+    struct line_file *files; /* by the number that programs and DIEs use */
+    size_t file_count;
+};
+
+/* NULL if the unit has no line program, or its header is damaged. */
+struct line_header *unit_line_header(struct unit *unit, struct workspace *work);
+
+/* The path of file `number`, with its folders; NULL if the unit has no such file. */
+const char *unit_file_path(struct unit *unit, uint64_t number, struct workspace *work);

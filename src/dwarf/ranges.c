@@ -1,0 +1,133 @@
+#include "dwarf/ranges.h"
+
+#include "dwarf/die.h"
+
+struct collector {
+    struct unit *unit;
+    struct vector *entries;
+    size_t value;
+    uint64_t base;
+    bool base_is_dropped;
+};
+
+static bool is_live(const struct collector *collector, uint64_t address)
+{
+    return dwarf_is_live_code(unit_home(collector->unit)->dwarf, address);
+}
+
+static void add(const struct collector *collector, uint64_t start, uint64_t end)
+{
+    if (start < end && is_live(collector, start))
+        range_map_add(collector->entries, (struct range){start, end}, collector->value);
+}
+
+/* Linkers give dropped code the address 0, 1 or all ones. A base of 0 is also how lists ask for
+ * absolute addresses, so it stands, and `add` checks each sum. */
+static void set_base(struct collector *collector, uint64_t base)
+{
+    collector->base = base;
+    collector->base_is_dropped = base >= all_ones(collector->unit->encoding.address_size) - 1;
+}
+
+static void add_relative(const struct collector *collector, uint64_t start, uint64_t end)
+{
+    if (!collector->base_is_dropped)
+        add(collector, collector->base + start, collector->base + end);
+}
+
+static void collect_version_4_list(struct collector *collector, uint64_t offset)
+{
+    struct unit *unit = collector->unit;
+    struct dwarf *dwarf = unit_home(unit)->dwarf;
+    struct section *section = &dwarf->sections[DEBUG_RANGES];
+    size_t size = unit->encoding.address_size;
+    offset += unit->skeleton ? unit->skeleton->split_ranges_base : 0;
+    struct cursor cursor = section_cursor(section, offset);
+    for (;; section_top_up(section, &cursor)) {
+        uint64_t start = cursor_uint(&cursor, size);
+        uint64_t end = cursor_uint(&cursor, size);
+        if (cursor.failed || (start == 0 && end == 0))
+            break;
+        if (start == all_ones((unsigned)size))
+            set_base(collector, end);
+        else
+            add_relative(collector, start, end);
+    }
+    if (cursor.failed)
+        dwarf_complain(dwarf, DEBUG_RANGES, offset, "the range list is cut short");
+}
+
+static ALWAYS_INLINE uint64_t read_address(struct unit *unit, struct cursor *cursor, bool by_index)
+{
+    if (!by_index)
+        return cursor_uint(cursor, unit->encoding.address_size);
+    uint64_t address = 0;
+    struct value index = {.class = VALUE_ADDRESS_INDEX, .number = cursor_uleb(cursor)};
+    if (!value_address(unit, index, &address))
+        cursor_fail(cursor);
+    return address;
+}
+
+static void collect_version_5_list(struct collector *collector, uint64_t offset)
+{
+    struct unit *unit = collector->unit;
+    struct section *section = &unit->dwarf->sections[DEBUG_RNGLISTS];
+    struct cursor cursor = section_cursor(section, offset);
+    for (uint8_t kind; (kind = cursor_u8(&cursor)) != DW_RLE_end_of_list;) {
+        uint64_t start;
+        switch (kind) {
+        case DW_RLE_offset_pair:
+            start = cursor_uleb(&cursor);
+            add_relative(collector, start, cursor_uleb(&cursor));
+            break;
+        case DW_RLE_base_address:
+        case DW_RLE_base_addressx:
+            set_base(collector, read_address(unit, &cursor, kind == DW_RLE_base_addressx));
+            break;
+        case DW_RLE_start_end:
+        case DW_RLE_startx_endx:
+            start = read_address(unit, &cursor, kind == DW_RLE_startx_endx);
+            add(collector, start, read_address(unit, &cursor, kind == DW_RLE_startx_endx));
+            break;
+        case DW_RLE_start_length:
+        case DW_RLE_startx_length:
+            start = read_address(unit, &cursor, kind == DW_RLE_startx_length);
+            add(collector, start, start + cursor_uleb(&cursor));
+            break;
+        default:
+            cursor_fail(&cursor);
+        }
+        section_top_up(section, &cursor);
+    }
+    if (cursor.failed)
+        dwarf_complain(unit->dwarf, DEBUG_RNGLISTS, offset, "the range list is damaged");
+}
+
+static void collect_list(struct collector *collector, struct value list)
+{
+    struct unit *unit = collector->unit;
+    uint64_t offset;
+    set_base(collector, unit->base_address);
+    if (unit->encoding.version < 5)
+        collect_version_4_list(collector, list.number);
+    else if (list.class != VALUE_LIST_INDEX)
+        collect_version_5_list(collector, unit->package_range_lists_offset + list.number);
+    else if (dwarf_table_entry(unit->dwarf, DEBUG_RNGLISTS, unit->range_lists_base, list.number,
+                               unit->encoding.offset_size, &offset))
+        collect_version_5_list(collector, unit->range_lists_base + offset);
+}
+
+void ranges_collect(struct unit *unit, const struct code_attributes *code, struct vector *entries,
+                    size_t value)
+{
+    struct collector collector = {.unit = unit, .entries = entries, .value = value};
+    uint64_t start;
+    uint64_t end;
+    if (code->ranges.class != VALUE_NONE) {
+        collect_list(&collector, code->ranges);
+    } else if (code->high_pc.class != VALUE_NONE && value_address(unit, code->low_pc, &start)) {
+        if (!value_address(unit, code->high_pc, &end))
+            end = start + code->high_pc.number;
+        add(&collector, start, end);
+    }
+}

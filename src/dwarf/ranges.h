@@ -1,0 +1,11 @@
+/* The addresses of a DIE's code, however its unit's version states them. */
+#pragma once
+
+#include "dwarf/unit.h"
+
+/*
+ * Adds them to a vector of range_entry, each with `value`. Ranges of code that the linker dropped
+ * are left out.
+ */
+void ranges_collect(struct unit *unit, const struct code_attributes *code, struct vector *entries,
+                    size_t value);

@@ -1,0 +1,10 @@
+/* Split DWARF: the DIEs of a skeleton unit live in a .dwo file, or in a package of those. */
+#pragma once
+
+#include "dwarf/unit.h"
+
+/* The unit with the DIEs: `unit` itself, unless it is a skeleton whose split unit can be found. */
+struct unit *unit_with_dies(struct unit *unit, struct workspace *work);
+
+/* The skeleton's unit in `file`, a .dwo or a package; NULL if no unit there has its id. */
+struct unit *split_unit_in(struct dwarf *file, struct unit *skeleton, struct workspace *work);

@@ -1,0 +1,95 @@
+/* Units of .debug_info. Opening one reads its header and root DIE; the rest waits for a reader. */
+#pragma once
+
+#include "dwarf/abbreviation.h"
+
+#define NO_OFFSET UINT64_MAX
+
+/* Where a DIE's code is, as its attributes say. dwarf/ranges.h reads it. */
+struct code_attributes {
+    struct value low_pc;
+    struct value high_pc;
+    struct value ranges;
+};
+
+struct unit {
+    struct dwarf *dwarf;
+    uint64_t offset;
+    uint64_t end;
+    uint64_t root_offset;
+    uint64_t abbreviations_offset;
+    struct encoding encoding;
+    uint8_t type; /* DW_UT_* */
+    uint16_t language;
+
+    uint64_t string_offsets_base;
+    uint64_t addresses_base;
+    uint64_t range_lists_base;
+    uint64_t base_address;
+    uint64_t lines_offset; /* or NO_OFFSET */
+    struct code_attributes code;
+    struct value directory;
+
+    /* Split DWARF. A skeleton names its split unit, which takes addresses and lines from it. */
+    struct value split_name;
+    uint64_t split_id;
+    uint64_t
+        split_ranges_base; /* GNU's version 4 keeps the split unit's ranges with the skeleton */
+    uint64_t package_range_lists_offset;
+    struct unit *skeleton;
+    struct once split_once;
+    struct unit *split;
+
+    struct once open_once;
+    bool is_valid;
+    struct once abbreviations_once;
+    const struct abbreviation_table *abbreviations;
+    struct once functions_once[2];
+    const struct function_index *functions[2];
+    struct once files_once;
+    struct line_header *line_header;
+    struct once lines_once;
+    const struct line_index *lines;
+};
+
+/* The unit whose header is at `offset`, or NULL if it is damaged. */
+struct unit *unit_at(struct dwarf *dwarf, uint64_t offset, struct workspace *work);
+
+/* The unit that holds the DIE at `offset`, or NULL. */
+struct unit *unit_around(struct dwarf *dwarf, uint64_t offset, struct workspace *work);
+
+/* Where the unit after the one at `offset` starts; NO_OFFSET if that one's length is damaged. */
+uint64_t unit_skip(struct dwarf *dwarf, uint64_t offset);
+
+/* Reads the header of `unit`, whose `dwarf` and `offset` are set, and then its root DIE. */
+bool unit_read_header(struct unit *unit);
+bool unit_read_root(struct unit *unit);
+
+/* Makes the unit's DIEs readable. False if they cannot be. */
+bool unit_load(struct unit *unit, struct workspace *work);
+
+/* The unit that has the addresses and lines for this one. */
+static inline struct unit *unit_home(struct unit *unit)
+{
+    return unit->skeleton ? unit->skeleton : unit;
+}
+
+static inline bool unit_is_skeleton(const struct unit *unit)
+{
+    return unit->split_name.class != VALUE_NONE && !unit->skeleton;
+}
+
+/* Whether a function's plain name leaves out scope that its symbol has. */
+bool unit_language_mangles(const struct unit *unit);
+
+/* A loaded unit's DIEs, from the one at `offset` to the end. */
+static inline struct cursor unit_cursor(const struct unit *unit, uint64_t offset)
+{
+    const struct section *info = &unit->dwarf->sections[DEBUG_INFO];
+    return cursor_at((struct span){info->data, unit->end}, offset, info->big_endian);
+}
+
+static inline uint64_t unit_offset_of(const struct unit *unit, const uint8_t *byte)
+{
+    return section_offset_of(&unit->dwarf->sections[DEBUG_INFO], byte);
+}

@@ -1,0 +1,109 @@
+#include "module/debug_info.h"
+
+#include "base/path.h"
+#include "module/search.h"
+#include "object/contents.h"
+
+struct debug_link {
+    const char *name; /* NULL if the program has no link */
+    uint32_t checksum;
+};
+
+static struct debug_link read_debug_link(const struct object *program)
+{
+    const struct object_section *section = object_find_section(program, ".gnu_debuglink");
+    if (!section)
+        return (struct debug_link){0};
+    struct cursor cursor = cursor_over(section->bytes, program->big_endian);
+    struct debug_link link = {.name = cursor_string(&cursor)};
+    cursor = cursor_at(section->bytes, align_up(strlen(link.name) + 1, 4), program->big_endian);
+    link.checksum = cursor_u32(&cursor);
+    return cursor.failed ? (struct debug_link){0} : link;
+}
+
+static bool has_dwarf(const struct object *object)
+{
+    return object_find_section(object, dwarf_section_name(DEBUG_INFO, false)) != NULL;
+}
+
+static enum verdict judge_debug_file(struct search *search, const struct module_file *file)
+{
+    const struct debug_link *link = search->context;
+    const struct object *program = &search->module->program->object;
+    const struct object *candidate = &file->object;
+    if (!has_dwarf(candidate) && (!candidate->has_all_symbols || program->has_all_symbols))
+        return FILE_IS_USELESS;
+    /* The build id costs nothing to compare, and outlasts recompression and dwz. */
+    if (program->build_id.size && candidate->build_id.size)
+        return span_equal(program->build_id, candidate->build_id) ? FILE_IS_WANTED
+                                                                  : FILE_IS_OF_OTHER_BUILD;
+    uint32_t checksum;
+    if (!link->name || !debug_link_checksum(candidate->bytes, &checksum))
+        return FILE_IS_USELESS;
+    return checksum == link->checksum ? FILE_IS_WANTED : FILE_IS_OF_OTHER_BUILD;
+}
+
+static const struct module_file *find_debug_file(struct clew_module *module, struct workspace *work)
+{
+    const struct object *program = &module->program->object;
+    if (has_dwarf(program))
+        return module->program;
+
+    struct arena *scratch = &work->scratch;
+    struct arena_mark mark = arena_mark(scratch);
+    struct debug_link link = read_debug_link(program);
+    struct search search = {
+        .module = module, .work = work, .judge = judge_debug_file, .context = &link};
+    search_by_build_id(&search, program->build_id);
+    if (link.name && !search.found) {
+        const char *folder = search_folder_of(&search, module->root, module->path);
+        search_path(&search, PATH_JOIN(scratch, folder, link.name));
+        search_path(&search, PATH_JOIN(scratch, folder, ".debug", link.name));
+        search_debug_folders(&search, PATH_JOIN(scratch, folder, link.name));
+        search_debug_folders(&search, link.name);
+    }
+    search_note_other_build(&search);
+    arena_rewind(scratch, mark);
+    return search.found;
+}
+
+struct dwarf *module_load_dwarf(struct clew_module *module, const struct module_file *file,
+                                bool is_split, struct workspace *work)
+{
+    struct module_dwarf *loaded = ARENA_NEW(&work->keep, struct module_dwarf);
+    if (!loaded)
+        return NULL;
+    loaded->module = module;
+    loaded->file = file;
+    struct dwarf *dwarf = &loaded->dwarf;
+    dwarf->code = module->code;
+    dwarf->links = &module_dwarf_links;
+    dwarf->path = file->path;
+    dwarf->problems = &module->problems;
+    for (enum dwarf_section id = 0; id < DWARF_SECTION_COUNT; id++)
+        object_load_section(&file->object, dwarf_section_name(id, is_split), &dwarf->sections[id]);
+
+    lock_acquire(&module->lock);
+    loaded->next = module->dwarfs;
+    module->dwarfs = loaded;
+    lock_release(&module->lock);
+    return dwarf;
+}
+
+void module_find_debug_info(struct clew_module *module, struct workspace *work)
+{
+    if (!once_begin(&module->debug_once))
+        return;
+    const struct module_file *debug_file = find_debug_file(module, work);
+    module->debug_file = debug_file;
+    module->code = object_code_ranges(&(debug_file ? debug_file : module->program)->object, work);
+    if (debug_file && has_dwarf(&debug_file->object))
+        module->dwarf = module_load_dwarf(module, debug_file, false, work);
+    once_end(&module->debug_once);
+}
+
+struct dwarf *module_dwarf_at(struct clew_module *module, uint64_t *address, struct workspace *work)
+{
+    module_find_debug_info(module, work);
+    return range_map_find(&module->code, *address) ? module->dwarf : NULL;
+}

@@ -1,0 +1,161 @@
+#include "module/module.h"
+
+struct pooled_workspace {
+    struct workspace work;
+    bool is_lent;
+    struct pooled_workspace *next;
+};
+
+bool options_copy(clew_options *copy, const clew_options *options, struct arena *arena)
+{
+    *copy = options ? *options : (clew_options){0};
+    const char **folders = ARENA_ARRAY(arena, const char *, copy->debug_folder_count);
+    clew_source_map *maps = ARENA_ARRAY(arena, clew_source_map, copy->source_map_count);
+    for (size_t i = 0; folders && i < copy->debug_folder_count; i++)
+        folders[i] = arena_strdup(arena, copy->debug_folders[i]);
+    for (size_t i = 0; maps && i < copy->source_map_count; i++) {
+        maps[i].from = arena_strdup(arena, copy->source_maps[i].from);
+        maps[i].to = arena_strdup(arena, copy->source_maps[i].to);
+    }
+    copy->debug_folders = folders;
+    copy->source_maps = maps;
+    return !arena->exhausted;
+}
+
+struct clew_module *module_new(const char *root, const char *path, const clew_options *options)
+{
+    struct clew_module *module = ARENA_NEW_OWNER(struct clew_module, arena);
+    if (!module)
+        return NULL;
+    module->references = 1;
+    module->root = arena_strdup(&module->arena, root);
+    module->path = arena_strdup(&module->arena, path);
+    if (options_copy(&module->options, options, &module->arena))
+        return module;
+    clew_module_close(module);
+    return NULL;
+}
+
+bool module_read_file(struct clew_module *module, struct module_file *file, struct arena *arena,
+                      clew_error *error)
+{
+    enum file_access access = module->options.copy_files ? FILE_COPY : FILE_MAP;
+    if (!file_map(&file->mapping, file->root, file->path, access, error))
+        return false;
+    if (object_open(&file->object, file->mapping.bytes, arena, error))
+        return true;
+    file_unmap(&file->mapping);
+    return false;
+}
+
+const struct module_file *module_keep_file(struct clew_module *module, struct module_file *file,
+                                           struct arena *arena)
+{
+    struct module_file *kept = arena_copy(arena, file, sizeof *file);
+    if (!kept || !(kept->path = arena_strdup(arena, file->path))) {
+        file_unmap(&file->mapping);
+        return NULL;
+    }
+    lock_acquire(&module->lock);
+    kept->next = module->files;
+    module->files = kept;
+    lock_release(&module->lock);
+    if (kept->object.damage)
+        problem_note(&module->problems, (clew_error){.status = CLEW_ERROR_CORRUPT,
+                                                     .what = kept->object.damage,
+                                                     .path = kept->path});
+    return kept;
+}
+
+const char *build_id_text(struct span build_id, struct arena *arena)
+{
+    size_t size = 2 * build_id.size + 1;
+    char *text = build_id.size ? arena_alloc(arena, size) : NULL;
+    if (!text)
+        return NULL;
+    struct writer writer = writer_to_string(text, size);
+    write_hex_bytes(&writer, build_id);
+    return writer_string(&writer);
+}
+
+bool module_set_program(struct clew_module *module, struct module_file *file)
+{
+    module->build_id = build_id_text(file->object.build_id, &module->arena);
+    module->program = module_keep_file(module, file, &module->arena);
+    return !module->arena.exhausted;
+}
+
+clew_module *clew_module_open(const char *path, const clew_options *options, clew_error *error)
+{
+    struct clew_module *module = module_new(NULL, path, options);
+    struct module_file file = {.path = path};
+    clew_error cause;
+    fail_no_memory(&cause);
+    if (module && module_read_file(module, &file, &module->arena, &cause) &&
+        module_set_program(module, &file))
+        return module;
+    clew_module_close(module);
+    cause.path = path;
+    fail_with(error, cause);
+    return NULL;
+}
+
+void clew_module_close(clew_module *module)
+{
+    if (!module || --module->references > 0)
+        return;
+    for (struct module_dwarf *dwarf = module->dwarfs; dwarf; dwarf = dwarf->next)
+        dwarf_release(&dwarf->dwarf);
+    for (struct module_file *file = module->files; file; file = file->next)
+        file_unmap(&file->mapping);
+    for (struct pooled_workspace *pooled = module->workspaces; pooled; pooled = pooled->next) {
+        arena_release(&pooled->work.scratch);
+        arena_release(&pooled->work.keep);
+    }
+    arena_release(&module->arena);
+}
+
+struct workspace *module_borrow_workspace(struct clew_module *module)
+{
+    lock_acquire(&module->lock);
+    struct pooled_workspace *pooled = module->workspaces;
+    while (pooled && pooled->is_lent)
+        pooled = pooled->next;
+    if (!pooled && (pooled = ARENA_NEW(&module->arena, struct pooled_workspace))) {
+        pooled->next = module->workspaces;
+        module->workspaces = pooled;
+    }
+    if (pooled)
+        pooled->is_lent = true;
+    lock_release(&module->lock);
+    return pooled ? &pooled->work : NULL;
+}
+
+void module_return_workspace(struct clew_module *module, struct workspace *work)
+{
+    if (work->keep.exhausted || work->scratch.exhausted)
+        module->exhausted = true;
+    lock_acquire(&module->lock);
+    CONTAINER_OF(work, struct pooled_workspace, work)->is_lent = false;
+    lock_release(&module->lock);
+}
+
+const char *clew_module_path(const clew_module *module)
+{
+    return module->path;
+}
+
+const char *clew_module_build_id(const clew_module *module)
+{
+    return module->build_id;
+}
+
+unsigned clew_module_address_size(const clew_module *module)
+{
+    return module->program->object.address_size;
+}
+
+const clew_error *clew_module_problem(const clew_module *module)
+{
+    return problem_first(&module->problems);
+}

@@ -1,0 +1,70 @@
+#include "module/search.h"
+
+#include "base/path.h"
+
+static void try_under(struct search *search, const char *root, const char *path)
+{
+    struct arena *keep = &search->work->keep;
+    struct module_file file = {.root = root, .path = path};
+    clew_error error;
+    if (!module_read_file(search->module, &file, keep, &error)) {
+        /* Otherwise a debug file that could not be mapped would pass for an absent one. */
+        keep->exhausted |= error.status == CLEW_ERROR_NO_MEMORY;
+        return;
+    }
+    enum verdict verdict = search->judge(search, &file);
+    if (verdict == FILE_IS_WANTED) {
+        search->found = module_keep_file(search->module, &file, keep);
+        return;
+    }
+    if (verdict == FILE_IS_OF_OTHER_BUILD && !search->other_build)
+        search->other_build = arena_strdup(keep, path);
+    file_unmap(&file.mapping);
+}
+
+void search_path(struct search *search, const char *path)
+{
+    if (path && !search->found && search->module->root)
+        try_under(search, search->module->root, path);
+    if (path && !search->found)
+        try_under(search, NULL, path);
+}
+
+void search_debug_folders(struct search *search, const char *path)
+{
+    const clew_options *options = &search->module->options;
+    for (size_t i = 0; path && i <= options->debug_folder_count; i++) {
+        const char *folder =
+            i < options->debug_folder_count ? options->debug_folders[i] : SYSTEM_DEBUG_FOLDER;
+        search_path(search, PATH_JOIN(&search->work->scratch, folder, path + strspn(path, "/")));
+    }
+}
+
+void search_by_build_id(struct search *search, struct span build_id)
+{
+    struct arena *scratch = &search->work->scratch;
+    const char *text = build_id_text(build_id, scratch);
+    if (!text)
+        return;
+    const char folder[] = {text[0], text[1], '/', '\0'};
+    search_debug_folders(search, ARENA_CONCAT(scratch, ".build-id/", folder, text + 2, ".debug"));
+}
+
+const char *search_folder_of(struct search *search, const char *root, const char *path)
+{
+    struct arena *scratch = &search->work->scratch;
+    const char *folder = path_folder(root ? path : file_real_path(path, scratch), scratch);
+    return folder ? folder : ".";
+}
+
+void search_note_other_build(struct search *search)
+{
+    if (search->found || !search->other_build)
+        return;
+    search->module->found_other_build = true;
+    problem_note(&search->module->problems, (clew_error){
+                                                .status = CLEW_ERROR_MISMATCH,
+                                                .what = "belongs to another build, and is not used",
+                                                .path = search->other_build,
+                                            });
+}

@@ -1,0 +1,25 @@
+/* ELF, of either class and byte order. */
+#pragma once
+
+#include <elf.h>
+
+#include "base/cursor.h"
+#include "object/object.h"
+
+extern const struct object_format elf_format;
+
+struct elf_note {
+    struct span owner; /* without its NUL */
+    uint32_t type;
+    struct span contents;
+};
+
+/* `alignment` is the section's or the segment's. */
+bool elf_next_note(struct cursor *notes, uint64_t alignment, struct elf_note *note);
+
+/* The contents of the GNU build id among these notes; empty if there is none. */
+struct span elf_build_id_in(struct cursor notes, uint64_t alignment);
+
+/* For the files of the ELF reader. */
+void elf_each_symbol(const struct object *object, symbol_visitor *visit, void *context);
+bool elf_infer_sections(struct object *object, struct arena *arena);

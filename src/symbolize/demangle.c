@@ -1,0 +1,92 @@
+#include "symbolize/demangle.h"
+
+#include <clew/text.h>
+
+#ifdef CLEW_WITH_LIBIBERTY
+
+#define HAVE_DECL_BASENAME 1
+#include <libiberty/demangle.h>
+
+#include "base/vector.h"
+
+/*
+ * The C++ demangler takes some 70 bytes of stack for each byte of the name, and unless told
+ * otherwise refuses those over 1,024 bytes, which real programs have.
+ */
+#define LONGEST_NAME (8 * KIB)
+#define LONGEST_RESULT MIB
+
+static void append(const char *text, size_t size, void *context)
+{
+    struct vector *result = context;
+    size_t needed = result->count + size + 1;
+    if (needed > LONGEST_RESULT ||
+        (needed > result->capacity && !vector_reserve(result, 2 * needed, 1))) {
+        result->count = LONGEST_RESULT;
+        return;
+    }
+    memcpy((char *)result->items + result->count, text, size);
+    result->count += size;
+}
+
+/* Rust writes other scripts in punycode, as u<length>..., and decoding that calls malloc. */
+static bool may_hold_punycode(const char *name)
+{
+    if (name[1] != 'R')
+        return false;
+    for (const char *at = name; *at;) {
+        if (at[0] == 'u' && at[1] >= '1' && at[1] <= '9')
+            return true;
+        size_t length = 0;
+        while (*at >= '0' && *at <= '9' && length < LONGEST_NAME)
+            length = 10 * length + (size_t)(*at++ - '0');
+        at += strnlen(at, max_u64(length, 1));
+    }
+    return false;
+}
+
+const char *demangle(const char *name, struct arena *arena, enum demangling how)
+{
+    if (!name_is_mangled(name))
+        return name;
+    size_t size = strnlen(name, LONGEST_NAME);
+    if (size == LONGEST_NAME || (how == DEMANGLE_WITHOUT_MALLOC && may_hold_punycode(name)))
+        return name;
+
+    struct arena_mark mark = arena_mark(arena);
+    struct vector result = vector_in(arena);
+    /* Rust goes first, since its older names are also valid C++. */
+    bool done = rust_demangle_callback(name, DMGL_PARAMS | DMGL_ANSI, append, &result);
+    if (!done) {
+        result.count = 0;
+        done = cplus_demangle_v3_callback(name, DMGL_PARAMS | DMGL_ANSI | DMGL_NO_RECURSE_LIMIT,
+                                          append, &result);
+    }
+    if (!done || result.count == 0 || result.count == LONGEST_RESULT) {
+        arena_rewind(arena, mark);
+        return name;
+    }
+    char *text = result.items;
+    text[result.count] = '\0';
+    return arena_resize(arena, text, result.capacity, result.count + 1);
+}
+
+#else
+
+const char *demangle(const char *name, struct arena *arena, enum demangling how)
+{
+    (void)arena;
+    (void)how;
+    return name;
+}
+
+#endif
+
+bool clew_demangle(const char *name, clew_write_function *sink, void *context)
+{
+    struct arena arena = {0};
+    const char *readable = demangle(name, &arena, DEMANGLE_ALL);
+    bool written = readable != name && sink(context, readable, strlen(readable));
+    arena_release(&arena);
+    return written;
+}

@@ -1,0 +1,98 @@
+#include "symbolize/locate.h"
+
+#include "module/debug_info.h"
+#include "module/symbols.h"
+#include "symbolize/demangle.h"
+
+static clew_source_frame *outermost_frame(const struct locator *locator)
+{
+    clew_source_frame *frames = locator->frames->items;
+    return locator->frames->count ? &frames[locator->frames->count - 1] : NULL;
+}
+
+static void add_symbol(struct locator *locator, struct finding finding, clew_location *location)
+{
+    const clew_source_frame *outermost = outermost_frame(locator);
+    bool is_wanted = !outermost || !outermost->function || (locator->flags & CLEW_PREFER_SYMBOLS);
+    struct symbol symbol;
+    if ((!is_wanted && !finding.name_lacks_scope) ||
+        !module_symbol_at(locator->module, location->address, locator->work, &symbol) ||
+        (!is_wanted && !name_is_mangled(symbol.name)))
+        return;
+    clew_source_frame bare = {0};
+    if (!outermost && !VECTOR_PUSH(locator->frames, bare))
+        return;
+    clew_source_frame *frame = outermost_frame(locator);
+    frame->function = symbol.name;
+    frame->file = frame->file ? frame->file : symbol.file;
+    location->function_address = symbol.address;
+}
+
+static bool frames_are_whole(const struct locator *locator)
+{
+    const clew_source_frame *frames = locator->frames->items;
+    for (size_t i = 0; i < locator->frames->count; i++) {
+        if (!frames[i].function || !frames[i].file)
+            return false;
+    }
+    return locator->frames->count > 0;
+}
+
+static clew_missing explain(const struct locator *locator, struct finding finding, bool has_lines,
+                            uint64_t address)
+{
+    const struct clew_module *module = locator->module;
+    if (finding.lacks_split_file)
+        return CLEW_MISSING_SPLIT_FILE;
+    if (has_lines && frames_are_whole(locator))
+        return CLEW_MISSING_NOTHING;
+    if (!range_map_find(&module->code, address))
+        return CLEW_MISSING_CODE;
+    if (finding.has_function && module->lacks_shared_file)
+        return CLEW_MISSING_SPLIT_FILE;
+    const clew_error *problem = problem_first(&module->problems);
+    if (problem && problem->status == CLEW_ERROR_CORRUPT)
+        return CLEW_MISSING_DAMAGED;
+    if (module->dwarf)
+        return CLEW_MISSING_COVERAGE;
+    return module->found_other_build ? CLEW_MISSING_MATCH : CLEW_MISSING_DEBUG_INFO;
+}
+
+void locate(struct locator *locator, clew_location *location)
+{
+    struct clew_module *module = locator->module;
+    module_find_debug_info(module, locator->work);
+    locator->address = location->address;
+    locator->frames->count = 0;
+    struct finding finding = locate_in_dwarf(locator);
+    const clew_source_frame *innermost = locator->frames->items;
+    bool has_lines = locator->frames->count && innermost->file;
+    location->function_address = finding.function_address;
+    add_symbol(locator, finding, location);
+    location->missing = explain(locator, finding, has_lines, location->address);
+}
+
+const char *clew_missing_describe(clew_missing missing)
+{
+    switch (missing) {
+    case CLEW_MISSING_NOTHING:
+        return "nothing is missing";
+    case CLEW_MISSING_MODULE:
+        return "no file is mapped at the address";
+    case CLEW_MISSING_FILE:
+        return "the mapped file cannot be read";
+    case CLEW_MISSING_CODE:
+        return "the address is not in the file's code";
+    case CLEW_MISSING_DEBUG_INFO:
+        return "no debug info; build with -g, or install the package's -dbgsym or -debuginfo";
+    case CLEW_MISSING_MATCH:
+        return "the debug file is for another build; install the one that matches";
+    case CLEW_MISSING_SPLIT_FILE:
+        return "a .dwo, .dwp or dwz file was not found; put it beside the program";
+    case CLEW_MISSING_COVERAGE:
+        return "the debug info leaves this code out; build all of it with -g";
+    case CLEW_MISSING_DAMAGED:
+        return "the debug info is damaged";
+    }
+    return "unknown";
+}

@@ -1,0 +1,29 @@
+/* Symbolizing one address: ask each source of names and lines that the module has. */
+#pragma once
+
+#include <clew/symbolize.h>
+
+#include "module/module.h"
+#include "object/object.h"
+
+/* One thread's state while it works on one module. */
+struct locator {
+    struct clew_module *module;
+    struct workspace *work;
+    unsigned flags;
+    uint64_t address;
+    struct vector *frames; /* of clew_source_frame: the answer for the address in hand */
+};
+
+/* Fills in `location`, whose `address` is set, but leaves its frames in `locator->frames`. */
+void locate(struct locator *locator, clew_location *location);
+
+/* What a source of debug info knew about an address, besides the frames that it pushed. */
+struct finding {
+    bool has_function;
+    bool name_lacks_scope; /* the outermost name is `bar` where its symbol would say `Foo::bar` */
+    bool lacks_split_file;
+    uint64_t function_address;
+};
+
+struct finding locate_in_dwarf(struct locator *locator);

@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "cli/cli.h"
+#include "cli/file_options.h"
 #include "cli/output.h"
 #include "cli/requests.h"
 

@@ -17,6 +17,8 @@ struct command {
 };
 
 extern const struct command addr2line_command;
+extern const struct command symbolizer_command;
+extern const struct command index_command;
 
 /* Each prints one line on stderr. */
 void complain(const char *format, ...) __attribute__((format(printf, 1, 2)));
@@ -30,24 +32,3 @@ int usage_error(const struct command *command, const char *problem);
 
 /* realloc, or the end of the command. */
 void *resize_array(void *array, size_t count, size_t item_size);
-
-/* The options of every command that reads debug info. Their codes start at FIRST_FILE_OPTION. */
-enum {
-    FIRST_FILE_OPTION = 0x1000,
-    OPTION_DEBUG_FOLDER = FIRST_FILE_OPTION,
-    OPTION_SOURCE_MAP,
-};
-
-#define FILE_OPTIONS                                                        \
-    {"debug-file-directory", required_argument, NULL, OPTION_DEBUG_FOLDER}, \
-    {                                                                       \
-        "source-map", required_argument, NULL, OPTION_SOURCE_MAP            \
-    }
-
-#define FILE_OPTIONS_HELP                                                   \
-    "      --debug-file-directory DIR   also look for debug files in DIR\n" \
-    "      --source-map FROM=TO         report source paths under FROM as under TO\n"
-
-/* False, after a complaint if one is due, for a bad value or any other option. */
-bool take_file_option(clew_options *options, int code, char *value);
-void free_file_options(clew_options *options);

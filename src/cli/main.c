@@ -8,6 +8,8 @@
 
 static const struct command *const commands[] = {
     &addr2line_command,
+    &symbolizer_command,
+    &index_command,
     NULL,
 };
 

@@ -42,7 +42,7 @@ bool module_read_file(struct clew_module *module, struct module_file *file, stru
     enum file_access access = module->options.copy_files ? FILE_COPY : FILE_MAP;
     if (!file_map(&file->mapping, file->root, file->path, access, error))
         return false;
-    if (object_open(&file->object, file->mapping.bytes, arena, error))
+    if (module_open_object(&file->object, file->mapping.bytes, arena, error))
         return true;
     file_unmap(&file->mapping);
     return false;

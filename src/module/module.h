@@ -71,6 +71,10 @@ bool options_copy(clew_options *copy, const clew_options *options, struct arena 
 /* A module with no program yet, or NULL. It will go by `path`, wherever its bytes come from. */
 struct clew_module *module_new(const char *root, const char *path, const clew_options *options);
 
+/* Opens any kind of file that can stand for a program. */
+bool module_open_object(struct object *object, struct span bytes, struct arena *arena,
+                        clew_error *error);
+
 /* Maps and opens a file. Pass it to module_keep_file, or unmap it. */
 bool module_read_file(struct clew_module *module, struct module_file *file, struct arena *arena,
                       clew_error *error);

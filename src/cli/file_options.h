@@ -1,0 +1,23 @@
+/* The options of every command that reads debug info. */
+#pragma once
+
+#include "cli/cli.h"
+
+enum {
+    OPTION_DEBUG_FOLDER = 0x1000, /* above every command's own codes */
+    OPTION_SOURCE_MAP,
+};
+
+#define FILE_OPTIONS                                                        \
+    {"debug-file-directory", required_argument, NULL, OPTION_DEBUG_FOLDER}, \
+    {                                                                       \
+        "source-map", required_argument, NULL, OPTION_SOURCE_MAP            \
+    }
+
+#define FILE_OPTIONS_HELP                                                   \
+    "      --debug-file-directory DIR   also look for debug files in DIR\n" \
+    "      --source-map FROM=TO         report source paths under FROM as under TO\n"
+
+/* False, after a complaint if one is due, for a bad value or any other option. */
+bool take_file_option(clew_options *options, int code, char *value);
+void free_file_options(clew_options *options);

@@ -33,7 +33,16 @@ typedef struct clew_options {
      */
     bool copy_files;
 
-    uint64_t reserved[8];
+    /*
+     * Ask the servers in $DEBUGINFOD_URLS for debug files that are not on this machine. A query may
+     * then wait for the network and call malloc, so this is not for a signal handler.
+     */
+    bool debuginfod;
+
+    /* The slice of a universal Mach-O file, such as "arm64"; NULL for the host's, or the first. */
+    const char *arch;
+
+    uint64_t reserved[7];
 } clew_options;
 
 /*
@@ -57,6 +66,17 @@ CLEW_API const char *clew_module_build_id(const clew_module *module);
 
 /* 4 or 8. */
 CLEW_API unsigned clew_module_address_size(const clew_module *module);
+
+/* The address at which a PE image asks to be loaded, which its addresses include; otherwise 0. */
+CLEW_API uint64_t clew_module_image_base(const clew_module *module);
+
+/*
+ * Where the first loaded section of that name is among the module's addresses. False if there is
+ * none. Every section of an unlinked object claims to start at 0, so each is given a place of its
+ * own: add an offset in the section to `*address` to ask about it.
+ */
+CLEW_API bool clew_module_section_address(const clew_module *module, const char *name,
+                                          uint64_t *address, uint64_t *size);
 
 /*
  * The first damaged, missing or mismatched thing that queries have met so far, or NULL. It cost

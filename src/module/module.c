@@ -17,6 +17,7 @@ bool options_copy(clew_options *copy, const clew_options *options, struct arena 
         maps[i].from = arena_strdup(arena, copy->source_maps[i].from);
         maps[i].to = arena_strdup(arena, copy->source_maps[i].to);
     }
+    copy->arch = arena_strdup(arena, copy->arch);
     copy->debug_folders = folders;
     copy->source_maps = maps;
     return !arena->exhausted;
@@ -153,6 +154,26 @@ const char *clew_module_build_id(const clew_module *module)
 unsigned clew_module_address_size(const clew_module *module)
 {
     return module->program->object.address_size;
+}
+
+uint64_t clew_module_image_base(const clew_module *module)
+{
+    return module->program->object.image_base;
+}
+
+bool clew_module_section_address(const clew_module *module, const char *name, uint64_t *address,
+                                 uint64_t *size)
+{
+    const struct object *program = &module->program->object;
+    for (size_t i = 0; i < program->section_count; i++) {
+        const struct object_section *section = &program->sections[i];
+        if (section->is_loaded && strcmp(section->name, name) == 0) {
+            *address = section->address;
+            *size = section->size;
+            return true;
+        }
+    }
+    return false;
 }
 
 const clew_error *clew_module_problem(const clew_module *module)

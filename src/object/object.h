@@ -71,7 +71,8 @@ struct object {
     bool has_all_symbols;       /* local ones too, and not only those for the dynamic linker */
     bool sections_are_inferred; /* the file has no section headers */
     uint8_t address_size;
-    uint16_t machine; /* EM_* */
+    uint16_t machine;    /* EM_* */
+    uint64_t image_base; /* PE's */
     struct span build_id;
     struct object_segment *segments;
     size_t segment_count;

@@ -1,6 +1,7 @@
 #include "symbolize/locate.h"
 
 #include "module/debug_info.h"
+#include "module/gsym_index.h"
 #include "module/symbols.h"
 #include "symbolize/demangle.h"
 
@@ -53,9 +54,24 @@ static clew_missing explain(const struct locator *locator, struct finding findin
     const clew_error *problem = problem_first(&module->problems);
     if (problem && problem->status == CLEW_ERROR_CORRUPT)
         return CLEW_MISSING_DAMAGED;
-    if (module->dwarf)
+    if (module->dwarf || locator->gsym.gsym || locator->go.table)
         return CLEW_MISSING_COVERAGE;
     return module->found_other_build ? CLEW_MISSING_MATCH : CLEW_MISSING_DEBUG_INFO;
+}
+
+/* The first source that has any frame for the address gives them all. */
+static struct finding ask_sources(struct locator *locator)
+{
+    if (module_is_index(locator->module))
+        return locate_in_gsym(locator);
+    struct finding finding = locate_in_dwarf(locator);
+    if (locator->frames->count == 0 && !locator->module->dwarf && !locator->ignores_indexes)
+        finding = locate_in_gsym(locator);
+    if (locator->frames->count == 0) {
+        struct finding in_go = locate_in_go_table(locator);
+        finding = in_go.has_function ? in_go : finding;
+    }
+    return finding;
 }
 
 void locate(struct locator *locator, clew_location *location)
@@ -64,11 +80,14 @@ void locate(struct locator *locator, clew_location *location)
     module_find_debug_info(module, locator->work);
     locator->address = location->address;
     locator->frames->count = 0;
-    struct finding finding = locate_in_dwarf(locator);
+    locator->go_answer_end = UINT64_MAX;
+    struct finding finding = ask_sources(locator);
     const clew_source_frame *innermost = locator->frames->items;
     bool has_lines = locator->frames->count && innermost->file;
     location->function_address = finding.function_address;
-    add_symbol(locator, finding, location);
+    /* The symbols of an index are its functions, which have been asked. */
+    if (!module_is_index(module))
+        add_symbol(locator, finding, location);
     location->missing = explain(locator, finding, has_lines, location->address);
 }
 

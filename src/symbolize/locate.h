@@ -3,8 +3,10 @@
 
 #include <clew/symbolize.h>
 
+#include "gsym/reader.h"
 #include "module/module.h"
 #include "object/object.h"
+#include "pclntab/reader.h"
 
 /* One thread's state while it works on one module. */
 struct locator {
@@ -13,6 +15,12 @@ struct locator {
     unsigned flags;
     uint64_t address;
     struct vector *frames; /* of clew_source_frame: the answer for the address in hand */
+    bool ignores_indexes;  /* because it is making one */
+
+    /* These start as zeros, and grow in the arena of `frames`. */
+    struct gsym_reader gsym;
+    struct go_reader go;
+    uint64_t go_answer_end; /* UINT64_MAX if Go's table was not asked */
 };
 
 /* Fills in `location`, whose `address` is set, but leaves its frames in `locator->frames`. */
@@ -27,3 +35,5 @@ struct finding {
 };
 
 struct finding locate_in_dwarf(struct locator *locator);
+struct finding locate_in_gsym(struct locator *locator);
+struct finding locate_in_go_table(struct locator *locator);

@@ -19,7 +19,16 @@ endmacro()
 
 clew_dependency(CLEW_WITH_ISAL isa-l/igzip_lib.h isal libisal-dev "Read zlib sections")
 clew_dependency(CLEW_WITH_ZSTD zstd.h zstd libzstd-dev "Read zstd sections")
+clew_dependency(CLEW_WITH_LZMA lzma.h lzma liblzma-dev "Read MiniDebugInfo")
 clew_dependency(CLEW_WITH_LIBIBERTY libiberty/demangle.h iberty libiberty-dev "Demangle names")
+
+# libdebuginfod is loaded when it is first asked for, so the build does not need it.
+option(CLEW_WITH_DEBUGINFOD "Download debug files when asked to" ON)
+if(CLEW_WITH_DEBUGINFOD)
+  list(APPEND dependency_definitions CLEW_WITH_DEBUGINFOD)
+  list(APPEND dependency_libraries ${CMAKE_DL_LIBS})
+  string(APPEND dependency_link_flags " -ldl")
+endif()
 
 include(CheckSymbolExists)
 set(CMAKE_REQUIRED_DEFINITIONS -D_GNU_SOURCE)

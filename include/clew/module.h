@@ -14,6 +14,14 @@ typedef struct clew_source_map {
     const char *to;
 } clew_source_map;
 
+/* How far the download of a debug file has come. */
+typedef struct clew_download {
+    const char *module_path;
+    uint64_t received; /* bytes */
+    uint64_t total;    /* 0 while it is not known */
+    bool is_over;      /* this is the last call for the file, whether it came or not */
+} clew_download;
+
 /*
  * Where and how files are read. Start from all zeros, which are the defaults, as is a NULL pointer
  * in place of the options. Calls copy what they need of them.
@@ -42,7 +50,14 @@ typedef struct clew_options {
     /* The slice of a universal Mach-O file, such as "arm64"; NULL for the host's, or the first. */
     const char *arch;
 
-    uint64_t reserved[7];
+    /*
+     * If not NULL, called about once a second or more during a download, on the thread of the query
+     * and for one download at a time. It must not query any module.
+     */
+    void (*on_download)(void *context, const clew_download *download);
+    void *download_context;
+
+    uint64_t reserved[5];
 } clew_options;
 
 /*
@@ -51,7 +66,10 @@ typedef struct clew_options {
  */
 typedef struct clew_module clew_module;
 
-/* Reads the file's headers; the rest is decoded when asked for. NULL on failure. */
+/*
+ * Opens an ELF, Mach-O or PE file, or a dSYM bundle. Reads its headers; the rest is decoded when
+ * asked for. NULL on failure.
+ */
 CLEW_API clew_module *clew_module_open(const char *path, const clew_options *options,
                                        clew_error *error);
 

@@ -1,8 +1,11 @@
 #include "module/debug_info.h"
 
 #include "base/path.h"
-#include "module/search.h"
+#include "module/debug_map.h"
+#include "module/debuginfod.h"
+#include "module/dsym.h"
 #include "object/contents.h"
+#include "object/macho.h"
 
 struct debug_link {
     const char *name; /* NULL if the program has no link */
@@ -26,13 +29,15 @@ static bool has_dwarf(const struct object *object)
     return object_find_section(object, dwarf_section_name(DEBUG_INFO, false)) != NULL;
 }
 
-static enum verdict judge_debug_file(struct search *search, const struct module_file *file)
+struct wanted_file {
+    struct debug_link link;
+    bool needs_dwarf;
+    bool saw_symbols; /* a file matched, but has nothing more */
+};
+
+static enum verdict judge_identity(const struct object *program, const struct debug_link *link,
+                                   const struct object *candidate)
 {
-    const struct debug_link *link = search->context;
-    const struct object *program = &search->module->program->object;
-    const struct object *candidate = &file->object;
-    if (!has_dwarf(candidate) && (!candidate->has_all_symbols || program->has_all_symbols))
-        return FILE_IS_USELESS;
     /* The build id costs nothing to compare, and outlasts recompression and dwz. */
     if (program->build_id.size && candidate->build_id.size)
         return span_equal(program->build_id, candidate->build_id) ? FILE_IS_WANTED
@@ -43,27 +48,57 @@ static enum verdict judge_debug_file(struct search *search, const struct module_
     return checksum == link->checksum ? FILE_IS_WANTED : FILE_IS_OF_OTHER_BUILD;
 }
 
+static enum verdict judge_debug_file(struct search *search, const struct module_file *file)
+{
+    struct wanted_file *wanted = search->context;
+    const struct object *program = &search->module->program->object;
+    const struct object *candidate = &file->object;
+    if (!has_dwarf(candidate) && (!candidate->has_all_symbols || program->has_all_symbols))
+        return FILE_IS_USELESS;
+    enum verdict verdict = judge_identity(program, &wanted->link, candidate);
+    if (verdict != FILE_IS_WANTED || has_dwarf(candidate) || !wanted->needs_dwarf)
+        return verdict;
+    wanted->saw_symbols = true;
+    return FILE_IS_USELESS;
+}
+
+static void search_this_machine(struct search *search, const char *link_name)
+{
+    const struct clew_module *module = search->module;
+    struct arena *scratch = &search->work->scratch;
+    search_by_build_id(search, module->program->object.build_id);
+    if (module->program->object.format == &macho_format)
+        search_dsym_bundles(search);
+    if (!link_name || search->found)
+        return;
+    const char *folder = search_folder_of(search, module->root, module->path);
+    search_path(search, PATH_JOIN(scratch, folder, link_name));
+    search_path(search, PATH_JOIN(scratch, folder, ".debug", link_name));
+    search_debug_folders(search, PATH_JOIN(scratch, folder, link_name));
+    search_debug_folders(search, link_name);
+}
+
 static const struct module_file *find_debug_file(struct clew_module *module, struct workspace *work)
 {
     const struct object *program = &module->program->object;
     if (has_dwarf(program))
         return module->program;
 
-    struct arena *scratch = &work->scratch;
-    struct arena_mark mark = arena_mark(scratch);
-    struct debug_link link = read_debug_link(program);
+    struct arena_mark mark = arena_mark(&work->scratch);
+    struct wanted_file wanted = {.link = read_debug_link(program), .needs_dwarf = true};
     struct search search = {
-        .module = module, .work = work, .judge = judge_debug_file, .context = &link};
-    search_by_build_id(&search, program->build_id);
-    if (link.name && !search.found) {
-        const char *folder = search_folder_of(&search, module->root, module->path);
-        search_path(&search, PATH_JOIN(scratch, folder, link.name));
-        search_path(&search, PATH_JOIN(scratch, folder, ".debug", link.name));
-        search_debug_folders(&search, PATH_JOIN(scratch, folder, link.name));
-        search_debug_folders(&search, link.name);
+        .module = module, .work = work, .judge = judge_debug_file, .context = &wanted};
+    search_this_machine(&search, wanted.link.name);
+    if (!search.found && program->format == &macho_format)
+        module->debug_map = debug_map_read(module, work);
+    if (!module->debug_map)
+        search_debuginfod(&search, program->build_id);
+    if (!search.found && wanted.saw_symbols) {
+        wanted.needs_dwarf = false;
+        search_this_machine(&search, wanted.link.name);
     }
     search_note_other_build(&search);
-    arena_rewind(scratch, mark);
+    arena_rewind(&work->scratch, mark);
     return search.found;
 }
 
@@ -76,7 +111,8 @@ struct dwarf *module_load_dwarf(struct clew_module *module, const struct module_
     loaded->module = module;
     loaded->file = file;
     struct dwarf *dwarf = &loaded->dwarf;
-    dwarf->code = module->code;
+    dwarf->code =
+        file == module->debug_file ? module->code : object_code_ranges(&file->object, work);
     dwarf->links = &module_dwarf_links;
     dwarf->path = file->path;
     dwarf->problems = &module->problems;
@@ -90,20 +126,39 @@ struct dwarf *module_load_dwarf(struct clew_module *module, const struct module_
     return dwarf;
 }
 
+static const struct object *object_with_sections(const struct clew_module *module)
+{
+    return &(module->debug_file ? module->debug_file : module->program)->object;
+}
+
 void module_find_debug_info(struct clew_module *module, struct workspace *work)
 {
     if (!once_begin(&module->debug_once))
         return;
     const struct module_file *debug_file = find_debug_file(module, work);
     module->debug_file = debug_file;
-    module->code = object_code_ranges(&(debug_file ? debug_file : module->program)->object, work);
+    module->code = object_code_ranges(object_with_sections(module), work);
     if (debug_file && has_dwarf(&debug_file->object))
         module->dwarf = module_load_dwarf(module, debug_file, false, work);
     once_end(&module->debug_once);
 }
 
+uint64_t module_place_address(struct clew_module *module, uint64_t address, struct workspace *work)
+{
+    if (!module->program->object.is_relocatable)
+        return address;
+    module_find_debug_info(module, work);
+    const struct range_entry *code = range_map_find(&module->code, address);
+    if (!code)
+        return address;
+    return object_with_sections(module)->sections[code->value].address + (address - code->start);
+}
+
 struct dwarf *module_dwarf_at(struct clew_module *module, uint64_t *address, struct workspace *work)
 {
     module_find_debug_info(module, work);
+    if (module->debug_map)
+        return debug_map_dwarf_at(module->debug_map, address, work);
+    *address = module_place_address(module, *address, work);
     return range_map_find(&module->code, *address) ? module->dwarf : NULL;
 }

@@ -6,6 +6,12 @@
 /* Sets the module's `debug_file`, `dwarf` and `code`, the first time. */
 void module_find_debug_info(struct clew_module *module, struct workspace *work);
 
+/*
+ * In an unlinked file, a bare offset stands for that offset in the first section of code that is
+ * long enough, as in GNU's and LLVM's tools. Any other address is returned as it is.
+ */
+uint64_t module_place_address(struct clew_module *module, uint64_t address, struct workspace *work);
+
 /* The DWARF that describes the code at `*address`, or NULL. It may know the code by another
  * address. */
 struct dwarf *module_dwarf_at(struct clew_module *module, uint64_t *address,

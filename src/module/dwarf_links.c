@@ -3,18 +3,8 @@
 #include "dwarf/die.h"
 #include "dwarf/split.h"
 #include "module/debug_info.h"
+#include "module/debuginfod.h"
 #include "module/search.h"
-
-static void note_absent(struct search *search, const char *path, const char *what)
-{
-    search_note_other_build(search);
-    problem_note(&search->module->problems, (clew_error){
-                                                .status = CLEW_ERROR_SYSTEM,
-                                                .what = what,
-                                                .remedy = "put it beside the program",
-                                                .path = path,
-                                            });
-}
 
 struct supplement_link {
     const char *path; /* NULL if there is no link */
@@ -68,11 +58,12 @@ static struct dwarf *find_supplement(const struct module_dwarf *referrer, struct
         search_debug_folders(&search, link.path + strlen(SYSTEM_DEBUG_FOLDER));
     search_path(&search, PATH_JOIN(&work->scratch, folder, path_base_name(link.path)));
     search_debug_folders(&search, path_base_name(link.path));
+    search_debuginfod(&search, link.id);
     arena_rewind(&work->scratch, mark);
     if (search.found)
         return module_load_dwarf(referrer->module, search.found, false, work);
     referrer->module->lacks_shared_file = true;
-    note_absent(&search, link.path, "the file of shared debug info was not found");
+    search_note_absent(&search, link.path, "the file of shared debug info was not found");
     return NULL;
 }
 
@@ -102,7 +93,8 @@ static struct dwarf *package_of(struct clew_module *module, struct workspace *wo
         struct search search = {.module = module, .work = work, .judge = judge_split_file};
         search_path(&search, ARENA_CONCAT(scratch, module->path, ".dwp"));
         search_path(&search, ARENA_CONCAT(scratch, file_real_path(module->path, scratch), ".dwp"));
-        search_path(&search, ARENA_CONCAT(scratch, module->debug_file->path, ".dwp"));
+        if (module->debug_file)
+            search_path(&search, ARENA_CONCAT(scratch, module->debug_file->path, ".dwp"));
         search_debug_folders(&search, ARENA_CONCAT(scratch, path_base_name(module->path), ".dwp"));
         module->package = search.found ? module_load_dwarf(module, search.found, true, work) : NULL;
         once_end(&module->package_once);
@@ -147,7 +139,7 @@ static struct unit *find_in_dwo(struct clew_module *module, struct unit *skeleto
         }
     }
     if (!unit)
-        note_absent(&search, name, "the file of split debug info was not found");
+        search_note_absent(&search, name, "the file of split debug info was not found");
     return unit;
 }
 

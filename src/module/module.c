@@ -1,5 +1,9 @@
 #include "module/module.h"
 
+#include "module/dsym.h"
+#include "object/archive.h"
+#include "object/macho.h"
+
 struct pooled_workspace {
     struct workspace work;
     bool is_lent;
@@ -37,13 +41,28 @@ struct clew_module *module_new(const char *root, const char *path, const clew_op
     return NULL;
 }
 
+static bool open_mapped(const struct clew_module *module, struct module_file *file,
+                        struct arena *arena, clew_error *error)
+{
+    const struct object *program = module->program ? &module->program->object : NULL;
+    const char *arch =
+        program && program->format == &macho_format ? macho_arch(program) : module->options.arch;
+    struct span bytes = file->mapping.bytes;
+    if (!macho_select_slice(&bytes, arch, error))
+        return false;
+    if (!file->may_be_archive || !is_archive(bytes))
+        return module_open_object(&file->object, bytes, arena, error);
+    file->object = (struct object){.bytes = bytes};
+    return true;
+}
+
 bool module_read_file(struct clew_module *module, struct module_file *file, struct arena *arena,
                       clew_error *error)
 {
     enum file_access access = module->options.copy_files ? FILE_COPY : FILE_MAP;
     if (!file_map(&file->mapping, file->root, file->path, access, error))
         return false;
-    if (module_open_object(&file->object, file->mapping.bytes, arena, error))
+    if (open_mapped(module, file, arena, error))
         return true;
     file_unmap(&file->mapping);
     return false;
@@ -89,7 +108,7 @@ bool module_set_program(struct clew_module *module, struct module_file *file)
 clew_module *clew_module_open(const char *path, const clew_options *options, clew_error *error)
 {
     struct clew_module *module = module_new(NULL, path, options);
-    struct module_file file = {.path = path};
+    struct module_file file = {.path = module ? dsym_file_or_path(path, &module->arena) : NULL};
     clew_error cause;
     fail_no_memory(&cause);
     if (module && module_read_file(module, &file, &module->arena, &cause) &&

@@ -11,6 +11,7 @@ struct module_file {
     const char *root; /* as for file_open */
     const char *path;
     struct mapped_file mapping; /* empty if the bytes are not from a file */
+    bool may_be_archive;        /* if it is one, `object` has only its `bytes` */
     struct object object;
     struct module_file *next;
 };
@@ -46,14 +47,19 @@ struct clew_module {
     struct once debug_once;
     const struct module_file *debug_file; /* `program`, a separate file, or NULL */
     struct dwarf *dwarf;
+    struct debug_map *debug_map; /* in place of `dwarf` */
     struct range_map code;
 
     struct once package_once;
     struct dwarf *package;
 
+    struct once symbol_tables_once;
+    const struct symbol_tables *symbol_tables;
     atomic_uint symbol_scans;
     struct once symbols_once;
     const struct symbol_index *symbols;
+    struct once stubs_once;
+    const struct symbol_index *stubs;
 
     struct once cfi_once;
     struct module_cfi *cfi;

@@ -5,7 +5,8 @@
 static void try_under(struct search *search, const char *root, const char *path)
 {
     struct arena *keep = &search->work->keep;
-    struct module_file file = {.root = root, .path = path};
+    struct module_file file = {
+        .root = root, .path = path, .may_be_archive = search->accepts_archives};
     clew_error error;
     if (!module_read_file(search->module, &file, keep, &error)) {
         /* Otherwise a debug file that could not be mapped would pass for an absent one. */
@@ -66,5 +67,16 @@ void search_note_other_build(struct search *search)
                                                 .status = CLEW_ERROR_MISMATCH,
                                                 .what = "belongs to another build, and is not used",
                                                 .path = search->other_build,
+                                            });
+}
+
+void search_note_absent(struct search *search, const char *path, const char *what)
+{
+    search_note_other_build(search);
+    problem_note(&search->module->problems, (clew_error){
+                                                .status = CLEW_ERROR_SYSTEM,
+                                                .what = what,
+                                                .remedy = "put it beside the program",
+                                                .path = path,
                                             });
 }

@@ -14,6 +14,7 @@ struct search {
     struct workspace *work;
     enum verdict (*judge)(struct search *search, const struct module_file *file);
     void *context; /* for `judge` */
+    bool accepts_archives;
 
     const struct module_file *found; /* once it is set, further tries do nothing */
     const char *other_build;         /* the first path that was of another build */
@@ -33,5 +34,8 @@ const char *search_folder_of(struct search *search, const char *root, const char
 
 /* For a search that found nothing: notes a file of another build as the module's problem. */
 void search_note_other_build(struct search *search);
+
+/* The same, or else notes that `path` is absent. Both strings must live as long as the module. */
+void search_note_absent(struct search *search, const char *path, const char *what);
 
 #define SYSTEM_DEBUG_FOLDER "/usr/lib/debug"

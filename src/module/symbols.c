@@ -2,6 +2,7 @@
 
 #include "base/sort.h"
 #include "module/debug_info.h"
+#include "module/symbol_tables.h"
 
 /* Building the index costs about as much as this many passes over the table, and memory too. */
 #define SCANS_BEFORE_INDEX 4
@@ -11,25 +12,10 @@ struct symbol_index {
     struct range_map ranges; /* values index `symbols` */
 };
 
-static const struct object *object_with_symbols(struct clew_module *module, struct workspace *work)
-{
-    const struct object *program = &module->program->object;
-    if (program->has_all_symbols)
-        return program;
-    module_find_debug_info(module, work);
-    const struct module_file *debug_file = module->debug_file;
-    return debug_file && debug_file->object.has_all_symbols ? &debug_file->object : program;
-}
-
 bool module_has_all_symbols(struct clew_module *module, struct workspace *work)
 {
-    return object_with_symbols(module, work)->has_all_symbols;
-}
-
-void module_each_symbol(struct clew_module *module, symbol_visitor *visit, void *context,
-                        struct workspace *work)
-{
-    object_each_symbol(object_with_symbols(module, work), visit, context);
+    const struct symbol_tables *tables = module_symbol_tables(module, work);
+    return tables && (tables->main->has_all_symbols || tables->mini);
 }
 
 /* Finds the best symbol for one address among those it is shown, in the table's order. */
@@ -74,15 +60,12 @@ static void collect_symbol(void *symbols, const struct symbol *symbol)
     VECTOR_PUSH(symbols, *symbol);
 }
 
-static const struct symbol_index *build_index(struct clew_module *module, struct workspace *work)
+/* `symbols` is in `work->keep`. */
+static const struct symbol_index *build_index(struct vector symbols, struct workspace *work)
 {
-    size_t count = 0;
-    module_each_symbol(module, count_symbol, &count, work);
     struct symbol_index *index = ARENA_NEW(&work->keep, struct symbol_index);
-    struct vector symbols = vector_in(&work->keep);
-    if (!index || !vector_reserve(&symbols, count, sizeof(struct symbol)))
+    if (!index)
         return NULL;
-    module_each_symbol(module, collect_symbol, &symbols, work);
     index->symbols = symbols.items;
 
     struct arena_mark mark = arena_mark(&work->scratch);
@@ -96,6 +79,18 @@ static const struct symbol_index *build_index(struct clew_module *module, struct
     index->ranges = range_map_build(&ranges, FIRST_ADDED_WINS, work);
     arena_rewind(&work->scratch, mark);
     return index;
+}
+
+static const struct symbol_index *index_tables(const struct symbol_tables *tables,
+                                               struct workspace *work)
+{
+    size_t count = 0;
+    symbol_tables_visit(tables, count_symbol, &count);
+    struct vector symbols = vector_in(&work->keep);
+    if (!vector_reserve(&symbols, count, sizeof(struct symbol)))
+        return NULL;
+    symbol_tables_visit(tables, collect_symbol, &symbols);
+    return build_index(symbols, work);
 }
 
 /* Enters only the symbols that can win: those that start nearest, and those that hold it. */
@@ -114,20 +109,95 @@ static void enter_from_index(struct contest *contest, const struct symbol_index 
         enter_contest(contest, &index->symbols[holder->value]);
 }
 
-bool module_symbol_at(struct clew_module *module, uint64_t address, struct workspace *work,
-                      struct symbol *symbol)
+static void enter_from_tables(struct contest *contest, struct clew_module *module,
+                              struct workspace *work)
 {
-    struct contest contest = {.address = address};
+    const struct symbol_tables *tables = module_symbol_tables(module, work);
     if (module->symbol_scans < SCANS_BEFORE_INDEX) {
         module->symbol_scans++;
-        module_each_symbol(module, enter_contest, &contest, work);
-        return contest_winner(&contest, symbol);
+        symbol_tables_visit(tables, enter_contest, contest);
+        return;
     }
     if (once_begin(&module->symbols_once)) {
-        module->symbols = build_index(module, work);
+        module->symbols = index_tables(tables, work);
         once_end(&module->symbols_once);
     }
     if (module->symbols)
-        enter_from_index(&contest, module->symbols);
-    return contest_winner(&contest, symbol);
+        enter_from_index(contest, module->symbols);
+}
+
+static const char *callee_of(const struct stub *stub, struct clew_module *module,
+                             struct workspace *work)
+{
+    if (stub->callee)
+        return stub->callee;
+    struct contest contest = {.address = stub->resolver};
+    enter_from_tables(&contest, module, work);
+    return contest.nearest.address == stub->resolver ? contest.nearest.name : NULL;
+}
+
+static const struct symbol_index *index_stubs(struct clew_module *module, struct workspace *work)
+{
+    const struct object *program = &module->program->object;
+    struct arena_mark mark = arena_mark(&work->scratch);
+    struct vector listed = vector_in(&work->scratch);
+    if (program->format->list_stubs)
+        program->format->list_stubs(program, &listed);
+    const struct stub *stubs = listed.items;
+    struct vector symbols = vector_in(&work->keep);
+    vector_reserve(&symbols, listed.count, sizeof(struct symbol));
+    for (size_t i = 0; i < listed.count; i++) {
+        const char *callee = callee_of(&stubs[i], module, work);
+        struct symbol symbol = {
+            .name = callee ? ARENA_CONCAT(&work->keep, callee, "@plt") : NULL,
+            .address = stubs[i].code.start,
+            .size = stubs[i].code.end - stubs[i].code.start,
+            .section_end = stubs[i].code.end,
+            .kind = SYMBOL_FUNCTION,
+        };
+        if (symbol.name)
+            VECTOR_PUSH(&symbols, symbol);
+    }
+    arena_rewind(&work->scratch, mark);
+    return build_index(symbols, work);
+}
+
+static const struct symbol_index *stubs_of(struct clew_module *module, struct workspace *work)
+{
+    if (once_begin(&module->stubs_once)) {
+        module->stubs = index_stubs(module, work);
+        once_end(&module->stubs_once);
+    }
+    return module->stubs;
+}
+
+static bool is_among_stubs(const struct object *program, uint64_t address)
+{
+    const struct object_section *section =
+        program->is_relocatable ? NULL : object_section_at(program, address);
+    return section && section->holds_stubs;
+}
+
+bool module_symbol_at(struct clew_module *module, uint64_t address, struct workspace *work,
+                      struct symbol *symbol)
+{
+    struct contest contest = {.address = module_place_address(module, address, work)};
+    enter_from_tables(&contest, module, work);
+    if (!contest.sized.name && is_among_stubs(&module->program->object, address) &&
+        stubs_of(module, work))
+        enter_from_index(&contest, module->stubs);
+    if (!contest_winner(&contest, symbol))
+        return false;
+    symbol->address -= contest.address - address;
+    symbol->section_end -= contest.address - address;
+    return true;
+}
+
+void module_each_symbol(struct clew_module *module, symbol_visitor *visit, void *context,
+                        struct workspace *work)
+{
+    symbol_tables_visit(module_symbol_tables(module, work), visit, context);
+    const struct symbol_index *stubs = stubs_of(module, work);
+    for (size_t i = 0; stubs && i < stubs->ranges.count; i++)
+        visit(context, &stubs->symbols[stubs->ranges.entries[i].value]);
 }

@@ -2,10 +2,9 @@
 
 #include <elf.h>
 
-#define COMPRESSED_WITH_ZSTD 2 /* ELFCOMPRESS_ZSTD, which glibc names from 2.37 on */
+#include "object/unlinked.h"
 
-/* The most that deflate can expand. zstd can do more, but never with debug info. */
-#define MOST_EXPANSION 1032
+#define COMPRESSED_WITH_ZSTD 2 /* ELFCOMPRESS_ZSTD, which glibc names from 2.37 on */
 
 static void set_up_unpacking(const struct object *object, const struct object_section *stored,
                              struct section *contents)
@@ -37,14 +36,20 @@ static void set_up_unpacking(const struct object *object, const struct object_se
     }
 }
 
-void object_load_section(const struct object *object, const char *name, struct section *contents)
+void object_unpack_section(const struct object *object, const struct object_section *stored,
+                           const char *name, struct section *contents)
 {
-    const struct object_section *stored = object_find_section(object, name);
-    section_init(contents, name, stored ? stored->bytes : (struct span){0}, object->big_endian);
-    if (!stored)
-        return;
+    section_init(contents, name, stored->bytes, object->big_endian);
     /* A .zdebug section that did not get smaller is stored as it was. */
     if (stored->packing == PACKING_ELF ||
         (stored->packing == PACKING_ZDEBUG && span_starts_with(stored->bytes, "ZLIB")))
         set_up_unpacking(object, stored, contents);
+}
+
+void object_load_section(const struct object *object, const char *name, struct section *contents)
+{
+    const struct object_section *stored = object_find_section(object, name);
+    section_init(contents, name, (struct span){0}, object->big_endian);
+    if (stored && !set_up_linking(object, stored, contents))
+        object_unpack_section(object, stored, name, contents);
 }

@@ -6,13 +6,26 @@
 
 /*
  * Sets up `contents` for the section called `name`, a constant; it is empty if there is none.
- * Nothing is decompressed until it is read. End with section_release.
+ * Nothing is decompressed or relocated until it is read, so `object` must stay where it is. End
+ * with section_release.
  */
 void object_load_section(const struct object *object, const char *name, struct section *contents);
 
 /* The checksum that a debug link states for its file. False if the build cannot compute it. */
 bool debug_link_checksum(struct span bytes, uint32_t *checksum);
 
-/* For the files of this layer. A source that the build leaves out fails with its reason. */
+/* Decompresses a whole xz stream into `work->keep`. Returns NULL, or why it cannot. */
+const char *xz_unpack(struct span packed, struct workspace *work, struct span *unpacked);
+
+/* The rest is for the files of this layer. */
+
+/* The most that deflate can expand. zstd and xz can do more, but never with debug info. */
+#define MOST_EXPANSION 1032
+
+/* Sets up the contents of one stored section, as they are before linking. */
+void object_unpack_section(const struct object *object, const struct object_section *stored,
+                           const char *name, struct section *contents);
+
+/* A source that the build leaves out fails with its reason. */
 extern const struct section_source zlib_source;
 extern const struct section_source zstd_source;

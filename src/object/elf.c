@@ -2,6 +2,7 @@
 #include "object/elf.h"
 
 #include "base/error.h"
+#include "object/elf_tables.h"
 
 struct header_table {
     uint64_t offset;
@@ -152,16 +153,30 @@ static void add_section(struct object *object, struct section_header header, str
     };
     if (header.type == SHT_NOBITS || header.type == SHT_NULL)
         return;
-    section->bytes = span_slice(object->bytes, header.offset, header.size);
-    if (section->bytes.size != header.size)
-        object->damage = "a section lies outside the file, which may have been cut short";
+    object_store_section(object, section, header.offset, header.size);
     if (header.flags & SHF_COMPRESSED)
         section->packing = PACKING_ELF;
-    else if (string_starts_with(section->name, ".zdebug_"))
-        section->packing = PACKING_ZDEBUG;
+    section->holds_stubs = section->is_code && (string_starts_with(section->name, ".plt") ||
+                                                strcmp(section->name, ".iplt") == 0);
     if (header.type == SHT_NOTE)
         take_build_id(object, header.offset, header.size, header.alignment);
     object->has_all_symbols |= header.type == SHT_SYMTAB;
+}
+
+/* These sections name the one that they serve, and readers need the way back. */
+static void link_companions(struct object *object)
+{
+    for (uint32_t i = 0; i < object->section_count; i++) {
+        const struct object_section *section = &object->sections[i];
+        bool relocates =
+            object->is_relocatable && (section->type == SHT_REL || section->type == SHT_RELA ||
+                                       section->type == SECTION_TYPE_CREL);
+        uint32_t served = relocates ? section->info : section->link;
+        if ((relocates || section->type == SHT_SYMTAB_SHNDX) && served < object->section_count) {
+            object->sections[served].companion = i;
+            object->sections[served].has_relocations = relocates;
+        }
+    }
 }
 
 static bool read_sections(struct object *object, const struct file_header *header,
@@ -183,6 +198,7 @@ static bool read_sections(struct object *object, const struct file_header *heade
     for (size_t i = 0; i < table.count; i++)
         add_section(object, read_section_header(object, table, i),
                     span_slice(object->bytes, names.offset, names.size));
+    link_companions(object);
     return true;
 }
 
@@ -205,7 +221,13 @@ static bool open_elf(struct object *object, struct span bytes, struct arena *are
     return true;
 }
 
-const struct object_format elf_format = {is_elf, open_elf, elf_each_symbol};
+const struct object_format elf_format = {
+    .recognizes = is_elf,
+    .open = open_elf,
+    .each_symbol = elf_each_symbol,
+    .list_stubs = elf_list_stubs,
+    .relocate = elf_relocate,
+};
 
 static void skip_padding(struct cursor *notes, const uint8_t *start, uint64_t alignment)
 {

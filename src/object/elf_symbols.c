@@ -1,4 +1,4 @@
-#include "object/elf.h"
+#include "object/elf_tables.h"
 
 struct raw_symbol {
     uint32_t name;
@@ -6,13 +6,6 @@ struct raw_symbol {
     uint32_t section_index;
     uint64_t value;
     uint64_t size;
-};
-
-struct symbol_table {
-    const struct object *object;
-    struct span names;
-    struct span large_indices;                /* SHT_SYMTAB_SHNDX */
-    const struct object_section *descriptors; /* PowerPC 64's .opd, in the first ABI */
 };
 
 static ALWAYS_INLINE struct raw_symbol read_symbol(struct cursor *cursor, size_t address_size)
@@ -39,52 +32,47 @@ static bool is_assembler_mark(const char *name)
            string_starts_with(name, ".L");
 }
 
-static uint64_t function_address(const struct symbol_table *table, uint64_t value)
-{
-    const struct object_section *descriptors = table->descriptors;
-    if (descriptors && value - descriptors->address < descriptors->size) {
-        struct cursor descriptor =
-            cursor_at(descriptors->bytes, value - descriptors->address, table->object->big_endian);
-        return cursor_u64(&descriptor);
-    }
-    /* The low bit selects Thumb or microMIPS. */
-    bool has_mode_bit = table->object->machine == EM_ARM || table->object->machine == EM_MIPS;
-    return has_mode_bit ? align_down(value, 2) : value;
-}
-
-/* Sets where the symbol is. False if that is not in the program's memory. */
-static bool place_symbol(const struct symbol_table *table, struct raw_symbol raw, size_t index,
-                         struct symbol *symbol)
+/* The section that the symbol at `index` is in, or NULL. */
+static ALWAYS_INLINE const struct object_section *section_of(const struct elf_symbol_table *table,
+                                                             struct raw_symbol raw, size_t index)
 {
     const struct object *object = table->object;
     if (raw.section_index == SHN_XINDEX) {
         struct cursor large = cursor_at(table->large_indices, 4 * index, object->big_endian);
         raw.section_index = cursor_u32(&large);
     } else if (raw.section_index == SHN_UNDEF || raw.section_index >= SHN_LORESERVE) {
-        return false;
+        return NULL;
     }
+    return raw.section_index < object->section_count ? &object->sections[raw.section_index] : NULL;
+}
+
+/* Sets where the symbol is. False if that is not in the program's memory. */
+static bool place_symbol(const struct elf_symbol_table *table, struct raw_symbol raw, size_t index,
+                         struct symbol *symbol)
+{
+    const struct object *object = table->object;
     symbol->address = raw.value;
     symbol->size = raw.size;
-    symbol->section_end = raw.value + 1;
-    if (!object->sections_are_inferred) {
-        if (raw.section_index >= object->section_count)
-            return false;
-        const struct object_section *section = &object->sections[raw.section_index];
-        if (!section->is_loaded)
-            return false;
-        if (object->is_relocatable)
-            symbol->address += section->address;
-        symbol->section_end = section->address + section->size;
+    /* The low bit selects Thumb or microMIPS. */
+    if (symbol->kind == SYMBOL_FUNCTION &&
+        (object->machine == EM_ARM || object->machine == EM_MIPS))
+        symbol->address = align_down(symbol->address, 2);
+    if (object->sections_are_inferred) {
+        symbol->section_end = symbol->address + 1;
+        return raw.section_index != SHN_UNDEF && raw.section_index < SHN_LORESERVE;
     }
-    if (symbol->kind == SYMBOL_FUNCTION)
-        symbol->address = function_address(table, symbol->address);
+    const struct object_section *section = section_of(table, raw, index);
+    if (!section || !section->is_loaded)
+        return false;
+    if (object->is_relocatable)
+        symbol->address += section->address;
+    symbol->section_end = section->address + section->size;
     return true;
 }
 
-static void visit_table(const struct symbol_table *table, struct span bytes, symbol_visitor *visit,
-                        void *context)
+static void visit_table(const struct elf_symbol_table *table, symbol_visitor *visit, void *context)
 {
-    struct cursor cursor = cursor_over(bytes, table->object->big_endian);
+    struct cursor cursor = cursor_over(table->entries, table->object->big_endian);
     const char *file = NULL;
     for (size_t index = 0;; index++) {
         struct raw_symbol raw = read_symbol(&cursor, table->object->address_size);
@@ -118,27 +106,47 @@ static void visit_table(const struct symbol_table *table, struct span bytes, sym
     }
 }
 
-static const struct object_section *section_of_type(const struct object *object, uint32_t type)
+struct elf_symbol_table elf_symbol_table_at(const struct object *object, size_t section_index)
 {
-    for (size_t i = 0; i < object->section_count; i++) {
-        if (object->sections[i].type == type)
-            return &object->sections[i];
-    }
-    return NULL;
+    struct elf_symbol_table table = {.object = object};
+    if (section_index >= object->section_count)
+        return table;
+    const struct object_section *section = &object->sections[section_index];
+    table.entries = section->bytes;
+    table.large_indices = object->sections[section->companion].bytes;
+    if (section->link < object->section_count)
+        table.names = object->sections[section->link].bytes;
+    return table;
 }
 
 void elf_each_symbol(const struct object *object, symbol_visitor *visit, void *context)
 {
-    const struct object_section *symbols =
-        section_of_type(object, object->has_all_symbols ? SHT_SYMTAB : SHT_DYNSYM);
-    if (!symbols || symbols->link >= object->section_count)
-        return;
-    const struct object_section *large_indices = section_of_type(object, SHT_SYMTAB_SHNDX);
-    struct symbol_table table = {
-        .object = object,
-        .names = object->sections[symbols->link].bytes,
-        .large_indices = large_indices ? large_indices->bytes : (struct span){0},
-        .descriptors = object->machine == EM_PPC64 ? object_find_section(object, ".opd") : NULL,
-    };
-    visit_table(&table, symbols->bytes, visit, context);
+    uint32_t type = object->has_all_symbols ? SHT_SYMTAB : SHT_DYNSYM;
+    size_t index = 0;
+    while (index < object->section_count && object->sections[index].type != type)
+        index++;
+    struct elf_symbol_table table = elf_symbol_table_at(object, index);
+    visit_table(&table, visit, context);
+}
+
+static ALWAYS_INLINE struct raw_symbol symbol_at(const struct elf_symbol_table *table,
+                                                 uint64_t index)
+{
+    const struct object *object = table->object;
+    size_t size = object->address_size == 8 ? sizeof(Elf64_Sym) : sizeof(Elf32_Sym);
+    struct cursor cursor = cursor_at(table->entries, index * size, object->big_endian);
+    return read_symbol(&cursor, object->address_size);
+}
+
+const char *elf_symbol_name(const struct elf_symbol_table *table, uint32_t index)
+{
+    uint32_t name = symbol_at(table, index).name;
+    return name ? span_string(table->names, name) : NULL;
+}
+
+uint64_t elf_symbol_address(const struct elf_symbol_table *table, uint32_t index)
+{
+    struct raw_symbol raw = symbol_at(table, index);
+    const struct object_section *section = section_of(table, raw, index);
+    return raw.value + (section && table->object->is_relocatable ? section->address : 0);
 }

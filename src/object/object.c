@@ -42,15 +42,38 @@ struct span object_bytes_at(const struct object *object, uint64_t address)
     return (struct span){0};
 }
 
+const struct object_section *object_section_at(const struct object *object, uint64_t address)
+{
+    for (size_t i = 0; i < object->section_count; i++) {
+        const struct object_section *section = &object->sections[i];
+        if (section->is_loaded && address - section->address < section->size)
+            return section;
+    }
+    return NULL;
+}
+
+void object_store_section(struct object *object, struct object_section *section, uint64_t offset,
+                          uint64_t size)
+{
+    section->bytes = span_slice(object->bytes, offset, size);
+    if (section->bytes.size != size)
+        object->damage = "a section lies outside the file, which may have been cut short";
+    if (string_starts_with(section->name, ".zdebug_"))
+        section->packing = PACKING_ZDEBUG;
+}
+
 struct range_map object_code_ranges(const struct object *object, struct workspace *work)
 {
     struct arena_mark mark = arena_mark(&work->scratch);
     struct vector ranges = vector_in(&work->scratch);
     for (size_t i = 0; i < object->section_count; i++) {
         const struct object_section *section = &object->sections[i];
-        if (section->is_code)
-            range_map_add(&ranges,
-                          (struct range){section->address, section->address + section->size}, i);
+        if (!section->is_code)
+            continue;
+        range_map_add(&ranges, (struct range){section->address, section->address + section->size},
+                      i);
+        if (object->is_relocatable && section->address)
+            range_map_add(&ranges, (struct range){0, section->size}, i);
     }
     struct range_map map = range_map_build(&ranges, FIRST_ADDED_WINS, work);
     arena_rewind(&work->scratch, mark);

@@ -33,9 +33,17 @@ struct object_section {
     enum section_packing packing;
     bool is_loaded;
     bool is_code;
-    uint32_t type; /* ELF's sh_type, sh_link and sh_info */
+    bool holds_stubs;
+    bool has_relocations;
+    uint32_t type; /* ELF's sh_type */
+    /*
+     * ELF's sh_link and sh_info. In Mach-O, the first indirect symbol of its stubs and their size.
+     * In COFF, the offset of its relocations and their count.
+     */
     uint32_t link;
     uint32_t info;
+    uint32_t companion; /* ELF: the index of its relocations, or of a symbol table's extension */
+    const struct object_section *next_part; /* in an unlinked file, the next of the same name */
 };
 
 enum symbol_kind {
@@ -55,19 +63,33 @@ struct symbol {
 
 typedef void symbol_visitor(void *context, const struct symbol *symbol);
 
+/* A few instructions that lead to a function in another module, as in the PLT. */
+struct stub {
+    struct range code;
+    const char *callee; /* NULL for an IFUNC */
+    uint64_t resolver;  /* the IFUNC's address */
+};
+
 struct object;
+struct section_copy;
 
 struct object_format {
     bool (*recognizes)(struct span bytes);
     bool (*open)(struct object *object, struct span bytes, struct arena *arena, clew_error *error);
     void (*each_symbol)(const struct object *object, symbol_visitor *visit, void *context);
+    /* For a format with sections that hold stubs: adds to a vector of stub, and litters its arena.
+     */
+    void (*list_stubs)(const struct object *object, struct vector *stubs);
+    /* For a format with sections that have relocations. Returns NULL, or why it cannot. */
+    const char *(*relocate)(const struct object *object, const struct object_section *section,
+                            const struct section_copy *copy);
 };
 
 struct object {
     const struct object_format *format;
     struct span bytes;
     bool big_endian;
-    bool is_relocatable;
+    bool is_relocatable;        /* every section claimed address 0: see object/unlinked.h */
     bool has_all_symbols;       /* local ones too, and not only those for the dynamic linker */
     bool sections_are_inferred; /* the file has no section headers */
     uint8_t address_size;
@@ -78,6 +100,7 @@ struct object {
     size_t segment_count;
     struct object_section *sections;
     size_t section_count;
+    const void *tables; /* the format's own */
     const char *damage; /* what was wrong with a file that opened all the same, or NULL */
 };
 
@@ -99,5 +122,21 @@ const struct object_segment *object_find_segment(const struct object *object, ui
 /* What the file holds from a loaded address to the end of its segment. */
 struct span object_bytes_at(const struct object *object, uint64_t address);
 
-/* The addresses of the sections that hold code. */
+/* The loaded section that holds the address, or NULL. */
+const struct object_section *object_section_at(const struct object *object, uint64_t address);
+
+/*
+ * The addresses of the sections that hold code; values index `sections`. In an unlinked file, a
+ * bare offset also leads to the first section that is long enough.
+ */
 struct range_map object_code_ranges(const struct object *object, struct workspace *work);
+
+/* For the formats. Sets a named section's `bytes` and `packing`. */
+void object_store_section(struct object *object, struct object_section *section, uint64_t offset,
+                          uint64_t size);
+
+/* Mach-O and 32-bit Windows put an underscore before each name that the source has. */
+static inline const char *without_c_prefix(const char *name)
+{
+    return name + (name[0] == '_' && name[1]);
+}

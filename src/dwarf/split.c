@@ -78,6 +78,17 @@ static struct unit *open_if_wanted(struct dwarf *file, const struct contribution
     return arena_copy(&work->keep, &unit, sizeof unit);
 }
 
+/* gcc before 11 left a split unit's range lists with the skeleton in version 5 too. */
+static void borrow_range_lists(struct unit *unit)
+{
+    struct section *own = &unit->dwarf->sections[DEBUG_RNGLISTS];
+    struct section *shared = &unit->skeleton->dwarf->sections[DEBUG_RNGLISTS];
+    if (own->size || !unit->skeleton->range_lists_base)
+        return;
+    section_init(own, shared->name, section_whole(shared), shared->big_endian);
+    unit->range_lists_base = unit->skeleton->range_lists_base;
+}
+
 struct unit *split_unit_in(struct dwarf *file, struct unit *skeleton, struct workspace *work)
 {
     struct contributions starts = {0};
@@ -88,8 +99,10 @@ struct unit *split_unit_in(struct dwarf *file, struct unit *skeleton, struct wor
     for (; starts.info < file->sections[DEBUG_INFO].size;
          starts.info = unit_skip(file, starts.info)) {
         struct unit *unit = open_if_wanted(file, &starts, skeleton, work);
-        if (unit)
+        if (unit) {
+            borrow_range_lists(unit);
             return unit;
+        }
     }
     return NULL;
 }

@@ -6,5 +6,8 @@
 /* The unit with the DIEs: `unit` itself, unless it is a skeleton whose split unit can be found. */
 struct unit *unit_with_dies(struct unit *unit, struct workspace *work);
 
-/* The skeleton's unit in `file`, a .dwo or a package; NULL if no unit there has its id. */
+/*
+ * The skeleton's unit in `file`; NULL if no unit there has its id. `file` is a package, or a .dwo
+ * that was loaded for this skeleton alone.
+ */
 struct unit *split_unit_in(struct dwarf *file, struct unit *skeleton, struct workspace *work);

@@ -25,11 +25,11 @@ static ALWAYS_INLINE struct raw_symbol read_symbol(struct cursor *cursor, size_t
     return symbol;
 }
 
-/* $a, $d, $t and $x mark where code and data begin on Arm and RISC-V; .L is a local label. */
+/* $a, $d, $t and $x mark where code and data begin on Arm and RISC-V; the rest are local labels. */
 static bool is_assembler_mark(const char *name)
 {
     return !name[0] || (name[0] == '$' && name[1] && strchr("adtx", name[1])) ||
-           string_starts_with(name, ".L");
+           string_starts_with(name, ".L") || string_starts_with(name, "L0\1");
 }
 
 /* The section that the symbol at `index` is in, or NULL. */

@@ -13,25 +13,37 @@ static uint64_t unpacked_size(const struct object *object, const struct object_s
     return contents.size;
 }
 
+/*
+ * Code keeps its order, and an empty section shares the address of the next: Free Pascal states a
+ * unit's range by two empty sections around its code.
+ */
 static void place_loaded_sections(struct object *object)
 {
-    uint64_t end = 0;
-    const struct object_section *first_code = NULL;
+    uint64_t largest = 0;
     for (size_t i = 0; i < object->section_count; i++) {
-        const struct object_section *section = &object->sections[i];
-        if (section->is_loaded)
-            end = max_u64(end, section->size);
-        if (!first_code && section->is_loaded && section->is_code && section->size)
-            first_code = section;
+        object->sections[i].address = 0;
+        if (object->sections[i].is_loaded)
+            largest = max_u64(largest, object->sections[i].size);
     }
-    for (size_t i = 0; i < object->section_count; i++) {
-        struct object_section *section = &object->sections[i];
-        section->address = 0;
-        if (section->is_loaded && section != first_code) {
-            section->address = align_up(end + 1, PLACEMENT_ALIGNMENT);
-            end = section->address + section->size;
+    uint64_t next = 0;
+    for (int is_code = 1; is_code >= 0; is_code--) {
+        for (size_t i = 0; i < object->section_count; i++) {
+            struct object_section *section = &object->sections[i];
+            if (!section->is_loaded || section->is_code != is_code)
+                continue;
+            section->address = next;
+            if (section->size)
+                next = align_up(max_u64(next + section->size, largest) + 1, PLACEMENT_ALIGNMENT);
         }
     }
+}
+
+/* ".debug_x" and ".zdebug_x" both give "debug_x". NULL for any other section. */
+static const char *debug_name(const struct object_section *section)
+{
+    if (section->packing == PACKING_ZDEBUG)
+        return section->name + strlen(".z");
+    return string_starts_with(section->name, ".debug_") ? section->name + strlen(".") : NULL;
 }
 
 bool place_sections(struct object *object, struct arena *arena)
@@ -40,9 +52,8 @@ bool place_sections(struct object *object, struct arena *arena)
     struct table last_of_name = {0};
     for (size_t i = 0; i < object->section_count; i++) {
         struct object_section *section = &object->sections[i];
-        const char *name = strstr(section->name, "debug_"); /* after "." or ".z" */
-        if (section->is_loaded || !name || section->name[0] != '.' || name > section->name + 2 ||
-            !section->bytes.size)
+        const char *name = debug_name(section);
+        if (!name || section->is_loaded || !section->bytes.size)
             continue;
         uint64_t key = hash_bytes(0, span_of_string(name));
         struct object_section *last = table_get(&last_of_name, key);

@@ -8,7 +8,7 @@
  * Gives each loaded section addresses of its own. The first with code stays at 0, and the others
  * start past the size of the largest, so that a bare offset is never taken for an address in them.
  *
- * Other sections are joined to those of the same name, as a linker would, and their `address` is
+ * Debug sections are joined to those of the same name, as a linker would, and their `address` is
  * their offset in the whole. False when there is no memory.
  */
 bool place_sections(struct object *object, struct arena *arena);

@@ -80,11 +80,14 @@ static int run(int argc, char **argv)
 const struct command index_command = {
     .name = "index",
     .summary = "write a program's names, lines and inlined calls to a small GSYM file",
-    .help = "usage: clew index [OPTIONS] FILE\n\n"
-            "Writes an index that answers in the place of FILE's debug info, but without columns.\n"
-            "Every command opens an index as it does a program, and finds FILE.gsym by itself.\n\n"
-            "  -o, --output OUT                 where to write it (default: FILE.gsym)\n"
-            "      --debug-file-directory DIR   also look for debug files in DIR\n"
-            "\nexample: clew index ./server && strip ./server\n",
+    .help =
+        "usage: clew index [OPTIONS] FILE\n\n"
+        "Writes an index that answers in the place of FILE's debug info, but without columns.\n"
+        "Every command opens an index as it does a program, and finds FILE.gsym by itself.\n\n"
+        "  -o, --output OUT                 where to write it (default: FILE.gsym)\n"
+        "      --debug-file-directory DIR   also look for debug files in DIR\n"
+        "      --debuginfod                 download missing debug files from $DEBUGINFOD_URLS\n"
+        "      --default-arch ARCH          read this slice of a universal Mach-O file\n"
+        "\nexample: clew index ./server && strip ./server\n",
     .run = run,
 };

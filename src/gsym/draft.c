@@ -147,14 +147,13 @@ void drafter_end_function(struct drafter *drafter, uint64_t address)
 void drafter_set_line(struct drafter *drafter, uint64_t address, const char *path, uint32_t line)
 {
     const struct draft_row *rows = drafter->rows.items;
-    const struct draft_row *last = drafter->rows.count ? &rows[drafter->rows.count - 1] : NULL;
-    struct draft_row row = {
-        .offset = (uint32_t)(address - drafter->start),
-        .path = last && path == drafter->row_path ? last->path : number_of(&drafter->paths, path),
-        .line = line,
-    };
+    bool is_first = drafter->rows.count == 0;
+    struct draft_row last = is_first ? (struct draft_row){0} : rows[drafter->rows.count - 1];
+    struct draft_row row = {(uint32_t)(address - drafter->start), last.path, line};
+    if (is_first || path != drafter->row_path)
+        row.path = number_of(&drafter->paths, path);
     drafter->row_path = path;
-    if (!last || row.path != last->path || row.line != last->line)
+    if (is_first || row.path != last.path || row.line != last.line)
         VECTOR_PUSH(&drafter->rows, row);
 }
 

@@ -113,7 +113,7 @@ static bool enter_function(struct gsym_reader *reader, uint64_t address)
     reader->calls.count = 0;
     if (function.calls.data && !read_calls(reader)) {
         reader->calls.count = 0;
-        reader->function.is_damaged = true;
+        reader->function.is_damaged |= !reader->calls.arena->exhausted;
     }
     start_lines(reader);
     return true;

@@ -43,5 +43,8 @@ struct finding locate_in_gsym(struct locator *locator)
         return (struct finding){0};
     }
     push_frames(locator, index);
+    /* Lines in no function, such as those of padding, have a record with no name. */
+    if (!reader->function.name)
+        return (struct finding){0};
     return (struct finding){.has_function = true, .function_address = reader->function.range.start};
 }

@@ -21,17 +21,17 @@ struct part {
 };
 
 struct indexer {
+    struct {
+        _Alignas(64) struct workspace work;
+    } workers[MOST_WORKERS];
     struct clew_module *module;
     struct arena arena;
-    unsigned worker_count;
     struct symbol_edges symbols;
     struct vector read_aheads; /* of read_ahead */
     struct vector parts;
     struct gsym_output output; /* with a draft for each part */
+    unsigned worker_count;
     atomic_bool exhausted;
-    struct {
-        _Alignas(64) struct workspace work;
-    } workers[MOST_WORKERS];
 };
 
 /* The outermost frame, by which one function is told from the next. */
@@ -217,6 +217,19 @@ static bool is_file_of(struct clew_module *module, const char *path)
     return file != NULL;
 }
 
+/* Once a program is stripped, the index that was made before may be all that has its lines. */
+static bool is_larger_index_of_build(const char *path, struct span uuid, uint64_t size)
+{
+    struct mapped_file file;
+    struct gsym gsym;
+    if (!file_map(&file, NULL, path, FILE_MAP, NULL))
+        return false;
+    bool is_larger = file.bytes.size > size && gsym_recognizes(file.bytes) &&
+                     gsym_open(&gsym, file.bytes, NULL) && uuid.size && span_equal(gsym.uuid, uuid);
+    file_unmap(&file);
+    return is_larger;
+}
+
 static void produce_index(void *output, struct writer *writer)
 {
     gsym_write(output, writer);
@@ -237,6 +250,14 @@ static bool make_index(struct indexer *indexer, const char *path, clew_index_sum
     if (is_file_of(indexer->module, path))
         return fail(error, CLEW_ERROR_ARGUMENT,
                     "the index would replace a file that it is made from");
+    if (summary->functions_with_lines == 0 &&
+        is_larger_index_of_build(path, output->uuid, summary->size))
+        return fail_with(
+            error,
+            (clew_error){
+                .status = CLEW_ERROR_ARGUMENT,
+                .what = "a fuller index of this build would be replaced by one with no lines",
+                .remedy = "index the program before it is stripped, or remove that index first"});
     return file_replace(path, produce_index, output, &indexer->arena, error);
 }
 

@@ -59,14 +59,24 @@ static clew_missing explain(const struct locator *locator, struct finding findin
     return module->found_other_build ? CLEW_MISSING_MATCH : CLEW_MISSING_DEBUG_INFO;
 }
 
-/* The first source that has any frame for the address gives them all. */
+/* An index stands in for DWARF that is absent: all of it, or the part that was split off. */
+static bool needs_index(struct locator *locator, struct finding in_dwarf)
+{
+    bool is_absent = locator->frames->count == 0 && !locator->module->dwarf;
+    return (is_absent || in_dwarf.lacks_split_file) && !locator->ignores_indexes &&
+           module_gsym(locator->module, locator->work);
+}
+
+/* All the frames for an address come from one source. */
 static struct finding ask_sources(struct locator *locator)
 {
     if (module_is_index(locator->module))
         return locate_in_gsym(locator);
     struct finding finding = locate_in_dwarf(locator);
-    if (locator->frames->count == 0 && !locator->module->dwarf && !locator->ignores_indexes)
+    if (needs_index(locator, finding)) {
+        locator->frames->count = 0;
         finding = locate_in_gsym(locator);
+    }
     if (locator->frames->count == 0) {
         struct finding in_go = locate_in_go_table(locator);
         finding = in_go.has_function ? in_go : finding;

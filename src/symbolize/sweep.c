@@ -41,7 +41,7 @@ static ALWAYS_INLINE uint64_t key_after(const void *records, size_t count, size_
     return index < count ? record_key(records, index, record_size) : UINT64_MAX;
 }
 
-/* Lowers `*end`, an address of the module, to one of the DWARF. */
+/* Lowers `*end`, an address of the module, to one of the table in hand. */
 static void lower(const struct sweep *sweep, uint64_t *end, uint64_t edge)
 {
     if (edge != UINT64_MAX)
@@ -136,12 +136,20 @@ static bool enter_units(struct sweep *sweep, struct dwarf *dwarf, const struct u
 
 static void enter_stretch(struct sweep *sweep)
 {
+    struct clew_module *module = sweep->locator->module;
     uint64_t address = sweep->location.address;
-    sweep->stretch_end =
-        key_after(sweep->symbols.addresses, sweep->symbols.count, sizeof address, address);
+    sweep->stretch_end = UINT64_MAX;
     sweep->tree = NULL;
     sweep->line_walks.count = 0;
-    struct dwarf *dwarf = module_dwarf_at(sweep->locator->module, &address, sweep->locator->work);
+    sweep->shift = 0;
+    find_until(sweep, &module->code, address, &sweep->stretch_end);
+
+    uint64_t placed = module_place_address(module, address, sweep->locator->work);
+    sweep->shift = address - placed;
+    lower(sweep, &sweep->stretch_end,
+          key_after(sweep->symbols.addresses, sweep->symbols.count, sizeof placed, placed));
+
+    struct dwarf *dwarf = module_dwarf_at(module, &address, sweep->locator->work);
     sweep->shift = sweep->location.address - address;
     if (dwarf && !enter_units(sweep, dwarf, &dwarf->listed, address))
         enter_units(sweep, dwarf, &dwarf->unlisted, address);

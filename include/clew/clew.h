@@ -6,5 +6,6 @@
 #include <clew/module.h>
 #include <clew/symbolize.h>
 #include <clew/text.h>
+#include <clew/unwind.h>
 
 #endif

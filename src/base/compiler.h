@@ -15,6 +15,8 @@
 
 #define HOST_IS_BIG_ENDIAN (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__)
 
+typedef uint64_t unaligned_u64 __attribute__((aligned(1), may_alias));
+
 #define KIB ((size_t)1 << 10)
 #define MIB ((size_t)1 << 20)
 

@@ -10,6 +10,7 @@
 #include "base/section.h"
 #include "base/table.h"
 
+/* Those that symbolizing reads come first, the largest ahead, up to DEBUG_LOC. */
 #define DWARF_SECTIONS(X)                      \
     X(DEBUG_INFO, ".debug_info")               \
     X(DEBUG_STR, ".debug_str")                 \
@@ -21,7 +22,9 @@
     X(DEBUG_ADDR, ".debug_addr")               \
     X(DEBUG_LINE_STR, ".debug_line_str")       \
     X(DEBUG_ARANGES, ".debug_aranges")         \
-    X(DEBUG_CU_INDEX, ".debug_cu_index")
+    X(DEBUG_CU_INDEX, ".debug_cu_index")       \
+    X(DEBUG_LOC, ".debug_loc")                 \
+    X(DEBUG_LOCLISTS, ".debug_loclists")
 
 enum dwarf_section {
 #define AS_ENUMERATOR(id, name) id,
@@ -76,6 +79,9 @@ struct dwarf {
 
     struct unit_map listed;   /* from .debug_aranges */
     struct unit_map unlisted; /* the other units, from their own ranges */
+
+    struct once globals_once;
+    const struct global_index *globals;
 };
 
 void dwarf_release(struct dwarf *dwarf);

@@ -40,7 +40,7 @@ void read_ahead_end(struct read_ahead_plan *plan, struct vector *tasks)
     struct section *sections = plan->module->dwarf->sections;
     double info_size = (double)sections[DEBUG_INFO].size;
     double share = (double)min_u64(plan->last_unit_offset, sections[DEBUG_INFO].size) / info_size;
-    for (size_t i = 0; i < DWARF_SECTION_COUNT; i++) {
+    for (size_t i = 0; i < DEBUG_LOC; i++) {
         struct read_ahead task = {&sections[i], (uint64_t)(share * (double)sections[i].size)};
         if (task.size > sections[i].ready + LEAST_WORTH_A_TASK)
             VECTOR_PUSH(tasks, task);

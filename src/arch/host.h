@@ -1,0 +1,32 @@
+/* The CPU that we run on. The functions are in host_CPU.S. */
+#pragma once
+
+#include "arch/arch.h"
+
+#if defined(__x86_64__)
+#define HOST_ARCH (&arch_x86_64)
+#define HOST_SIGNS_RETURN_ADDRESSES false
+#define HOST_INSTRUCTION_SHIFT 0
+#elif defined(__aarch64__)
+#define HOST_ARCH (&arch_aarch64)
+#define HOST_SIGNS_RETURN_ADDRESSES true
+#define HOST_INSTRUCTION_SHIFT 2
+#else
+#error "clew runs on x86-64 and AArch64"
+#endif
+
+/*
+ * Stores, by slot, the caller's stack pointer and the registers that calls preserve, as they will
+ * be when this call has returned. Returns the address that it returns to.
+ */
+uint64_t host_capture_registers(uint64_t slots[MOST_REGISTERS]);
+
+/* The bits of a return address that are not its signature. */
+uint64_t host_address_mask(void);
+
+/*
+ * Code for a process that has just been through execve: it calls execve again, with the path in the
+ * register of the fourth system-call argument, and exits with 126 if that fails.
+ */
+#define HOST_EXEC_CODE_SIZE 32
+extern const uint8_t host_exec_code[HOST_EXEC_CODE_SIZE];

@@ -1,0 +1,232 @@
+#include "dwarf/expression.h"
+
+#include "base/cursor.h"
+#include "dwarf/operations.h"
+
+#define MOST_STEPS 10000
+#define STACK_DEPTH 64
+
+struct machine {
+    struct evaluator *evaluator;
+    struct span expression;
+    struct cursor cursor;
+    enum evaluation outcome;
+    size_t depth;
+    uint64_t stack[STACK_DEPTH];
+};
+
+/* The first failure sticks, and ends the run. */
+static void require(struct machine *machine, bool condition, enum evaluation otherwise)
+{
+    if (!condition && machine->outcome == EVALUATED)
+        machine->outcome = otherwise;
+}
+
+static void push(struct machine *machine, uint64_t value)
+{
+    require(machine, machine->depth < STACK_DEPTH, EVALUATION_INVALID);
+    if (machine->depth < STACK_DEPTH)
+        machine->stack[machine->depth++] = value & all_ones(machine->evaluator->address_size);
+}
+
+static uint64_t peek(struct machine *machine, size_t below_top)
+{
+    require(machine, below_top < machine->depth, EVALUATION_INVALID);
+    return below_top < machine->depth ? machine->stack[machine->depth - 1 - below_top] : 0;
+}
+
+static uint64_t pop(struct machine *machine)
+{
+    uint64_t value = peek(machine, 0);
+    machine->depth -= machine->depth > 0;
+    return value;
+}
+
+static int64_t as_signed(const struct machine *machine, uint64_t value)
+{
+    return machine->evaluator->address_size == 4 ? (int32_t)value : (int64_t)value;
+}
+
+static void push_register(struct machine *machine, uint64_t number, int64_t offset)
+{
+    uint64_t value = 0;
+    require(machine, machine->evaluator->read_register(machine->evaluator, number, &value),
+            EVALUATION_LACKS_REGISTER);
+    push(machine, value + (uint64_t)offset);
+}
+
+static void dereference(struct machine *machine, size_t size)
+{
+    uint64_t address = pop(machine);
+    uint64_t value = 0;
+    require(machine, size >= 1 && size <= sizeof value, EVALUATION_INVALID);
+    if (machine->outcome == EVALUATED)
+        require(machine, machine->evaluator->read_memory(machine->evaluator, address, size, &value),
+                EVALUATION_LACKS_MEMORY);
+    push(machine, value);
+}
+
+static void jump(struct machine *machine, bool is_taken)
+{
+    int64_t distance = cursor_int(&machine->cursor, 2);
+    if (is_taken && !machine->cursor.failed) {
+        int64_t target = (machine->cursor.at - machine->expression.data) + distance;
+        machine->cursor =
+            cursor_at(machine->expression, (uint64_t)target, machine->cursor.big_endian);
+    }
+}
+
+/* Moves the top entry down under the `count` - 1 below it. */
+static void rotate(struct machine *machine, size_t count)
+{
+    peek(machine, count - 1);
+    if (machine->outcome != EVALUATED)
+        return;
+    uint64_t *lowest = &machine->stack[machine->depth - count];
+    uint64_t top = lowest[count - 1];
+    memmove(lowest + 1, lowest, (count - 1) * sizeof *lowest);
+    *lowest = top;
+}
+
+static uint64_t combine(struct machine *machine, uint8_t operation, uint64_t a, uint64_t b)
+{
+    int64_t signed_a = as_signed(machine, a);
+    int64_t signed_b = as_signed(machine, b);
+    switch (operation) {
+    case DW_OP_and:
+        return a & b;
+    case DW_OP_or:
+        return a | b;
+    case DW_OP_xor:
+        return a ^ b;
+    case DW_OP_plus:
+        return a + b;
+    case DW_OP_minus:
+        return a - b;
+    case DW_OP_mul:
+        return a * b;
+    case DW_OP_div:
+        require(machine, b != 0, EVALUATION_INVALID);
+        return signed_b == -1 || b == 0 ? -a : (uint64_t)(signed_a / signed_b);
+    case DW_OP_mod:
+        require(machine, b != 0, EVALUATION_INVALID);
+        return b ? a % b : 0;
+    case DW_OP_shl:
+        return b < 64 ? a << b : 0;
+    case DW_OP_shr:
+        return b < 64 ? a >> b : 0;
+    case DW_OP_shra:
+        return (uint64_t)(signed_a >> min_u64(b, 63));
+    case DW_OP_eq:
+        return a == b;
+    case DW_OP_ne:
+        return a != b;
+    case DW_OP_lt:
+        return signed_a < signed_b;
+    case DW_OP_le:
+        return signed_a <= signed_b;
+    case DW_OP_gt:
+        return signed_a > signed_b;
+    case DW_OP_ge:
+        return signed_a >= signed_b;
+    default:
+        require(machine, false, EVALUATION_INVALID);
+        return 0;
+    }
+}
+
+/* The operations that only push. False for any other. */
+static bool run_push(struct machine *machine, uint8_t operation)
+{
+    struct cursor *cursor = &machine->cursor;
+    if (operation >= DW_OP_lit0 && operation <= DW_OP_lit31) {
+        push(machine, operation - DW_OP_lit0);
+    } else if (operation >= DW_OP_reg0 && operation <= DW_OP_reg31) {
+        push_register(machine, operation - DW_OP_reg0, 0);
+    } else if (operation >= DW_OP_breg0 && operation <= DW_OP_breg31) {
+        push_register(machine, operation - DW_OP_breg0, cursor_sleb(cursor));
+    } else if (operation == DW_OP_regx || operation == DW_OP_bregx) {
+        uint64_t number = cursor_uleb(cursor);
+        push_register(machine, number, operation == DW_OP_bregx ? cursor_sleb(cursor) : 0);
+    } else if (operation >= DW_OP_const1u && operation <= DW_OP_const8s) {
+        size_t size = (size_t)1 << (operation - DW_OP_const1u) / 2;
+        bool is_signed = (operation - DW_OP_const1u) % 2;
+        push(machine, is_signed ? (uint64_t)cursor_int(cursor, size) : cursor_uint(cursor, size));
+    } else if (operation == DW_OP_constu || operation == DW_OP_consts) {
+        push(machine, cursor_leb128(cursor, operation == DW_OP_consts));
+    } else if (operation == DW_OP_addr) {
+        const struct evaluator *evaluator = machine->evaluator;
+        push(machine, cursor_uint(cursor, evaluator->address_size) + evaluator->load_bias);
+    } else {
+        return false;
+    }
+    return true;
+}
+
+static void run_other(struct machine *machine, uint8_t operation)
+{
+    uint64_t top;
+    switch (operation) {
+    case DW_OP_nop:
+        break;
+    case DW_OP_deref:
+        dereference(machine, machine->evaluator->address_size);
+        break;
+    case DW_OP_deref_size:
+        dereference(machine, cursor_u8(&machine->cursor));
+        break;
+    case DW_OP_dup:
+    case DW_OP_over:
+        push(machine, peek(machine, operation == DW_OP_over));
+        break;
+    case DW_OP_pick:
+        push(machine, peek(machine, cursor_u8(&machine->cursor)));
+        break;
+    case DW_OP_drop:
+        pop(machine);
+        break;
+    case DW_OP_swap:
+    case DW_OP_rot:
+        rotate(machine, operation == DW_OP_swap ? 2 : 3);
+        break;
+    case DW_OP_abs:
+    case DW_OP_neg:
+        top = pop(machine);
+        push(machine, operation == DW_OP_neg || as_signed(machine, top) < 0 ? -top : top);
+        break;
+    case DW_OP_not:
+        push(machine, ~pop(machine));
+        break;
+    case DW_OP_plus_uconst:
+        push(machine, pop(machine) + cursor_uleb(&machine->cursor));
+        break;
+    case DW_OP_skip:
+    case DW_OP_bra:
+        jump(machine, operation == DW_OP_skip || pop(machine) != 0);
+        break;
+    default:
+        top = pop(machine);
+        push(machine, combine(machine, operation, pop(machine), top));
+    }
+}
+
+enum evaluation expression_evaluate(struct evaluator *evaluator, struct span expression,
+                                    const uint64_t *pushed, uint64_t *result)
+{
+    struct machine machine;
+    machine.evaluator = evaluator;
+    machine.expression = expression;
+    machine.cursor = cursor_over(expression, evaluator->big_endian);
+    machine.outcome = EVALUATED;
+    machine.depth = 0;
+    if (pushed)
+        push(&machine, *pushed);
+    for (int steps = 0; !cursor_at_end(&machine.cursor) && machine.outcome == EVALUATED; steps++) {
+        uint8_t operation = cursor_u8(&machine.cursor);
+        if (!run_push(&machine, operation))
+            run_other(&machine, operation);
+        require(&machine, !machine.cursor.failed && steps < MOST_STEPS, EVALUATION_INVALID);
+    }
+    *result = pop(&machine);
+    return machine.outcome;
+}

@@ -1,0 +1,12 @@
+/* The unwind tables of a program file. Reading them needs only libc. */
+#pragma once
+
+#include "dwarf/cfi_table.h"
+#include "object/object.h"
+
+/* .eh_frame, found with or without section headers, and indexed if it has no search table. */
+void object_eh_frame(const struct object *object, struct cfi_table *table, struct workspace *work);
+
+/* An index of `bytes`, the contents of the object's .debug_frame. */
+void object_debug_frame(const struct object *object, struct span bytes, struct cfi_table *table,
+                        struct workspace *work);

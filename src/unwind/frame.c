@@ -1,0 +1,67 @@
+#include "unwind/frame.h"
+
+/* Signals and coroutines switch stacks, in either direction. More switches than this is a loop. */
+#define MOST_DESCENTS 256
+
+void frame_from_layout(struct frame *frame, const struct arch *arch,
+                       const struct register_layout *layout, struct cursor structure)
+{
+    size_t word = arch->address_size;
+    struct span bytes = cursor_rest(&structure);
+    *frame = (struct frame){.pc_is_exact = true};
+    for (unsigned slot = 0; slot < layout->slot_count; slot++) {
+        struct cursor value = cursor_at(bytes, word * layout->words[slot], structure.big_endian);
+        register_set(&frame->registers, slot, cursor_uint(&value, word));
+    }
+    cursor_skip(&structure, word * layout->pc);
+    frame->pc = cursor_uint(&structure, word);
+}
+
+clew_end frame_become(const struct address_space *space, struct frame *frame, struct caller caller)
+{
+    const struct arch *arch = space->arch;
+    bool was_interrupted = caller.found_by == CLEW_FOUND_BY_SIGNAL;
+    uint64_t pc = caller.pc & space->address_mask;
+    uint64_t sp = frame_sp(arch, frame);
+    if (pc == 0 && !was_interrupted)
+        return CLEW_END_NULL_RETURN_ADDRESS;
+    if (UNLIKELY(caller.sp <= sp)) {
+        if ((caller.sp == sp && pc == frame->pc) || frame->descents == MOST_DESCENTS)
+            return CLEW_END_NO_PROGRESS;
+        frame->descents++;
+    }
+    frame->pc = pc;
+    frame->found_by = caller.found_by;
+    frame->pc_is_exact = was_interrupted;
+    frame->sp_is_guessed = false;
+    frame->registers.known &= arch->preserved_mask;
+    register_set(&frame->registers, arch->stack_pointer, caller.sp);
+    return CLEW_END_NONE;
+}
+
+const char *clew_found_by_name(clew_found_by found_by)
+{
+    static const char *const names[] = {
+        [CLEW_FOUND_BY_REGISTERS] = "registers", [CLEW_FOUND_BY_CFI] = "cfi",
+        [CLEW_FOUND_BY_SIGNAL] = "signal",       [CLEW_FOUND_BY_FRAME_POINTER] = "frame_pointer",
+        [CLEW_FOUND_BY_LEAF] = "leaf",           [CLEW_FOUND_BY_SCAN] = "scan",
+    };
+    return (size_t)found_by < COUNT_OF(names) ? names[found_by] : "unknown";
+}
+
+const char *clew_end_name(clew_end end)
+{
+    static const char *const names[] = {
+        [CLEW_END_NONE] = "none",
+        [CLEW_END_OUTERMOST] = "outermost",
+        [CLEW_END_NO_UNWIND_INFO] = "no_unwind_info",
+        [CLEW_END_BAD_UNWIND_INFO] = "bad_unwind_info",
+        [CLEW_END_UNREADABLE_MEMORY] = "unreadable_memory",
+        [CLEW_END_UNKNOWN_REGISTER] = "unknown_register",
+        [CLEW_END_NULL_RETURN_ADDRESS] = "null_return_address",
+        [CLEW_END_NO_PROGRESS] = "no_progress",
+        [CLEW_END_TOO_DEEP] = "too_deep",
+        [CLEW_END_RUNNING] = "running",
+    };
+    return (size_t)end < COUNT_OF(names) ? names[end] : "unknown";
+}

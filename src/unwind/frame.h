@@ -1,0 +1,86 @@
+/* One frame of a walk, and the step to its caller. A frame is a plain value that can be copied. */
+#pragma once
+
+#include <clew/unwind.h>
+
+#include "module/space.h"
+
+/*
+ * A saved register is held as the address where it was saved, and read only if somebody needs it.
+ * So a step is cheap, and a bad address for a register that nobody needs does no harm.
+ */
+struct registers {
+    uint64_t known; /* a bit for each slot */
+    uint64_t saved; /* of those, the ones whose word is an address */
+    uint64_t words[MOST_REGISTERS];
+};
+
+struct frame {
+    uint64_t pc;
+    clew_found_by found_by;
+    bool pc_is_exact;   /* the next instruction to run, and not a return address */
+    bool sp_is_guessed; /* a frame record need not be at the top of its frame */
+    uint16_t descents;  /* steps so far that did not move up the stack */
+    struct registers registers;
+};
+
+/* A return address may be past the end of its function, so the call itself is looked up. */
+static inline uint64_t lookup_address(uint64_t pc, bool pc_is_exact)
+{
+    return pc - !pc_is_exact;
+}
+
+static inline void register_set(struct registers *registers, unsigned slot, uint64_t value)
+{
+    registers->known |= slot_bit(slot);
+    registers->saved &= ~slot_bit(slot);
+    registers->words[slot] = value;
+}
+
+static inline void register_set_saved(struct registers *registers, unsigned slot, uint64_t address)
+{
+    registers->known |= slot_bit(slot);
+    registers->saved |= slot_bit(slot);
+    registers->words[slot] = address;
+}
+
+/* Returns CLEW_END_NONE, or why the value cannot be had. `slot` may be NO_REGISTER. */
+static inline clew_end register_get(struct address_space *space, const struct registers *registers,
+                                    unsigned slot, uint64_t *value)
+{
+    if (slot >= MOST_REGISTERS || !(registers->known & slot_bit(slot)))
+        return CLEW_END_UNKNOWN_REGISTER;
+    *value = registers->words[slot];
+    if ((registers->saved & slot_bit(slot)) && !space_read_word(space, *value, value))
+        return CLEW_END_UNREADABLE_MEMORY;
+    return CLEW_END_NONE;
+}
+
+/* Every frame that can be stepped from holds its stack pointer by value. */
+static inline uint64_t frame_sp(const struct arch *arch, const struct frame *frame)
+{
+    return frame->registers.words[arch->stack_pointer];
+}
+
+/* The innermost frame, from one of the kernel's structures. */
+void frame_from_layout(struct frame *frame, const struct arch *arch,
+                       const struct register_layout *layout, struct cursor structure);
+
+enum guessing {
+    NEVER_GUESS,
+    MAY_GUESS, /* where there are no tables */
+    MAY_SCAN,  /* also where the tables need a frame pointer that is not known */
+};
+
+/* Makes `frame` its caller, or leaves it alone and says why there is none. */
+clew_end frame_step(struct address_space *space, struct frame *frame, enum guessing guessing);
+
+/* For the files of this layer: what a step found, before it is checked and made the frame. */
+struct caller {
+    uint64_t pc;
+    uint64_t sp;
+    clew_found_by found_by;
+};
+
+/* The registers that calls preserve are the caller's to set, if this returns CLEW_END_NONE. */
+clew_end frame_become(const struct address_space *space, struct frame *frame, struct caller caller);

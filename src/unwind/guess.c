@@ -1,0 +1,160 @@
+#include "unwind/guess.h"
+
+/* A pc this far past the target of a call is taken to be in another function. */
+#define LONGEST_FUNCTION (64 * KIB)
+#define LARGEST_SCANNED_FRAME (256 * KIB)
+
+/* Code may end right at the end of its mapping; the rest of the window is then zeros. */
+static bool read_code(struct address_space *space, uint64_t address, uint8_t code[CODE_WINDOW])
+{
+    memset(code, 0, CODE_WINDOW);
+    return space->read(space, address, code, CODE_WINDOW) ||
+           space->read(space, address, code, CODE_WINDOW - address % CODE_WINDOW);
+}
+
+bool is_sigreturn_at(struct address_space *space, uint64_t pc)
+{
+    uint8_t code[CODE_WINDOW];
+    return read_code(space, pc, code) && space->arch->is_sigreturn(code);
+}
+
+/* A call through a stub counts as indirect, since it could lead anywhere. */
+static enum call_kind call_before(struct address_space *space, uint64_t word, uint64_t *target)
+{
+    uint64_t address = word & space->address_mask;
+    struct unwind_info info;
+    if (address < CODE_WINDOW || space->find_code(space, address - 1, &info) == NOT_CODE)
+        return NOT_A_CALL;
+    uint8_t code[CODE_WINDOW] = {0};
+    size_t in_same_page = (address - 1) % CODE_WINDOW + 1;
+    if (!space->read(space, address - CODE_WINDOW, code, CODE_WINDOW) &&
+        !space->read(space, address - in_same_page, code + CODE_WINDOW - in_same_page,
+                     in_same_page))
+        return NOT_A_CALL;
+    enum call_kind kind = space->arch->call_before(code, address, target);
+    if (kind == NOT_A_CALL)
+        return is_sigreturn_at(space, address) ? INDIRECT_CALL : NOT_A_CALL;
+    if (kind == DIRECT_CALL && read_code(space, *target, code) && space->arch->is_stub(code))
+        return INDIRECT_CALL;
+    return kind;
+}
+
+static bool is_return_address(struct address_space *space, uint64_t word)
+{
+    uint64_t target;
+    return call_before(space, word, &target) != NOT_A_CALL;
+}
+
+/* The caller of a frame that has pushed so many bytes since the call, and saved nothing. */
+static bool read_leaf_caller(struct address_space *space, const struct frame *frame, size_t pushed,
+                             struct caller *caller)
+{
+    const struct arch *arch = space->arch;
+    *caller = (struct caller){.sp = frame_sp(arch, frame) + pushed, .found_by = CLEW_FOUND_BY_LEAF};
+    if (arch->link_register != NO_REGISTER)
+        return !register_get(space, &frame->registers, arch->link_register, &caller->pc);
+    caller->sp += arch->address_size;
+    return space_read_word(space, caller->sp - arch->address_size, &caller->pc);
+}
+
+/* An old return address may linger on top of a frame, so the call must be one that leads here. */
+static bool is_call_to_leaf(struct address_space *space, uint64_t return_address, uint64_t pc)
+{
+    uint64_t target;
+    uint8_t code[CODE_WINDOW];
+    enum call_kind kind = call_before(space, return_address, &target);
+    if (kind != DIRECT_CALL)
+        return kind == INDIRECT_CALL;
+    return pc == target || (pc - target < LONGEST_FUNCTION && read_code(space, target, code) &&
+                            !space->arch->sets_up_frame(code));
+}
+
+static bool guess_leaf(struct address_space *space, const struct frame *frame, enum code_kind kind,
+                       struct caller *caller)
+{
+    uint8_t code[CODE_WINDOW];
+    /* After a call through a wild pointer nothing has run, and nothing has been pushed. */
+    int pushed = kind != NOT_CODE && read_code(space, frame->pc, code)
+                     ? space->arch->pushed_without_frame(code)
+                     : 0;
+    if (pushed >= 0 && read_leaf_caller(space, frame, (size_t)pushed, caller) &&
+        is_return_address(space, caller->pc))
+        return true;
+    if (read_leaf_caller(space, frame, 0, caller) && is_call_to_leaf(space, caller->pc, frame->pc))
+        return true;
+    /* Between the push and the jump of a stub that binds lazily. */
+    uint64_t target = 0;
+    return read_leaf_caller(space, frame, space->arch->address_size, caller) &&
+           call_before(space, caller->pc, &target) == INDIRECT_CALL &&
+           frame->pc - target < CODE_WINDOW;
+}
+
+static clew_end follow_frame_pointer(struct address_space *space, struct frame *frame)
+{
+    const struct arch *arch = space->arch;
+    uint64_t word = arch->address_size;
+    uint64_t record;
+    struct caller caller = {.found_by = CLEW_FOUND_BY_FRAME_POINTER};
+    if (register_get(space, &frame->registers, arch->frame_pointer, &record) ||
+        record < frame_sp(arch, frame) || record % word ||
+        !space_read_word(space, record + word, &caller.pc) || !is_return_address(space, caller.pc))
+        return CLEW_END_NO_UNWIND_INFO;
+    caller.sp = record + 2 * word;
+    clew_end end = frame_become(space, frame, caller);
+    if (!end) {
+        /* Nothing says what else the frame saved. */
+        frame->registers.known = slot_bit(arch->stack_pointer);
+        register_set_saved(&frame->registers, arch->frame_pointer, record);
+        frame->sp_is_guessed = arch->link_register != NO_REGISTER;
+    }
+    return end;
+}
+
+clew_end guess_caller(struct address_space *space, struct frame *frame, enum code_kind kind)
+{
+    struct caller caller;
+    if (frame->pc_is_exact && guess_leaf(space, frame, kind, &caller))
+        return frame_become(space, frame, caller);
+    return follow_frame_pointer(space, frame);
+}
+
+/* The first place of a return address whose call is of that kind, and may lead to `function`. */
+static uint64_t scan(struct address_space *space, uint64_t sp, enum call_kind wanted,
+                     uint64_t function)
+{
+    uint64_t word;
+    for (uint64_t place = sp;
+         place - sp < LARGEST_SCANNED_FRAME && space_read_word(space, place, &word);
+         place += space->arch->address_size) {
+        uint64_t target = 0;
+        if (call_before(space, word, &target) == wanted &&
+            (wanted == INDIRECT_CALL || target == function))
+            return place;
+    }
+    return 0;
+}
+
+clew_end guess_by_scanning(struct address_space *space, struct frame *frame,
+                           const struct rule *rule)
+{
+    struct unwind_info info;
+    if (space->find_code(space, lookup_address(frame->pc, frame->pc_is_exact), &info) !=
+        CODE_WITH_FDE)
+        return CLEW_END_UNKNOWN_REGISTER;
+    uint64_t sp = frame_sp(space->arch, frame);
+    uint64_t place = scan(space, sp, DIRECT_CALL, info.fde.start + info.bias);
+    if (!place)
+        place = scan(space, sp, INDIRECT_CALL, 0);
+    if (!place)
+        return CLEW_END_UNKNOWN_REGISTER;
+
+    struct frame found = *frame;
+    register_set(&found.registers, space->arch->frame_pointer,
+                 place - (uint64_t)(int64_t)rule->core.return_offset);
+    clew_end end = rule_apply(rule, space, &found);
+    if (!end) {
+        *frame = found;
+        frame->found_by = CLEW_FOUND_BY_SCAN;
+    }
+    return end;
+}

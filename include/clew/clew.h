@@ -4,6 +4,9 @@
 
 #include <clew/error.h>
 #include <clew/module.h>
+#include <clew/report.h>
+#include <clew/run.h>
+#include <clew/stacks.h>
 #include <clew/symbolize.h>
 #include <clew/text.h>
 #include <clew/unwind.h>

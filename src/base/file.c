@@ -115,10 +115,10 @@ static char *read_to_end(int fd, struct arena *arena)
     size_t capacity = 4 * KIB;
     size_t size = 0;
     for (char *text = arena_alloc(arena, capacity); text;) {
-        ssize_t got = read(fd, text + size, capacity - size - 1);
+        ssize_t got = read(fd, text + size, capacity - size - 2);
         if (got == 0) {
-            text[size] = '\0';
-            return text;
+            text[size] = text[size + 1] = '\0';
+            return arena_resize(arena, text, capacity, size + 2);
         }
         if (got < 0 && errno != EINTR)
             return NULL;

@@ -28,7 +28,7 @@ bool file_map(struct mapped_file *file, const char *root, const char *path, enum
               clew_error *error);
 void file_unmap(struct mapped_file *file);
 
-/* Everything in a file that has no size, as those in /proc, with a NUL after it; or NULL. */
+/* Everything in a file that has no size, as those in /proc, with two NULs after it; or NULL. */
 char *file_read_text(int folder, const char *path, struct arena *arena);
 
 /* Reads until `size` bytes or a failure, and returns how many it got. */

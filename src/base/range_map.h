@@ -16,6 +16,11 @@ static inline bool range_holds(struct range range, uint64_t address)
     return address >= range.start && address < range.end;
 }
 
+static inline bool range_covers(struct range range, uint64_t address, uint64_t size)
+{
+    return range_holds(range, address) && size <= range.end - address;
+}
+
 struct range_entry {
     uint64_t start;
     uint64_t end;

@@ -1,6 +1,5 @@
 #include "base/workers.h"
 
-#include <pthread.h>
 #include <sched.h>
 #include <signal.h>
 
@@ -36,11 +35,12 @@ static void *work_in_thread(void *argument)
     return NULL;
 }
 
-static unsigned start_threads(struct crew *crew, pthread_t *threads, unsigned wanted)
+int thread_start(pthread_t *thread, void *(*function)(void *), void *argument)
 {
     pthread_attr_t attributes;
-    if (pthread_attr_init(&attributes) != 0)
-        return 0;
+    int failure = pthread_attr_init(&attributes);
+    if (failure)
+        return failure;
     pthread_attr_setstacksize(&attributes, WORKER_STACK_SIZE);
 
     /* The program's signals are not for our threads, but a fault must reach its handler. */
@@ -50,13 +50,10 @@ static unsigned start_threads(struct crew *crew, pthread_t *threads, unsigned wa
     sigdelset(&blocked, SIGBUS);
     sigdelset(&blocked, SIGSEGV);
     pthread_sigmask(SIG_SETMASK, &blocked, &before);
-    unsigned started = 0;
-    while (started < wanted &&
-           pthread_create(&threads[started], &attributes, work_in_thread, crew) == 0)
-        started++;
+    failure = pthread_create(thread, &attributes, function, argument);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     pthread_attr_destroy(&attributes);
-    return started;
+    return failure;
 }
 
 void workers_run(unsigned worker_count, size_t task_count, worker_task *task, void *context)
@@ -65,7 +62,9 @@ void workers_run(unsigned worker_count, size_t task_count, worker_task *task, vo
         .task = task, .context = context, .task_count = task_count, .next_worker = 1};
     pthread_t threads[MOST_WORKERS];
     unsigned useful = (unsigned)min_u64(min_u64(worker_count, MOST_WORKERS), task_count);
-    unsigned started = useful > 1 ? start_threads(&crew, threads, useful - 1) : 0;
+    unsigned started = 0;
+    while (started + 1 < useful && thread_start(&threads[started], work_in_thread, &crew) == 0)
+        started++;
     work(&crew, 0);
     while (started)
         pthread_join(threads[--started], NULL);

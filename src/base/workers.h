@@ -1,11 +1,15 @@
 /* Spreading numbered tasks over the cores. */
 #pragma once
 
+#include <pthread.h>
 #include <stdatomic.h>
 
 #include "base/compiler.h"
 
 #define MOST_WORKERS 16
+
+/* As pthread_create, for a thread that takes none of the program's signals. */
+int thread_start(pthread_t *thread, void *(*function)(void *), void *argument);
 
 /* How many workers the process's cores can keep busy. */
 unsigned workers_available(void);

@@ -105,11 +105,16 @@ void write_signed(struct writer *writer, int64_t value)
 void write_hex(struct writer *writer, uint64_t value, unsigned digits)
 {
     write_string(writer, "0x");
+    write_hex_digits(writer, value, digits);
+}
+
+void write_hex_digits(struct writer *writer, uint64_t value, unsigned digits)
+{
     write_digits(writer, value, 16, digits);
 }
 
 void write_hex_bytes(struct writer *writer, struct span bytes)
 {
     for (size_t i = 0; i < bytes.size; i++)
-        write_digits(writer, bytes.data[i], 16, 2);
+        write_hex_digits(writer, bytes.data[i], 2);
 }

@@ -33,8 +33,9 @@ void write_repeated(struct writer *writer, char character, size_t count);
 void write_decimal(struct writer *writer, uint64_t value);
 void write_signed(struct writer *writer, int64_t value);
 
-/* With 0x, and at least `digits` digits. */
+/* At least `digits` digits, with and without 0x. */
 void write_hex(struct writer *writer, uint64_t value, unsigned digits);
+void write_hex_digits(struct writer *writer, uint64_t value, unsigned digits);
 
 /* Two digits for each byte. */
 void write_hex_bytes(struct writer *writer, struct span bytes);

@@ -8,17 +8,12 @@ struct cached_rule self_cached_rules[SELF_CACHE_ENTRIES];
 
 static struct rule_cache self_cache = {self_cached_rules, SELF_CACHE_ENTRIES};
 
-static bool covers(struct range range, uint64_t address, size_t size)
-{
-    return range_holds(range, address) && size <= range.end - address;
-}
-
 static bool probe(struct self_space *self, uint64_t address, size_t size)
 {
     /* Past a signal frame, the walk may have come back to the thread's own stack. */
     if (self->stack.start == self->stack.end)
         self->stack = self_stack_around(address);
-    if (covers(self->stack, address, size))
+    if (range_covers(self->stack, address, size))
         return true;
     if (!self_can_read(address, size))
         return false;
@@ -32,7 +27,7 @@ __attribute__((no_sanitize("address", "thread"))) static bool
 read_self(struct address_space *space, uint64_t address, void *buffer, size_t size)
 {
     struct self_space *self = CONTAINER_OF(space, struct self_space, space);
-    if (!covers(self->stack, address, size) && !covers(self->probed, address, size) &&
+    if (!range_covers(self->stack, address, size) && !range_covers(self->probed, address, size) &&
         !probe(self, address, size))
         return false;
     if (size == sizeof(uint64_t)) {

@@ -1,0 +1,29 @@
+/* Stacks as text for people, or as JSON. */
+#ifndef CLEW_REPORT_H
+#define CLEW_REPORT_H
+
+#include <clew/stacks.h>
+#include <clew/text.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum {
+    CLEW_REPORT_JSON = 1 << 0,
+    CLEW_REPORT_COLOR = 1 << 1,
+};
+
+/* False, with errno set, if the output failed. Thread-safe and signal-safe. */
+CLEW_API bool clew_report(const clew_stacks *stacks, unsigned style, clew_write_function *sink,
+                          void *context);
+CLEW_API bool clew_report_to_fd(const clew_stacks *stacks, unsigned style, int fd);
+
+/* CLEW_REPORT_COLOR if `fd` is a terminal that takes colour and NO_COLOR does not forbid it. */
+CLEW_API unsigned clew_report_color_for(int fd);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,42 @@
+/* Running a program, to have its stacks if it crashes. */
+#ifndef CLEW_RUN_H
+#define CLEW_RUN_H
+
+#include <clew/stacks.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct clew_run_callbacks {
+    /*
+     * A signal is about to kill the program: any but SIGHUP, SIGINT, SIGPIPE and SIGTERM, which
+     * only ask it to end. The guilty thread is first. `stacks` lasts for the call, and is NULL,
+     * with `error` set, if they could not be had.
+     */
+    void (*crashed)(void *context, const clew_stacks *stacks, const clew_error *error);
+
+    /* The program goes on untraced, since tracing was refused or would have changed it. */
+    void (*untraced)(void *context, const char *reason);
+
+    void *context;
+    uint64_t reserved[4];
+} clew_run_callbacks;
+
+/*
+ * Runs `argv`, found through PATH, with the caller's descriptors, environment and signal settings,
+ * and stores its status as waitpid gives it. False if it could not be started. `flags` are those of
+ * clew_symbolize. Processes that the program starts are not traced.
+ *
+ * The caller stands in for the program meanwhile: signals sent to it are passed on, it stops when
+ * the terminal stops the program, and if it is killed so is the program. So it should have no other
+ * threads and no other children. Not signal-safe.
+ */
+CLEW_API bool clew_run(char *const *argv, const clew_run_callbacks *callbacks, unsigned flags,
+                       const clew_options *options, int *status, clew_error *error);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

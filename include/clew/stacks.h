@@ -1,0 +1,130 @@
+/* The stacks of another process, or of any address space that the caller can read. */
+#ifndef CLEW_STACKS_H
+#define CLEW_STACKS_H
+
+#include <clew/symbolize.h>
+#include <clew/unwind.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* A frame that is on the stack. Its location has the functions that were inlined into it. */
+typedef struct clew_stack_frame {
+    uint64_t pc; /* as found: the next instruction of an exact frame, else a return address */
+    uint64_t sp;
+    clew_found_by found_by;
+    bool pc_is_exact;
+    bool is_signal_trampoline; /* a signal handler returns to it */
+
+    /* Of the pc if it is exact or a trampoline's, else of the byte before. Never NULL. */
+    const clew_location *location;
+    const char *module_path; /* known even when the module cannot be read; else NULL */
+    uint64_t module_address; /* the pc as the module's file states it, if `location` has a module */
+} clew_stack_frame;
+
+typedef struct clew_signal {
+    int number;
+    int code;   /* si_code */
+    int sender; /* the process that sent it, or 0 */
+    bool has_address;
+    bool is_stack_overflow; /* the address is just past the end of the thread's stack */
+    uint64_t address;
+} clew_signal;
+
+typedef struct clew_thread {
+    int id;
+    const char *name;               /* or NULL */
+    char state;                     /* the letter of ps(1) before we came; 0 if not known */
+    bool was_stopped;               /* else it was read while asleep, and may have moved on */
+    long system_call;               /* the one it was in, or -1 */
+    const clew_signal *signal;      /* that is killing the process through this thread, or NULL */
+    const clew_stack_frame *frames; /* innermost first */
+    size_t frame_count;
+    clew_end end;
+} clew_thread;
+
+/* It owns all that it points to, does not change, and may be shared between threads. */
+typedef struct clew_stacks {
+    int pid;             /* 0 for a caller's address space */
+    unsigned owner;      /* the user whose files the program may read */
+    const char *program; /* its path, or NULL */
+    const clew_thread *threads;
+    size_t thread_count;
+} clew_stacks;
+
+/* Accepts NULL. */
+CLEW_API void clew_stacks_free(clew_stacks *stacks);
+
+/* These go with the flags of clew_symbolize. */
+enum {
+    /* Stop no thread. A stop makes some system calls, such as epoll_wait, fail with EINTR. Threads
+     * that are asleep are unwound from what /proc tells of them, and running ones not at all. */
+    CLEW_NO_STOP = 1 << 16,
+    /* For clew_space_symbolize: look up the call before each address, as for a backtrace. */
+    CLEW_RETURN_ADDRESSES = 1 << 17,
+};
+
+/*
+ * Stops every thread of another process, unwinds them, lets them go, and only then symbolizes.
+ * The process is left as it was found, with no signal lost. NULL on failure.
+ *
+ * Thread-safe; not signal-safe. It starts a thread to be the tracer. Meanwhile the caller may get
+ * SIGCHLD, and a waitpid in another of its threads may see the target stop.
+ */
+CLEW_API clew_stacks *clew_process_stacks(int pid, unsigned flags, const clew_options *options,
+                                          clew_error *error);
+
+/* An address space. It keeps its modules open between calls, and any thread may use it. */
+typedef struct clew_space clew_space;
+
+typedef struct clew_mapping {
+    uint64_t start;
+    uint64_t end;
+    uint64_t file_offset;
+    uint64_t inode;   /* tells a file with no build id from its replacement; 0 if not known */
+    const char *path; /* NULL if anonymous. In brackets, as "[vdso]", it is read from memory. */
+    bool is_executable;
+} clew_mapping;
+
+/* They are called by one thread at a time. `path` must last until the call on the space ends. */
+typedef struct clew_space_callbacks {
+    uint16_t machine; /* ELF's: EM_X86_64 or EM_AARCH64, on any host */
+    bool big_endian;
+    bool (*read)(void *context, uint64_t address, void *buffer, size_t size); /* all or nothing */
+    bool (*find_mapping)(void *context, uint64_t address, clew_mapping *mapping);
+    void *context;
+    uint64_t reserved[4];
+} clew_space_callbacks;
+
+/* Each returns NULL on failure. */
+CLEW_API clew_space *clew_space_new(const clew_space_callbacks *callbacks,
+                                    const clew_options *options, clew_error *error);
+
+/* The calling process. Its mappings are read anew by each call, so dlopen and dlclose are seen. */
+CLEW_API clew_space *clew_space_self(const clew_options *options, clew_error *error);
+
+/* Results outlive their space. Accepts NULL. */
+CLEW_API void clew_space_free(clew_space *space);
+
+/* As clew_symbolize, for addresses in the space. Each location has its module, if there is one. */
+CLEW_API clew_locations *clew_space_symbolize(clew_space *space, const uint64_t *addresses,
+                                              size_t count, unsigned flags, clew_error *error);
+
+/* A thread's registers, by their DWARF numbers. Only the stack pointer must be known. */
+typedef struct clew_registers {
+    int thread_id;
+    uint64_t pc;
+    uint64_t known; /* a bit for each of `values` */
+    uint64_t values[64];
+} clew_registers;
+
+/* Unwinds and symbolizes a stack from each set of registers. NULL on failure. */
+CLEW_API clew_stacks *clew_space_stacks(clew_space *space, const clew_registers *threads,
+                                        size_t count, unsigned flags, clew_error *error);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

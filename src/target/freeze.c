@@ -1,0 +1,206 @@
+#include "target/freeze.h"
+
+#include <elf.h>
+#include <errno.h>
+#include <signal.h>
+#include <sys/ptrace.h>
+#include <sys/uio.h>
+#include <time.h>
+
+#include "target/proc.h"
+#include "target/process_space.h"
+#include "target/refusal.h"
+
+#define MICROSECONDS 1000L
+#define MILLISECONDS (1000 * MICROSECONDS)
+
+/* The others stand still meanwhile, so a thread that is asleep in the kernel gets little time. */
+#define PATIENCE_WITH_SLEEPER (20 * MILLISECONDS)
+#define PATIENCE (1000 * MILLISECONDS)
+
+static bool read_thread(struct freeze *freeze, struct held_thread *held)
+{
+    held->is_gone = !proc_read_state(freeze->pid, &held->thread, &freeze->arena) ||
+                    state_is_dead(held->thread.state);
+    held->is_asleep =
+        !held->is_gone && proc_read_sleep(freeze->pid, &held->thread, &held->frame, &freeze->arena);
+    return !held->is_gone;
+}
+
+/* Returns how many threads are new. */
+static size_t add_new_threads(struct freeze *freeze)
+{
+    struct vector listed = vector_in(&freeze->arena);
+    proc_list_threads(freeze->pid, &listed);
+    const int *tids = listed.items;
+    size_t added = 0;
+    for (size_t i = 0; i < listed.count; i++) {
+        if (table_get(&freeze->by_id, (uint64_t)tids[i]))
+            continue;
+        struct held_thread *held = ARENA_NEW(&freeze->arena, struct held_thread);
+        if (!held || !table_put(&freeze->by_id, (uint64_t)tids[i], held, &freeze->arena))
+            return 0;
+        held->thread.id = tids[i];
+        read_thread(freeze, held);
+        *freeze->last = held;
+        freeze->last = &held->next;
+        added++;
+    }
+    return added;
+}
+
+int freeze_live_thread(const struct freeze *freeze)
+{
+    int found = 0;
+    for (const struct held_thread *held = freeze->first; held; held = held->next) {
+        if (held->thread.was_stopped)
+            return held->thread.id;
+        found = found || held->is_gone ? found : held->thread.id;
+    }
+    return found;
+}
+
+bool freeze_list(struct freeze *freeze, int pid, clew_error *error)
+{
+    *freeze = (struct freeze){.pid = pid, .last = &freeze->first};
+    add_new_threads(freeze);
+    if (freeze->arena.exhausted)
+        return fail_no_memory(error);
+    return freeze_live_thread(freeze) || fail_process_gone(pid, freeze->first != NULL, error);
+}
+
+static bool interrupt(struct freeze *freeze, struct held_thread *held, clew_error *error)
+{
+    int tid = held->thread.id;
+    if (!freeze->traces_already) {
+        held->is_seized = ptrace(PTRACE_SEIZE, tid, NULL, NULL) == 0;
+        int cause = errno;
+        /* A thread that is exiting refuses with EPERM. */
+        if (!held->is_seized && cause != ESRCH && read_thread(freeze, held))
+            return fail_refused(freeze->pid, tid, cause, error);
+    }
+    held->is_gone |= ptrace(PTRACE_INTERRUPT, tid, NULL, NULL) != 0 && !freeze->traces_already;
+    return true;
+}
+
+/* ptrace answers only for a thread that has stopped. */
+static bool take_registers(struct freeze *freeze, struct held_thread *held)
+{
+    const struct register_layout *layout = &HOST_ARCH->thread_status;
+    uint64_t words[2 * MOST_REGISTERS];
+    struct iovec buffer = {words, sizeof words};
+    if (ptrace(PTRACE_GETREGSET, held->thread.id, NT_PRSTATUS, &buffer) != 0)
+        return false;
+    freeze->is_foreign |= buffer.iov_len < layout->word_count * sizeof *words;
+    struct span bytes = {(const uint8_t *)words, buffer.iov_len};
+    frame_from_layout(&held->frame, HOST_ARCH, layout, cursor_over(bytes, HOST_IS_BIG_ENDIAN));
+    held->thread.was_stopped = true;
+    return true;
+}
+
+static bool is_worth_waiting_for(struct freeze *freeze, struct held_thread *held, long waited)
+{
+    struct arena_mark mark = arena_mark(&freeze->arena);
+    clew_thread now = held->thread;
+    held->is_gone = !proc_read_state(freeze->pid, &now, &freeze->arena) || state_is_dead(now.state);
+    arena_rewind(&freeze->arena, mark);
+    if (!held->is_gone && waited >= (now.state == 'D' ? PATIENCE_WITH_SLEEPER : PATIENCE)) {
+        read_thread(freeze, held);
+        return false;
+    }
+    return !held->is_gone;
+}
+
+static void await_stops(struct freeze *freeze, struct held_thread *first)
+{
+    for (long waited = 0, pause = 20 * MICROSECONDS;; waited += pause, pause += pause / 2) {
+        bool is_waiting = false;
+        for (struct held_thread *held = first; held; held = held->next) {
+            if (!held->is_gone && !held->thread.was_stopped && !take_registers(freeze, held))
+                is_waiting |= waited < MILLISECONDS || is_worth_waiting_for(freeze, held, waited);
+        }
+        if (!is_waiting)
+            return;
+        pause = (long)min_u64((uint64_t)pause, 5 * MILLISECONDS);
+        nanosleep(&(struct timespec){.tv_nsec = pause}, NULL);
+    }
+}
+
+bool freeze_stop(struct freeze *freeze, clew_error *error)
+{
+    /* Only a thread that runs can start another, so when all have stopped the list is final. */
+    for (struct held_thread **fresh = &freeze->first; *fresh;) {
+        bool is_allowed = true;
+        for (struct held_thread *held = *fresh; held; held = held->next) {
+            is_allowed = is_allowed && (held->is_gone || interrupt(freeze, held, error));
+            held->is_gone |= !is_allowed;
+        }
+        await_stops(freeze, *fresh);
+        if (!is_allowed)
+            return false;
+        fresh = freeze->last;
+        add_new_threads(freeze);
+    }
+    return !freeze->arena.exhausted || fail_no_memory(error);
+}
+
+static void add_thread(struct snapshot *snapshot, const struct held_thread *held,
+                       const clew_signal *signal)
+{
+    clew_thread thread = held->thread;
+    thread.signal = signal;
+    thread.end = CLEW_END_RUNNING;
+    snapshot_add_thread(snapshot, thread,
+                        thread.was_stopped || held->is_asleep ? &held->frame : NULL);
+}
+
+struct snapshot *freeze_unwind(struct freeze *freeze, int guilty_tid, const clew_signal *signal,
+                               const clew_options *options, clew_error *error)
+{
+    int tid = freeze_live_thread(freeze);
+    struct clew_space *space = NULL;
+    if (!tid)
+        fail_process_gone(freeze->pid, true, error);
+    else if (freeze->is_foreign)
+        fail(error, CLEW_ERROR_UNSUPPORTED, "32-bit processes cannot be unwound");
+    else
+        space = process_space_new(freeze->pid, tid, options, error);
+    struct snapshot *snapshot = space ? snapshot_begin(space, error) : NULL;
+    if (!snapshot) {
+        clew_space_free(space);
+        return NULL;
+    }
+    snapshot->owns_space = true;
+    snapshot->public.pid = freeze->pid;
+    snapshot->public.program =
+        file_read_link(AT_FDCWD, proc_path(freeze->pid, tid, "exe").text, &snapshot->arena);
+    const char *status = proc_read(freeze->pid, tid, "status", &freeze->arena);
+    snapshot->public.owner =
+        status ? (unsigned)proc_status_number(status, "\nUid:", 10) : UINT32_MAX;
+
+    const struct held_thread *guilty = table_get(&freeze->by_id, (uint64_t)guilty_tid);
+    if (guilty)
+        add_thread(snapshot, guilty, signal);
+    for (const struct held_thread *held = freeze->first; held; held = held->next) {
+        if (held != guilty && !held->is_gone)
+            add_thread(snapshot, held, NULL);
+    }
+    return snapshot;
+}
+
+void freeze_release(struct freeze *freeze)
+{
+    for (const struct held_thread *held = freeze->first; held; held = held->next) {
+        siginfo_t stop;
+        if (!held->is_seized || ptrace(PTRACE_GETSIGINFO, held->thread.id, NULL, &stop) != 0)
+            continue;
+        /* If it stopped for a signal and not for us, the signal goes on to it. */
+        long pending = stop.si_code >> 8 == PTRACE_EVENT_STOP ? 0 : stop.si_signo;
+        ptrace(PTRACE_DETACH, held->thread.id, NULL, pending);
+    }
+}
+
+void freeze_free(struct freeze *freeze)
+{
+    arena_release(&freeze->arena);
+}

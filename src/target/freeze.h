@@ -1,0 +1,48 @@
+/*
+ * Holding all threads of a process still, with ptrace.
+ *
+ * Threads are seized and interrupted, never sent SIGSTOP, and their stops are polled for, never
+ * waited for. So a signal that was about to be delivered stays pending even if we are killed, a
+ * process that was stopped stays stopped, and the exit status of our own child is not taken.
+ */
+#pragma once
+
+#include "base/table.h"
+#include "target/snapshot.h"
+
+struct held_thread {
+    clew_thread thread;
+    bool is_gone;
+    bool is_seized; /* by freeze_stop, which must let it go */
+    bool is_asleep; /* /proc gave a frame */
+    struct frame frame;
+    struct held_thread *next;
+};
+
+struct freeze {
+    int pid;
+    bool traces_already; /* the calling thread is the tracer of every thread */
+    bool is_foreign;     /* its registers are not those of our CPU's usual mode */
+    struct arena arena;
+    struct held_thread *first; /* in the order that /proc lists them */
+    struct held_thread **last;
+    struct table by_id;
+};
+
+/* Finds the threads, and notes what each is doing. End with freeze_free, whatever it returns. */
+bool freeze_list(struct freeze *freeze, int pid, clew_error *error);
+
+/* The id of a thread that is alive, a stopped one if there is any; else 0. */
+int freeze_live_thread(const struct freeze *freeze);
+
+/* Stops them, and any new ones. A thread that does not stop in a bounded time is left as it is. */
+bool freeze_stop(struct freeze *freeze, clew_error *error);
+
+/* Unwinds every thread, starting with the one that has `signal`. NULL on failure. */
+struct snapshot *freeze_unwind(struct freeze *freeze, int guilty_tid, const clew_signal *signal,
+                               const clew_options *options, clew_error *error);
+
+/* Lets go of the stopped threads that it seized. The others go when the calling thread exits. */
+void freeze_release(struct freeze *freeze);
+
+void freeze_free(struct freeze *freeze);

@@ -1,0 +1,36 @@
+/* What /proc tells of a process and its threads. Signal-safe. */
+#pragma once
+
+#include <clew/stacks.h>
+
+#include "base/vector.h"
+#include "unwind/frame.h"
+
+struct proc_path {
+    char text[96];
+};
+
+/* /proc/PID/task/TID/NAME. A process whose main thread has exited answers only through another. */
+struct proc_path proc_path(int pid, int tid, const char *name);
+
+char *proc_read(int pid, int tid, const char *name, struct arena *arena);
+
+/* Adds the ids of the process's threads to a vector of int. False, with errno, if it is gone. */
+bool proc_list_threads(int pid, struct vector *tids);
+
+/* The number after `key`, such as "\nTgid:", in the text of a status file; 0 if there is none. */
+uint64_t proc_status_number(const char *status, const char *key, unsigned base);
+
+/* Sets the thread's name and state. False if it is gone. */
+bool proc_read_state(int pid, clew_thread *thread, struct arena *arena);
+
+static inline bool state_is_dead(char state)
+{
+    return state == 'Z' || state == 'X';
+}
+
+/* Sets the thread's system call, and what is known of its registers. False if it is running. */
+bool proc_read_sleep(int pid, clew_thread *thread, struct frame *frame, struct arena *arena);
+
+/* Parses the text of a maps file, in place, into a sorted vector of clew_mapping. */
+void proc_parse_maps(char *text, struct vector *mappings);

@@ -1,0 +1,157 @@
+#include "target/process_space.h"
+
+#include <sys/stat.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+#include "base/sort.h"
+#include "target/proc.h"
+#include "target/self.h"
+#include "target/self_memory.h"
+
+/* A walk moves up its stack, so one read of a few pages serves many frames. */
+#define WINDOW_SIZE (16 * KIB)
+
+struct process_source {
+    struct space_source source;
+    int pid;
+    int tid;
+    bool is_self;
+    struct vector mappings;
+    struct range window; /* of another process: what `window_bytes` holds */
+    uint8_t *window_bytes;
+    struct self_space self;
+};
+
+static struct process_source *process_of(struct space_source *source)
+{
+    return CONTAINER_OF(source, struct process_source, source);
+}
+
+/* Returns how much it read: it stops at the first page that it cannot. */
+static size_t read_remote(int tid, uint64_t address, void *buffer, size_t size)
+{
+    struct iovec local = {buffer, size};
+    struct iovec remote = {(void *)address, size};
+    ssize_t got = process_vm_readv(tid, &local, 1, &remote, 1, 0);
+    return got > 0 ? (size_t)got : 0;
+}
+
+static bool read_other(struct space_source *source, uint64_t address, void *buffer, size_t size)
+{
+    struct process_source *process = process_of(source);
+    /* Only words are read from stacks. Anything else would just push the window away. */
+    if (size > sizeof(uint64_t))
+        return read_remote(process->tid, address, buffer, size) == size;
+    if (!range_covers(process->window, address, size)) {
+        uint64_t start = align_down(address, KIB);
+        process->window = (struct range){
+            start, start + read_remote(process->tid, start, process->window_bytes, WINDOW_SIZE)};
+        if (!range_covers(process->window, address, size))
+            return false;
+    }
+    memcpy(buffer, process->window_bytes + (address - process->window.start), size);
+    return true;
+}
+
+static bool read_own(struct space_source *source, uint64_t address, void *buffer, size_t size)
+{
+    struct address_space *self = &process_of(source)->self.space;
+    return self->read(self, address, buffer, size);
+}
+
+static bool find_mapping(struct space_source *source, uint64_t address, clew_mapping *mapping)
+{
+    const struct vector *all = &process_of(source)->mappings;
+    const clew_mapping *mappings = all->items;
+    size_t started = count_at_most(mappings, all->count, sizeof *mappings, address);
+    if (started == 0 || address >= mappings[started - 1].end)
+        return false;
+    *mapping = mappings[started - 1];
+    return true;
+}
+
+static struct proc_path path_in(const struct process_source *process, const char *name)
+{
+    if (!process->is_self)
+        return proc_path(process->pid, process->tid, name);
+    /* Our own pid may mean another process, or none, in the /proc that is mounted. */
+    struct proc_path path;
+    stpcpy(stpcpy(path.text, "/proc/thread-self/"), name);
+    return path;
+}
+
+static bool begin_visit(struct space_source *source, struct arena *arena, clew_error *error)
+{
+    struct process_source *process = process_of(source);
+    char *maps = file_read_text(AT_FDCWD, path_in(process, "maps").text, arena);
+    if (!maps)
+        return fail_errno(error, "cannot read the mappings in /proc");
+    process->mappings = vector_in(arena);
+    proc_parse_maps(maps, &process->mappings);
+    process->window = (struct range){0};
+    if (process->is_self)
+        self_space_init(&process->self, (uintptr_t)__builtin_frame_address(0));
+    else
+        process->window_bytes = arena_alloc(arena, WINDOW_SIZE);
+    return !arena->exhausted || fail_no_memory(error);
+}
+
+static const char *direct_path(struct space_source *source, const clew_mapping *mapping,
+                               size_t attempt, struct arena *arena)
+{
+    const struct process_source *process = process_of(source);
+    if (attempt > 1)
+        return NULL;
+    if (attempt == 0)
+        return arena_strdup(arena, path_in(process, "exe").text);
+    /* Only privileged users may open these. */
+    char name[64];
+    struct writer writer = writer_to_string(name, sizeof name);
+    write_string(&writer, "map_files/");
+    write_hex_digits(&writer, mapping->start, 1);
+    write_char(&writer, '-');
+    write_hex_digits(&writer, mapping->end, 1);
+    int tid = process->is_self ? getpid() : process->tid;
+    return arena_strdup(arena, proc_path(tid, 0, writer_string(&writer)).text);
+}
+
+static bool is_same_file(const char *a, const char *b)
+{
+    struct stat first;
+    struct stat second;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
+static struct clew_space *new_space(struct process_source process, const clew_options *options,
+                                    clew_error *error)
+{
+    struct clew_space *space = space_new(HOST_ARCH, HOST_IS_BIG_ENDIAN, options, error);
+    if (!space)
+        return NULL;
+    process.source = (struct space_source){process.is_self ? read_own : read_other, find_mapping,
+                                           begin_visit, direct_path, NULL};
+    struct proc_path root = path_in(&process, "root");
+    if (!process.is_self && (!is_same_file(root.text, "/") ||
+                             !is_same_file(path_in(&process, "ns/mnt").text, "/proc/self/ns/mnt")))
+        process.source.root = arena_strdup(&space->arena, root.text);
+    space->source = arena_copy(&space->arena, &process, sizeof process);
+    space->unwinding.address_mask &= host_address_mask();
+    if (!space->arena.exhausted)
+        return space;
+    clew_space_free(space);
+    fail_no_memory(error);
+    return NULL;
+}
+
+struct clew_space *process_space_new(int pid, int tid, const clew_options *options,
+                                     clew_error *error)
+{
+    return new_space((struct process_source){.pid = pid, .tid = tid}, options, error);
+}
+
+clew_space *clew_space_self(const clew_options *options, clew_error *error)
+{
+    return new_space((struct process_source){.is_self = true}, options, error);
+}

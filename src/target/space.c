@@ -1,0 +1,135 @@
+#include "target/space.h"
+
+#include "base/sort.h"
+#include "module/cfi_lookup.h"
+#include "symbolize/batch.h"
+#include "target/mapped_module.h"
+
+#define CACHE_ENTRIES 512
+
+static struct clew_space *space_of(struct address_space *unwinding)
+{
+    return CONTAINER_OF(unwinding, struct clew_space, unwinding);
+}
+
+static bool read_source(struct address_space *unwinding, uint64_t address, void *buffer,
+                        size_t size)
+{
+    struct space_source *source = space_of(unwinding)->source;
+    return source->read(source, address, buffer, size);
+}
+
+static enum code_kind find_code(struct address_space *unwinding, uint64_t address,
+                                struct unwind_info *info)
+{
+    struct region region = space_region_at(space_of(unwinding), address);
+    if (!region.is_code)
+        return NOT_CODE;
+    info->bias = region.bias;
+    info->witness = (struct witness){0};
+    return region.module && module_find_fde(region.module, address - region.bias, &info->fde)
+               ? CODE_WITH_FDE
+               : CODE_WITHOUT_FDE;
+}
+
+struct clew_space *space_new(const struct arch *arch, bool big_endian, const clew_options *options,
+                             clew_error *error)
+{
+    struct clew_space *space = ARENA_NEW_OWNER(struct clew_space, arena);
+    if (!space || !options_copy(&space->options, options, &space->arena)) {
+        clew_space_free(space);
+        fail_no_memory(error);
+        return NULL;
+    }
+    space->modules = vector_in(&space->arena);
+    space->unwinding = (struct address_space){
+        .arch = arch,
+        .big_endian = big_endian,
+        .address_mask = arch->address_mask,
+        .cache = &space->cache,
+        .read = read_source,
+        .find_code = find_code,
+    };
+    return space;
+}
+
+void clew_space_free(clew_space *space)
+{
+    if (!space)
+        return;
+    clew_module **modules = space->modules.items;
+    for (size_t i = 0; i < space->modules.count; i++)
+        clew_module_close(modules[i]);
+    arena_release(&space->arena);
+}
+
+bool space_begin_visit(struct clew_space *space, clew_error *error)
+{
+    lock_acquire(&space->lock);
+    space->regions = vector_in(&space->visit);
+    uint8_t *entries = (uint8_t *)ARENA_ARRAY(&space->visit, struct cached_rule, CACHE_ENTRIES + 1);
+    space->cache.entries =
+        (struct cached_rule *)align_up((uintptr_t)entries, sizeof(struct cached_rule));
+    space->cache.count = CACHE_ENTRIES;
+    struct space_source *source = space->source;
+    if (entries && (!source->begin_visit || source->begin_visit(source, &space->visit, error)))
+        return true;
+    space_end_visit(space, error);
+    return false;
+}
+
+bool space_end_visit(struct clew_space *space, clew_error *error)
+{
+    bool had_memory = !space->visit.exhausted && !space->arena.exhausted;
+    arena_release(&space->visit);
+    lock_release(&space->lock);
+    return had_memory || fail_no_memory(error);
+}
+
+struct region space_region_at(struct clew_space *space, uint64_t address)
+{
+    struct region *regions = space->regions.items;
+    size_t place = count_at_most(regions, space->regions.count, sizeof *regions, address);
+    if (place && range_holds(regions[place - 1].range, address))
+        return regions[place - 1];
+
+    clew_mapping mapping = {0};
+    if (!space->source->find_mapping(space->source, address, &mapping))
+        return (struct region){0};
+    struct region region = {
+        {mapping.start, mapping.end}, mapping.is_executable, mapping.path, NULL, 0};
+    if (region.is_code && region.path)
+        region.module = space_module_of(space, &mapping, &region.bias);
+    if (VECTOR_PUSH(&space->regions, region)) {
+        regions = space->regions.items;
+        memmove(regions + place + 1, regions + place,
+                (space->regions.count - 1 - place) * sizeof region);
+        regions[place] = region;
+    }
+    return region;
+}
+
+void region_locate(struct region region, uint64_t address, clew_location *location)
+{
+    location->module = region.module;
+    location->address = region.module ? address - region.bias : address;
+    location->missing = !region.path     ? CLEW_MISSING_MODULE
+                        : region.is_code ? CLEW_MISSING_FILE
+                                         : CLEW_MISSING_CODE;
+}
+
+clew_locations *clew_space_symbolize(clew_space *space, const uint64_t *addresses, size_t count,
+                                     unsigned flags, clew_error *error)
+{
+    if (!space_begin_visit(space, error))
+        return NULL;
+    struct batch *batch = batch_new(count);
+    for (size_t i = 0; batch && i < count; i++) {
+        uint64_t address = lookup_address(addresses[i], !(flags & CLEW_RETURN_ADDRESSES));
+        region_locate(space_region_at(space, address), address, &batch->items[i]);
+    }
+    if (space_end_visit(space, error))
+        return batch_run(batch, flags, error);
+    clew_locations_free(batch ? &batch->public : NULL);
+    return NULL;
+}

@@ -1,0 +1,62 @@
+/* An address space made of mappings, whose code is explained by the modules that are mapped. */
+#pragma once
+
+#include <clew/stacks.h>
+
+#include "module/module.h"
+#include "unwind/rule_cache.h"
+
+/* Where a space gets its memory and mappings. Embed it to carry more. */
+struct space_source {
+    bool (*read)(struct space_source *source, uint64_t address, void *buffer, size_t size);
+    bool (*find_mapping)(struct space_source *source, uint64_t address, clew_mapping *mapping);
+
+    /* The rest may be NULL. */
+    /* Called at the start of each visit, with an arena that lasts as long. */
+    bool (*begin_visit)(struct space_source *source, struct arena *arena, clew_error *error);
+    /* A path that opens the very file behind the mapping, even a deleted one; NULL past the last.
+     */
+    const char *(*direct_path)(struct space_source *source, const clew_mapping *mapping,
+                               size_t attempt, struct arena *arena);
+    const char *root; /* as for file_open */
+};
+
+/* A mapping, and what is known of its code. */
+struct region {
+    struct range range;
+    bool is_code;
+    const char *path;
+    struct clew_module *module;
+    uint64_t bias;
+};
+
+struct clew_space {
+    struct arena arena;
+    struct address_space unwinding;
+    struct space_source *source;
+    clew_options options;
+    struct lock lock;
+    struct table modules_by_file;
+    struct vector modules; /* of clew_module * */
+
+    /* Mappings change between the calls on a space, so these last for one: a visit. */
+    struct arena visit;
+    struct vector regions; /* sorted */
+    struct rule_cache cache;
+};
+
+/* The caller sets `source`, and may allocate it in the space's arena. */
+struct clew_space *space_new(const struct arch *arch, bool big_endian, const clew_options *options,
+                             clew_error *error);
+
+/* Takes the space's lock. On failure there is no visit to end. */
+bool space_begin_visit(struct clew_space *space, clew_error *error);
+
+/* False if memory ran out during the visit. */
+bool space_end_visit(struct clew_space *space, clew_error *error);
+
+/* Empty if nothing is mapped there. */
+struct region space_region_at(struct clew_space *space, uint64_t address);
+
+/* Sets what batch_run needs of a location, and what is known without it. */
+void region_locate(struct region region, uint64_t address, clew_location *location);

@@ -1,0 +1,131 @@
+#include "target/traceable.h"
+
+#include <stdlib.h>
+#include <sys/ptrace.h>
+#include <sys/stat.h>
+#include <sys/uio.h>
+#include <sys/xattr.h>
+#include <unistd.h>
+
+#include "arch/host.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "object/elf.h"
+#include "target/proc.h"
+
+bool program_gains_privileges(const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return false;
+    const mode_t set_gid = S_ISGID | S_IXGRP;
+    return ((status.st_mode & S_ISUID) && status.st_uid != getuid()) ||
+           ((status.st_mode & set_gid) == set_gid && status.st_gid != getgid()) ||
+           (getuid() != 0 && getxattr(path, "security.capability", NULL, 0) > 0);
+}
+
+bool command_gains_privileges(const char *command)
+{
+    if (strchr(command, '/'))
+        return program_gains_privileges(command);
+    struct arena arena = {0};
+    const char *folders = getenv("PATH");
+    const char *found = NULL;
+    for (const char *next = folders ? folders : "/bin:/usr/bin"; next && !found;) {
+        size_t size = strcspn(next, ":");
+        const char *folder = arena_string(&arena, (struct span){(const uint8_t *)next, size});
+        const char *path = PATH_JOIN(&arena, folder, command);
+        found = path && access(path, X_OK) == 0 ? path : NULL;
+        next = next[size] ? next + size + 1 : NULL;
+    }
+    bool gains = found && program_gains_privileges(found);
+    arena_release(&arena);
+    return gains;
+}
+
+static bool names_sanitizer(struct span text)
+{
+    static const char *const names[] = {
+        "__asan_init", "__lsan_init", "__hwasan_init",
+        "libasan.so",  "liblsan.so",  "libclang_rt.asan",
+    };
+    for (size_t i = 0; text.size && i < COUNT_OF(names); i++) {
+        /* A program that only mentions a name, as this one does, has it in another section. */
+        if (memmem(text.data, text.size, names[i], strlen(names[i])))
+            return true;
+    }
+    return false;
+}
+
+static bool section_names_sanitizer(const struct object *object, const char *name)
+{
+    const struct object_section *section = object_find_section(object, name);
+    return section && names_sanitizer(section->bytes);
+}
+
+static bool file_has_sanitizer(const char *path, struct arena *arena)
+{
+    struct mapped_file file;
+    struct object object;
+    if (!file_map(&file, NULL, path, FILE_MAP, NULL))
+        return false;
+    /* A runtime that is linked in starts from .preinit_array, which few other programs have. */
+    bool has = elf_format.open(&object, file.bytes, arena, NULL) &&
+               (section_names_sanitizer(&object, ".dynstr") ||
+                (object_find_section(&object, ".preinit_array") &&
+                 section_names_sanitizer(&object, ".strtab")));
+    file_unmap(&file);
+    return has;
+}
+
+bool process_has_leak_sanitizer(int pid)
+{
+    struct arena arena = {0};
+    bool has = file_has_sanitizer(proc_path(pid, 0, "exe").text, &arena);
+    const char *variable = proc_read(pid, 0, "environ", &arena);
+    for (; variable && *variable; variable += strlen(variable) + 1) {
+        if (string_starts_with(variable, "LD_PRELOAD="))
+            has |= names_sanitizer(span_of_string(variable));
+    }
+    arena_release(&arena);
+    return has;
+}
+
+static uint64_t peek(int pid, uint64_t address)
+{
+    return (uint64_t)ptrace(PTRACE_PEEKDATA, pid, address, NULL);
+}
+
+void process_repeat_exec(int pid)
+{
+    const struct arch *arch = HOST_ARCH;
+    const struct register_layout *layout = &arch->thread_status;
+    uint64_t words[2 * MOST_REGISTERS];
+    struct iovec registers = {words, sizeof words};
+    if (ptrace(PTRACE_GETREGSET, pid, NT_PRSTATUS, &registers) != 0 ||
+        registers.iov_len < layout->word_count * sizeof *words)
+        return;
+
+    /* The new stack holds argc, argv, the environment and the auxiliary vector. */
+    const uint64_t word = sizeof *words;
+    uint64_t sp = words[layout->words[arch->stack_pointer]];
+    uint64_t environment = sp + (peek(pid, sp) + 2) * word;
+    uint64_t at = environment;
+    while (peek(pid, at) + 1 > 1)
+        at += word;
+    for (at += word; peek(pid, at) + 1 > 1 && peek(pid, at) != AT_EXECFN;)
+        at += 2 * word;
+    if (peek(pid, at) != AT_EXECFN)
+        return;
+    words[layout->words[arch->system_call_arguments[1]]] = sp + word;
+    words[layout->words[arch->system_call_arguments[2]]] = environment;
+    words[layout->words[arch->system_call_arguments[3]]] = peek(pid, at + word);
+
+    for (size_t done = 0; done < sizeof host_exec_code; done += word) {
+        uint64_t code;
+        memcpy(&code, host_exec_code + done, sizeof code);
+        if (ptrace(PTRACE_POKETEXT, pid, words[layout->pc] + done, code) != 0)
+            return;
+    }
+    ptrace(PTRACE_SETREGSET, pid, NT_PRSTATUS, &registers);
+}

@@ -14,6 +14,7 @@ endif()
 include(GNUInstallDirs)
 include(cmake/flags.cmake)
 include(cmake/dependencies.cmake)
+include(cmake/system_calls.cmake)
 
 # The library's layers, lowest first. docs/architecture.md says what each is for.
 set(layers base arch object dwarf pclntab gsym module symbolize unwind target report)

@@ -3,6 +3,7 @@
 #define CLEW_CLEW_H
 
 #include <clew/error.h>
+#include <clew/index.h>
 #include <clew/module.h>
 #include <clew/report.h>
 #include <clew/run.h>

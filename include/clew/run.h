@@ -8,11 +8,13 @@
 extern "C" {
 #endif
 
+/* SIGHUP, SIGINT, SIGPIPE and SIGTERM. To die of one of these is no crash. */
+CLEW_API bool clew_signal_asks_to_end(int number);
+
 typedef struct clew_run_callbacks {
     /*
-     * A signal is about to kill the program: any but SIGHUP, SIGINT, SIGPIPE and SIGTERM, which
-     * only ask it to end. The guilty thread is first. `stacks` lasts for the call, and is NULL,
-     * with `error` set, if they could not be had.
+     * A signal that does not merely ask it to end is killing the program. The guilty thread is
+     * first. `stacks` lasts for the call, and is NULL, with `error` set, if they could not be had.
      */
     void (*crashed)(void *context, const clew_stacks *stacks, const clew_error *error);
 

@@ -16,6 +16,8 @@ struct command {
     int (*run)(int argc, char **argv);
 };
 
+extern const struct command run_command;
+extern const struct command stack_command;
 extern const struct command addr2line_command;
 extern const struct command symbolizer_command;
 extern const struct command index_command;

@@ -7,10 +7,7 @@
 #include "cli/cli.h"
 
 static const struct command *const commands[] = {
-    &addr2line_command,
-    &symbolizer_command,
-    &index_command,
-    NULL,
+    &run_command, &stack_command, &addr2line_command, &symbolizer_command, &index_command, NULL,
 };
 
 static void list_commands(FILE *stream)

@@ -48,4 +48,6 @@ enum dwarf_operation {
     DW_OP_bregx,
     DW_OP_deref_size = 0x94,
     DW_OP_nop = 0x96,
+    DW_OP_addrx = 0xa1,
+    DW_OP_GNU_addr_index = 0xfb,
 };

@@ -56,12 +56,15 @@ static bool status_has_signal(int pid, int tid, int number, const char *const *k
     return mask >> (number - 1) & 1;
 }
 
+bool clew_signal_asks_to_end(int number)
+{
+    return number == SIGHUP || number == SIGINT || number == SIGPIPE || number == SIGTERM;
+}
+
 /* The kernel resets the action of a fault that is blocked or ignored before it tells us of it. */
 static bool is_crash(const struct watch *watch, int tid, int number)
 {
-    bool only_asks_to_end =
-        number == SIGHUP || number == SIGINT || number == SIGPIPE || number == SIGTERM;
-    return signal_kills(number) && !only_asks_to_end &&
+    return signal_kills(number) && !clew_signal_asks_to_end(number) &&
            !status_has_signal(watch->pid, tid, number,
                               (const char *[]){"\nSigCgt:", "\nSigIgn:", NULL});
 }
@@ -78,7 +81,9 @@ static void report_crash(struct watch *watch, int tid, const siginfo_t *info)
             snapshot = freeze_unwind(&freeze, tid, &signal, watch->options, &error);
     }
     freeze_free(&freeze);
-    /* Before it dies: its root may hold the debug files, and its end may be what ends us. */
+    /* Its root, which may hold the debug files, goes with it; but a download must not hold it. */
+    if (watch->options && watch->options->debuginfod)
+        ptrace(PTRACE_CONT, tid, NULL, (long)signal.number);
     clew_stacks *stacks = snapshot ? snapshot_finish(snapshot, watch->flags, &error) : NULL;
     if (watch->callbacks->crashed)
         watch->callbacks->crashed(watch->callbacks->context, stacks, stacks ? NULL : &error);

@@ -1,0 +1,41 @@
+/* A small program with a bug, for `make demo`: one of its settings has no value. */
+#include <pthread.h>
+#include <stdio.h>
+#include <unistd.h>
+
+struct setting {
+    const char *name;
+    const int *value;
+};
+
+static inline int value_of(const struct setting *setting)
+{
+    return *setting->value;
+}
+
+__attribute__((noinline)) static int total(const struct setting *settings, int count)
+{
+    int sum = 0;
+    for (int i = 0; i < count; i++)
+        sum += value_of(&settings[i]);
+    return sum;
+}
+
+static void *wait_for_work(void *unused)
+{
+    pause();
+    return unused;
+}
+
+int main(int argc, char **argv)
+{
+    pthread_t workers[2];
+    for (int i = 0; i < 2; i++)
+        pthread_create(&workers[i], NULL, wait_for_work, NULL);
+    usleep(20000);
+
+    const int width = 80;
+    const struct setting settings[] = {{"width", &width}, {argv[0], NULL}};
+    printf("%d\n", total(settings, argc + 1));
+    return 0;
+}

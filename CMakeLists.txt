@@ -17,7 +17,7 @@ include(cmake/dependencies.cmake)
 include(cmake/system_calls.cmake)
 
 # The library's layers, lowest first. docs/architecture.md says what each is for.
-set(layers base arch object dwarf pclntab gsym module symbolize unwind target report)
+set(layers base arch object dwarf pclntab gsym module symbolize unwind target report crash)
 list(TRANSFORM layers REPLACE ".+" "src/\\0/*.c" OUTPUT_VARIABLE patterns)
 file(GLOB library_sources CONFIGURE_DEPENDS ${patterns} "src/arch/host_${CMAKE_SYSTEM_PROCESSOR}.S")
 
@@ -47,13 +47,12 @@ add_library(clew::clew ALIAS clew)
 add_library(clew::static ALIAS clew_static)
 
 if(CLEW_BUILD_COMMAND)
-  file(GLOB command_sources CONFIGURE_DEPENDS src/cli/*.c)
-  add_executable(clew_command ${command_sources})
-  set_target_properties(clew_command PROPERTIES OUTPUT_NAME clew)
-  target_link_libraries(clew_command PRIVATE clew_flags clew_static)
+  include(cmake/command.cmake)
 endif()
 
 include(cmake/install.cmake)
+include(cmake/dropins.cmake)
+include(cmake/exceptions.cmake)
 
 if(CLEW_BUILD_TESTS)
   enable_testing()

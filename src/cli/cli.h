@@ -18,6 +18,7 @@ struct command {
 
 extern const struct command run_command;
 extern const struct command stack_command;
+extern const struct command resolve_command;
 extern const struct command addr2line_command;
 extern const struct command symbolizer_command;
 extern const struct command index_command;

@@ -1,0 +1,1 @@
+# libclew-crash and libclew-compat.

@@ -1,0 +1,32 @@
+# A thin front for CMake. Each target first installs the Debian packages that it needs.
+BUILD ?= build
+JOBS ?= $(shell nproc)
+CMAKE_OPTIONS ?=
+
+.PHONY: all demo test lint bench clean
+
+all:
+	@scripts/install-packages build
+	@cmake -S . -B $(BUILD) --log-level=WARNING $(CMAKE_OPTIONS)
+	@cmake --build $(BUILD) --parallel $(JOBS) -- $(if $(wildcard $(BUILD)/build.ninja),,--no-print-directory)
+
+demo: all
+	@scripts/install-packages demo
+	$(CC) -O2 -g -pthread examples/crash.c -o $(BUILD)/crash
+	$(BUILD)/clew run -- $(BUILD)/crash; test $$? -eq 139
+
+test:
+	@scripts/install-packages build test
+	@$(MAKE) --no-print-directory all CMAKE_OPTIONS="-DCLEW_BUILD_TESTS=ON $(CMAKE_OPTIONS)"
+	cd $(BUILD) && ctest --verbose
+
+lint: all
+	@scripts/install-packages test lint
+	scripts/lint $(BUILD)
+
+bench: all
+	@scripts/install-packages test bench
+	/usr/bin/python3 bench/main.py --build $(BUILD) $(BENCH_OPTIONS)
+
+clean:
+	rm -rf $(BUILD)

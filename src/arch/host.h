@@ -21,6 +21,19 @@
  */
 uint64_t host_capture_registers(uint64_t slots[MOST_REGISTERS]);
 
+/*
+ * Loads the registers from their slots and jumps. One that no call or landing pad expects anything
+ * in is used up: r11, or x16 and x17. The shadow stack is popped up to `shadow_sp`, unless that is
+ * 0.
+ */
+_Noreturn void host_resume(const uint64_t slots[MOST_REGISTERS], uint64_t pc, uint64_t shadow_sp);
+
+/* Ends a signal handler, given the stack pointer that its trampoline would have. */
+_Noreturn void host_sigreturn(uint64_t sp, uint64_t shadow_sp);
+
+/* The caller's pointer into the hardware's shadow stack, or 0 if that is off. */
+uint64_t host_shadow_sp(void);
+
 /* The bits of a return address that are not its signature. */
 uint64_t host_address_mask(void);
 

@@ -10,7 +10,7 @@
  */
 struct witness {
     uint64_t address; /* 0 for code that never goes away */
-    uint32_t size;
+    uint32_t size;    /* 0 for a word that is always readable, and must equal `hash` */
     uint32_t hash;
 };
 
@@ -56,4 +56,16 @@ static inline bool space_read_number(struct address_space *space, uint64_t addre
 static inline bool space_read_word(struct address_space *space, uint64_t address, uint64_t *value)
 {
     return space_read_number(space, address, space->arch->address_size, value);
+}
+
+/* Where a pointer in an FDE or its CIE leads; 0 if it is null, or is indirect and unreadable. */
+static inline uint64_t unwind_info_pointer(struct address_space *space,
+                                           const struct unwind_info *info, uint64_t pointer,
+                                           uint8_t encoding)
+{
+    if (!pointer)
+        return 0;
+    pointer += info->bias;
+    return !(encoding & DW_EH_PE_indirect) || space_read_word(space, pointer, &pointer) ? pointer
+                                                                                        : 0;
 }

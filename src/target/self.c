@@ -1,6 +1,7 @@
 #include "target/self.h"
 
 #include "base/table.h"
+#include "target/self_jit.h"
 #include "target/self_memory.h"
 #include "target/self_tables.h"
 
@@ -66,6 +67,8 @@ static enum code_kind find_code(struct address_space *space, uint64_t address,
                                 struct unwind_info *info)
 {
     (void)space;
+    if (jit_find_fde(address, info))
+        return CODE_WITH_FDE;
     struct image image;
     if (!self_image_at(address, &image))
         return self_can_read(address, 1) ? CODE_WITHOUT_FDE : NOT_CODE; /* a JIT's, perhaps */
@@ -79,6 +82,8 @@ static enum code_kind find_code(struct address_space *space, uint64_t address,
 
 bool self_check_witness(struct self_space *self, struct witness witness)
 {
+    if (!witness.size)
+        return *(const _Atomic uint32_t *)witness.address == witness.hash;
     struct span bytes = {(const uint8_t *)witness.address, witness.size};
     if (memcmp(&self->checked[1], &witness, sizeof witness) != 0 &&
         (!self_image_can_read(witness.address, witness.size) ||

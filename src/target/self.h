@@ -19,6 +19,26 @@ extern struct cached_rule self_cached_rules[SELF_CACHE_ENTRIES];
 /* `sp` is on the stack that the caller runs on. */
 void self_space_init(struct self_space *self, uint64_t sp);
 
+/* The frame of the function that this is written in, as it is here. */
+static ALWAYS_INLINE void self_capture(struct frame *frame)
+{
+    frame->pc = host_capture_registers(frame->registers.words);
+    frame->pc_place = 0;
+    frame->found_by = CLEW_FOUND_BY_REGISTERS;
+    frame->pc_is_exact = frame->sp_is_guessed = false;
+    frame->descents = 0;
+    frame->registers.known = HOST_ARCH->preserved_mask | slot_bit(HOST_ARCH->stack_pointer);
+    frame->registers.saved = 0;
+}
+
+/* The frame that a ucontext_t holds, with an exact pc. */
+static inline void self_frame_of_context(struct frame *frame, const void *ucontext)
+{
+    const struct register_layout *layout = &HOST_ARCH->signal_context;
+    struct span bytes = {ucontext, layout->word_count * sizeof(uint64_t)};
+    frame_from_layout(frame, HOST_ARCH, layout, cursor_over(bytes, HOST_IS_BIG_ENDIAN));
+}
+
 bool self_check_witness(struct self_space *self, struct witness witness);
 
 static ALWAYS_INLINE bool self_is_unchanged(struct self_space *self, struct witness witness)

@@ -98,19 +98,34 @@ NEVER_INLINE int clew_backtrace(void **pcs, int capacity)
     if (capacity <= 0)
         return 0;
     struct trace trace;
-    struct frame *frame = &trace.frame;
     /* A rare frame is found through a register that the quick walk dropped: then walk again. */
     for (int pass = 0; pass < 2; pass++) {
-        frame->pc = host_capture_registers(frame->registers.words);
-        frame->pc_is_exact = frame->sp_is_guessed = false;
-        frame->descents = 0;
-        frame->registers.known = HOST_ARCH->preserved_mask | slot_bit(HOST_ARCH->stack_pointer);
-        frame->registers.saved = 0;
-        self_space_init(&trace.self, frame_sp(HOST_ARCH, frame));
+        self_capture(&trace.frame);
+        self_space_init(&trace.self, frame_sp(HOST_ARCH, &trace.frame));
         trace.next = pcs;
         trace.end = pcs + capacity;
         if (walk(&trace, pass == 1) != CLEW_END_UNKNOWN_REGISTER)
             break;
     }
+    return (int)(trace.next - pcs);
+}
+
+int clew_backtrace_context(const void *ucontext, void **pcs, int capacity, clew_end *end)
+{
+    struct trace trace;
+    trace.next = pcs;
+    clew_end reason = CLEW_END_TOO_DEEP;
+    for (int pass = 0; capacity > 0 && pass < 2; pass++) {
+        self_frame_of_context(&trace.frame, ucontext);
+        self_space_init(&trace.self, frame_sp(HOST_ARCH, &trace.frame));
+        pcs[0] = (void *)trace.frame.pc;
+        trace.next = pcs + 1;
+        trace.end = pcs + capacity;
+        reason = walk(&trace, pass == 1);
+        if (reason != CLEW_END_UNKNOWN_REGISTER)
+            break;
+    }
+    if (end)
+        *end = reason;
     return (int)(trace.next - pcs);
 }

@@ -17,6 +17,18 @@ void frame_from_layout(struct frame *frame, const struct arch *arch,
     frame->pc = cursor_uint(&structure, word);
 }
 
+clew_end registers_load(struct address_space *space, struct registers *registers)
+{
+    for (uint64_t left = registers->saved & registers->known; left; left &= left - 1) {
+        unsigned slot = (unsigned)__builtin_ctzll(left);
+        uint64_t value;
+        if (!space_read_word(space, registers->words[slot], &value))
+            return CLEW_END_UNREADABLE_MEMORY;
+        register_set(registers, slot, value);
+    }
+    return CLEW_END_NONE;
+}
+
 clew_end frame_become(const struct address_space *space, struct frame *frame, struct caller caller)
 {
     const struct arch *arch = space->arch;
@@ -31,6 +43,7 @@ clew_end frame_become(const struct address_space *space, struct frame *frame, st
         frame->descents++;
     }
     frame->pc = pc;
+    frame->pc_place = caller.pc_place;
     frame->found_by = caller.found_by;
     frame->pc_is_exact = was_interrupted;
     frame->sp_is_guessed = false;

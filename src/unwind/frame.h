@@ -17,6 +17,7 @@ struct registers {
 
 struct frame {
     uint64_t pc;
+    uint64_t pc_place; /* where the pc was read from, or 0 */
     clew_found_by found_by;
     bool pc_is_exact;   /* the next instruction to run, and not a return address */
     bool sp_is_guessed; /* a frame record need not be at the top of its frame */
@@ -56,6 +57,9 @@ static inline clew_end register_get(struct address_space *space, const struct re
     return CLEW_END_NONE;
 }
 
+/* Reads every saved register, for a frame that will outlive the places where they are. */
+clew_end registers_load(struct address_space *space, struct registers *registers);
+
 /* Every frame that can be stepped from holds its stack pointer by value. */
 static inline uint64_t frame_sp(const struct arch *arch, const struct frame *frame)
 {
@@ -78,6 +82,7 @@ clew_end frame_step(struct address_space *space, struct frame *frame, enum guess
 /* For the files of this layer: what a step found, before it is checked and made the frame. */
 struct caller {
     uint64_t pc;
+    uint64_t pc_place;
     uint64_t sp;
     clew_found_by found_by;
 };

@@ -53,8 +53,9 @@ static bool read_leaf_caller(struct address_space *space, const struct frame *fr
     *caller = (struct caller){.sp = frame_sp(arch, frame) + pushed, .found_by = CLEW_FOUND_BY_LEAF};
     if (arch->link_register != NO_REGISTER)
         return !register_get(space, &frame->registers, arch->link_register, &caller->pc);
+    caller->pc_place = caller->sp;
     caller->sp += arch->address_size;
-    return space_read_word(space, caller->sp - arch->address_size, &caller->pc);
+    return space_read_word(space, caller->pc_place, &caller->pc);
 }
 
 /* An old return address may linger on top of a frame, so the call must be one that leads here. */
@@ -99,6 +100,7 @@ static clew_end follow_frame_pointer(struct address_space *space, struct frame *
         record < frame_sp(arch, frame) || record % word ||
         !space_read_word(space, record + word, &caller.pc) || !is_return_address(space, caller.pc))
         return CLEW_END_NO_UNWIND_INFO;
+    caller.pc_place = record + word;
     caller.sp = record + 2 * word;
     clew_end end = frame_become(space, frame, caller);
     if (!end) {

@@ -103,6 +103,8 @@ static clew_end find_caller(struct context *context, const struct cfi_rules *rul
         end = value_by_rule(context, rules->kinds[sp], rules->operands[sp], &caller->sp);
     if (end)
         return end;
+    if (rules->kinds[RETURN_COLUMN] == RULE_AT_OFFSET)
+        caller->pc_place = context->cfa + rules->operands[RETURN_COLUMN];
     if (rules->kinds[RETURN_COLUMN] > RULE_SAME_VALUE)
         return value_by_rule(context, rules->kinds[RETURN_COLUMN], rules->operands[RETURN_COLUMN],
                              &caller->pc);

@@ -56,8 +56,9 @@ static clew_end leave_signal_frame(struct address_space *space, struct frame *fr
     const struct register_layout *layout = &arch->signal_context;
     uint64_t context = frame_sp(arch, frame) + arch->signal_context_offset;
     uint64_t word = arch->address_size;
-    struct caller caller = {.found_by = CLEW_FOUND_BY_SIGNAL};
-    if (!space_read_word(space, context + word * layout->pc, &caller.pc) ||
+    struct caller caller = {.pc_place = context + word * layout->pc,
+                            .found_by = CLEW_FOUND_BY_SIGNAL};
+    if (!space_read_word(space, caller.pc_place, &caller.pc) ||
         !space_read_word(space, context + word * layout->words[arch->stack_pointer], &caller.sp))
         return CLEW_END_UNREADABLE_MEMORY;
     clew_end end = frame_become(space, frame, caller);
@@ -94,7 +95,8 @@ clew_end rule_apply(const struct rule *rule, struct address_space *space, struct
     if (end)
         return end;
     struct frame_places places = rule_places(rule->core, base, arch->address_size);
-    struct caller caller = {.sp = places.cfa, .found_by = CLEW_FOUND_BY_CFI};
+    struct caller caller = {
+        .pc_place = places.return_address, .sp = places.cfa, .found_by = CLEW_FOUND_BY_CFI};
     if (!space_read_word(space, places.return_address, &caller.pc))
         return CLEW_END_UNREADABLE_MEMORY;
     end = frame_become(space, frame, caller);

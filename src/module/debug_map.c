@@ -43,7 +43,7 @@ struct debug_map *debug_map_read(struct clew_module *module, struct workspace *w
     struct mapped_object *object = NULL;
     for (size_t i = 0; i < listed.count; i++) {
         const struct debug_map_entry *entry = &map->entries[i];
-        if (!object || object->entries->object_path != entry->object_path) {
+        if (!object || object->entries->object_id != entry->object_id) {
             if (!(object = ARENA_NEW(&work->keep, struct mapped_object)))
                 break;
             object->entries = entry;

@@ -11,8 +11,11 @@ static void note_failure(struct search *search, clew_error failure)
 #include <dlfcn.h>
 #include <errno.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
+
+#include "base/path.h"
 
 /* libdebuginfod's own 90 s, for each file, would make a report on 50 libraries take an hour. */
 #define USUAL_PATIENCE_SECONDS 5
@@ -38,7 +41,7 @@ static struct {
 
 /* One download at a time in the process, so that one wait shows all modules that it is in vain. */
 static struct lock servers_lock;
-static time_t servers_rest_until;
+static int64_t servers_rest_until;
 
 static bool find_function(void *handle, const char *name, void *function)
 {
@@ -50,7 +53,11 @@ static bool find_function(void *handle, const char *name, void *function)
 static bool load_library(void)
 {
     if (once_begin(&library.once)) {
-        void *handle = dlopen("libdebuginfod.so.1", RTLD_LAZY | RTLD_LOCAL);
+        /* By name: a static program then links without glibc's warning, and finds no loader. */
+        void *(*open_library)(const char *, int);
+        void *handle = find_function(RTLD_DEFAULT, "dlopen", &open_library)
+                           ? open_library("libdebuginfod.so.1", RTLD_LAZY | RTLD_LOCAL)
+                           : NULL;
         library.is_loaded =
             handle && find_function(handle, "debuginfod_begin", &library.begin) &&
             find_function(handle, "debuginfod_end", &library.end) &&
@@ -64,18 +71,18 @@ static bool load_library(void)
     return library.is_loaded;
 }
 
-static time_t seconds_now(void)
+static int64_t milliseconds_now(void)
 {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec;
+    return 1000 * (int64_t)now.tv_sec + now.tv_nsec / 1000000;
 }
 
 struct transfer {
     const clew_options *options;
     clew_download progress;
-    time_t patience; /* 0 for no limit */
-    time_t last_heard;
+    int64_t patience; /* in milliseconds; no limit unless positive */
+    int64_t last_heard;
     bool was_reported;
     bool timed_out;
 };
@@ -96,11 +103,11 @@ static int watch(struct client *client, long done, long total)
     if (library.get_url(client) && done > 0 && (uint64_t)done != transfer->progress.received) {
         transfer->progress.received = (uint64_t)done;
         transfer->progress.total = total > 0 ? (uint64_t)total : 0;
-        transfer->last_heard = seconds_now();
+        transfer->last_heard = milliseconds_now();
     }
     report(transfer);
     transfer->timed_out =
-        transfer->patience > 0 && seconds_now() - transfer->last_heard >= transfer->patience;
+        transfer->patience > 0 && milliseconds_now() - transfer->last_heard >= transfer->patience;
     return transfer->timed_out;
 }
 
@@ -137,34 +144,73 @@ static clew_error explain(int cause)
     return error;
 }
 
-static void ask_servers(struct search *search, struct span build_id)
+/*
+ * Where the library has kept the file, in every release so far. It promises no layout, so a miss
+ * there only means that it is asked. A hit saves loading it, and works while the servers rest.
+ */
+static const char *path_in_cache(struct span build_id, struct arena *arena)
+{
+    const char *home = getenv("HOME");
+    const char *caches = getenv("XDG_CACHE_HOME");
+    const char *folder = getenv("DEBUGINFOD_CACHE_PATH");
+    if (!folder) {
+        folder = PATH_JOIN(arena, home ? home : "/", ".debuginfod_client_cache");
+        if (folder && access(folder, F_OK) != 0)
+            folder = caches && caches[0]
+                         ? PATH_JOIN(arena, caches, "debuginfod_client")
+                         : PATH_JOIN(arena, home ? home : "/", ".cache/debuginfod_client");
+    }
+    const char *id = build_id_text(build_id, arena);
+    return folder && id ? PATH_JOIN(arena, folder, id, "debuginfo") : NULL;
+}
+
+/* elfutils 0.188 takes our giving up for a 404, and leaves an empty file to say so to later runs.
+ */
+static void forget_absence(const char *cached)
+{
+    struct stat status;
+    if (cached && lstat(cached, &status) == 0 && S_ISREG(status.st_mode) && status.st_size == 0)
+        unlink(cached);
+}
+
+static bool can_download(struct search *search)
 {
     const char *urls = getenv("DEBUGINFOD_URLS");
-    if (!urls || !urls[0]) {
+    if (!urls || !urls[0])
         note_failure(search, (clew_error){.status = CLEW_ERROR_ARGUMENT,
                                           .what = "no debuginfod server is known",
                                           .remedy = "set DEBUGINFOD_URLS"});
-        return;
-    }
-    if (!load_library()) {
+    else if (!load_library())
         note_failure(search, (clew_error){.status = CLEW_ERROR_UNSUPPORTED,
                                           .what = "libdebuginfod.so.1 cannot be loaded",
                                           .remedy = "install libdebuginfod1"});
+    else
+        return true;
+    return false;
+}
+
+static void ask_servers(struct search *search, struct span build_id)
+{
+    const char *cached = path_in_cache(build_id, &search->work->scratch);
+    search_path(search, cached);
+    if (search->found || !can_download(search))
         return;
-    }
-    lock_acquire(&servers_lock);
     const char *timeout = getenv("DEBUGINFOD_TIMEOUT");
+    int seconds = timeout ? (int)strtol(timeout, NULL, 10) : USUAL_PATIENCE_SECONDS;
+    lock_acquire(&servers_lock);
     struct transfer transfer = {
         .options = &search->module->options,
         .progress.module_path = search->module->path,
-        .patience = timeout ? strtol(timeout, NULL, 10) : USUAL_PATIENCE_SECONDS,
-        .last_heard = seconds_now(),
+        .patience = 1000 * (int64_t)seconds,
+        .last_heard = milliseconds_now(),
     };
     char *path = NULL;
-    int cause = ETIME;
-    if (transfer.last_heard >= servers_rest_until &&
-        (cause = download(&transfer, build_id, &path)) == ETIME)
-        servers_rest_until = seconds_now() + RESPITE_SECONDS;
+    bool servers_rest = transfer.last_heard < servers_rest_until;
+    int cause = servers_rest ? ETIME : download(&transfer, build_id, &path);
+    if (cause == ETIME && !servers_rest) {
+        servers_rest_until = milliseconds_now() + 1000 * RESPITE_SECONDS;
+        forget_absence(cached);
+    }
     lock_release(&servers_lock);
     if (cause)
         note_failure(search, explain(cause));

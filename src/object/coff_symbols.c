@@ -44,7 +44,7 @@ void coff_copy_full_names(struct coff_tables *tables, struct arena *arena)
 {
     struct raw_symbol raw;
     for (uint64_t index = 0; read_symbol(tables, index, &raw); index += 1U + raw.auxiliary_count) {
-        if (!names_code_or_data(&raw) || memchr(raw.name_field.data, 0, raw.name_field.size))
+        if (!names_code_or_data(&raw) || span_string(raw.name_field, 0))
             continue;
         char *name = arena_string(arena, raw.name_field);
         if (name)

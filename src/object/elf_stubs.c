@@ -6,6 +6,12 @@
 #include "base/table.h"
 #include "object/elf_tables.h"
 
+/* Not in every libc's <elf.h>. */
+enum {
+    AARCH64_IRELATIVE = 1032,
+    RISCV_IRELATIVE = 58,
+};
+
 struct stub_scan {
     const struct object *object;
     struct table slots;       /* from a slot's address to its struct stub, which has no place yet */
@@ -83,8 +89,8 @@ static const struct stub_style {
 } styles[] = {
     {EM_X86_64, 8, 16, R_X86_64_IRELATIVE, decode_x86},
     {EM_386, 8, 16, R_386_IRELATIVE, decode_x86},
-    {EM_AARCH64, 4, 24, R_AARCH64_IRELATIVE, decode_aarch64},
-    {EM_RISCV, 16, 16, 58, decode_riscv},
+    {EM_AARCH64, 4, 24, AARCH64_IRELATIVE, decode_aarch64},
+    {EM_RISCV, 16, 16, RISCV_IRELATIVE, decode_riscv},
 };
 
 static uint64_t word_at(const struct object *object, uint64_t address)

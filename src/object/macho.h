@@ -16,7 +16,8 @@ bool macho_select_slice(struct span *bytes, const char *arch, clew_error *error)
 
 /* A program leaves its DWARF in the objects it was linked from, and says where their code went. */
 struct debug_map_entry {
-    const char *object_path; /* "libx.a(y.o)" for a member; the same pointer for one object */
+    uint64_t object_id;      /* two members of an archive may have one name */
+    const char *object_path; /* "libx.a(y.o)" for a member */
     uint64_t modified_at;    /* in seconds, or 0 */
     const char *function;
     struct range code;

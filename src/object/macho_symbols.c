@@ -88,7 +88,8 @@ void macho_list_debug_map(const struct object *object, struct vector *entries)
     struct raw_symbol raw;
     for (uint64_t index = 0; read_symbol(object, index, &raw); index++) {
         if (raw.type == N_OSO) {
-            entry = (struct debug_map_entry){.object_path = raw.name, .modified_at = raw.value};
+            entry = (struct debug_map_entry){
+                .object_id = index, .object_path = raw.name, .modified_at = raw.value};
         } else if (raw.type == N_FUN && raw.name) {
             entry.function = without_c_prefix(raw.name);
             entry.code.start = raw.value;

@@ -1,17 +1,28 @@
+"""Some tests need what not every checkout has. CI has all of it, and leaves none of them out."""
+
 import os
 
 import pytest
 
-pytest.register_assert_rewrite("support")
+pytest.register_assert_rewrite("support", "reports")
+
+# Each marker, what it needs, and whether that is here.
+NEEDS = {
+    "samples": ("the public files in $CLEW_SAMPLES", "CLEW_SAMPLES" in os.environ),
+    "root": ("root, to act as another user or mount", os.geteuid() == 0),
+    "unsanitized": ("a build without sanitizers", not os.environ.get("CLEW_SANITIZE")),
+}
 
 
 def pytest_configure(config):
-    config.addinivalue_line("markers", "samples: reads the public files in $CLEW_SAMPLES")
+    for marker, (need, _) in NEEDS.items():
+        config.addinivalue_line("markers", f"{marker}: needs {need}")
 
 
 def pytest_collection_modifyitems(config, items):
-    """The public samples are other people's files, which a checkout does not have."""
-    if "CLEW_SAMPLES" not in os.environ:
-        needy = [item for item in items if item.get_closest_marker("samples")]
-        config.hook.pytest_deselected(items=needy)
-        items[:] = [item for item in items if item not in needy]
+    unmet = {marker for marker, (_, is_met) in NEEDS.items() if not is_met}
+    if os.environ.get("CI"):
+        unmet &= {"unsanitized"}
+    left_out = [item for item in items if unmet & {mark.name for mark in item.iter_markers()}]
+    config.hook.pytest_deselected(items=left_out)
+    items[:] = [item for item in items if item not in left_out]

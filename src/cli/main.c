@@ -43,7 +43,9 @@ static const struct command *command_called_as(const char *path)
 
 int main(int argc, char **argv)
 {
-    signal(SIGBUS, report_shrunken_file);
+    /* A program that we run inherits a signal that is ignored, but not one that is handled. */
+    if (signal(SIGBUS, report_shrunken_file) == SIG_IGN)
+        signal(SIGBUS, SIG_IGN);
     const struct command *tool = argc > 0 ? command_called_as(argv[0]) : NULL;
     if (tool)
         return tool->run(argc, argv);

@@ -1,0 +1,251 @@
+"""`clew run`: the program behaves as it would alone, and a crash is reported."""
+
+import os
+import pty
+import re
+import select
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import pytest
+
+from reports import assert_whole, crash, frame_of, functions, line_with, started, wait_for_states
+from support import CLEW, build, clew, run
+
+# LeakSanitizer cannot run in a clew that is itself traced, or has changed its user.
+NO_LEAK_CHECK = {**os.environ, "ASAN_OPTIONS": "detect_leaks=0"}
+
+
+@pytest.fixture(scope="module")
+def crashes(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("with space")
+    return build(folder / "crashes", "gcc", "-O2", "-g", "-D_GNU_SOURCE", "crashes.c")
+
+
+def test_python_crash_is_followed_from_strlen_through_libffi_to_start():
+    command = ["python3.11d", "-c", "import ctypes; ctypes.string_at(0)"]
+    (thread,) = crash(*command)
+    assert_whole(thread)
+    assert "strlen" in functions(thread)[0] and thread["frames"][0]["line"] > 0
+    assert "libffi" in frame_of(thread, "ffi_call")["module"]
+    assert functions(thread)[-1] == "_start"
+
+    gdb = run("gdb", "-nx", "-batch", "-ex", "run", "-ex", "bt", "--args", *command).stdout
+    theirs = re.findall(r"^#\d+ .* at \S*?([^/\s]+):(\d+)$", gdb, re.MULTILINE)
+    ours = [(Path(f["file"]).name, str(f["line"])) for f in thread["frames"] if "line" in f]
+    assert len(theirs) > 15 and ours[: len(theirs)] == theirs
+
+
+@pytest.mark.parametrize(
+    "way, name, cause",
+    [
+        ("null_store", "SIGSEGV", "null pointer"),
+        ("divide", "SIGFPE", "division by zero"),
+        ("trap", "SIGILL", "illegal instruction"),
+        ("fail_assertion", "SIGABRT", "aborted"),
+        ("past_end_of_file", "SIGBUS", "end of a mapped file"),
+        ("overflow", "SIGSEGV", "stack overflow"),
+        ("ignored", "SIGSEGV", "null pointer"),
+    ],
+)
+def test_signal_and_cause(crashes, way, name, cause):
+    done = clew("run", "--", crashes, way, check=False)
+    assert done.returncode == 128 + getattr(signal, name)
+    assert re.search(f"crashed: {name} \\(.*{cause}", done.stderr)
+    assert f" in {way}" in done.stderr and " in _start" in done.stderr
+    assert done.stdout == "" and len(done.stderr.splitlines()) < 40
+
+
+def test_inlined_frame_has_line_column_and_caret(crashes):
+    line = line_with("crashes.c", "/* the fault */")
+    (thread,) = crash(crashes, "null_store")
+    inlined, outer = thread["frames"][:2]
+    assert (thread["signal"], thread["fault_address"]) == ("SIGSEGV", "0x0")
+    assert (inlined["function"], inlined["line"], inlined["inlined"]) == ("store", line, True)
+    assert (outer["function"], outer["pc"]) == ("null_store", inlined["pc"])
+    assert inlined["build_id"] in run("readelf", "-n", crashes).stdout
+
+    text = clew("run", "--", crashes, "null_store", check=False).stderr.splitlines()
+    at = next(i for i, shown in enumerate(text) if f"crashes.c:{line}:{inlined['column']}" in shown)
+    assert "/* the fault */" in text[at + 1]
+    assert text[at + 1][text[at + 2].index("^")] == "="
+
+
+def test_caret_with_tabs_crlf_and_wide_bytes(tmp_path):
+    source = "int main(void) {\r\n\t/* é\033 */ int *volatile p = 0;\treturn *p;\r\n}\r\n"
+    (tmp_path / "odd.c").write_bytes(source.encode())
+    program = build(tmp_path / "odd", "clang-22", "-g", tmp_path / "odd.c")
+    text = subprocess.run([CLEW, "run", program], capture_output=True).stderr.decode()
+    code, caret = [line for line in text.split("\n") if " | " in line]
+    assert code[caret.index("^"):] == "*p;" and "\033" not in text
+
+
+@pytest.mark.parametrize("way, count", [("one_of_many", 5), ("after_main_exits", 4)])
+def test_every_thread_is_reported_the_guilty_one_first(crashes, way, count):
+    threads = crash(crashes, way)
+    assert len(threads) == count
+    assert_whole(threads[0], "store", "null_store", "guilty")
+    assert threads[0]["name"] == 'bad\033[2J"'
+    assert [thread for thread in threads if "signal" in thread] == threads[:1]
+    assert sum("idle" in functions(thread) for thread in threads) == 3
+    text = clew("run", crashes, way, check=False).stderr
+    assert "3 threads, sleeping in pause" in text and "\033" not in text
+
+
+def test_threads_that_crash_together_give_one_report(crashes):
+    done = clew("run", crashes, "all_at_once", check=False)
+    assert (done.returncode, done.stderr.count("crashed: SIGSEGV")) == (139, 1)
+
+
+@pytest.mark.parametrize("way, status", [("handled", 41), ("in_child", 0), ("none", 0)])
+def test_no_report_unless_the_program_itself_dies(crashes, way, status):
+    done = clew("run", crashes, way, check=False)
+    assert (done.returncode, done.stderr) == (status, "")
+
+
+def test_streams_status_and_children():
+    script = "cat; echo err >&2; grep TracerPid /proc/self/status; exit 7"
+    done = clew("run", "--", "sh", "-c", script, input="in\n", check=False)
+    assert (done.returncode, done.stdout, done.stderr) == (7, "in\nTracerPid:\t0\n", "err\n")
+
+
+def test_signal_settings_and_descriptors_are_inherited_as_they_are():
+    def settings(*prefix):
+        def prepare():
+            signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+            signal.signal(signal.SIGBUS, signal.SIG_IGN)
+            signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGUSR2])
+
+        status = run(*prefix, "grep", "^Sig[BI]", "/proc/self/status", preexec_fn=prepare)
+        return status.stdout + run(*prefix, "ls", "/proc/self/fd").stdout
+
+    assert settings(CLEW, "run", "--") == settings()
+
+
+def test_crash_after_exec(crashes):
+    (thread,) = crash("sh", "-c", 'exec "$0" null_store', crashes)
+    assert_whole(thread, "store", "null_store", "main")
+
+
+@pytest.mark.parametrize("command, status", [("/nonexistent", 127), ("/etc/passwd", 126)])
+def test_program_that_cannot_run(command, status):
+    done = clew("run", command, check=False)
+    assert done.returncode == status and f"{command}: cannot run" in done.stderr
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT, signal.SIGHUP])
+def test_request_to_end_is_passed_on_and_not_reported(number):
+    with started(CLEW, "run", "sh", "-c", "echo; exec sleep 60", stderr=subprocess.PIPE) as process:
+        process.send_signal(number)
+        assert (process.wait(20), process.stderr.read()) == (-number, "")
+
+
+def test_sigquit_shows_where_a_program_hangs():
+    with started(CLEW, "run", "sh", "-c", "echo; read x", stderr=subprocess.PIPE) as process:
+        process.send_signal(signal.SIGQUIT)
+        assert process.wait(20) == 131 and "crashed: SIGQUIT" in process.stderr.read()
+
+
+COUNTER = """
+import os, signal, sys
+for number in signal.SIGINT, signal.SIGTERM:
+    signal.signal(number, lambda number, _: os.write(1, b"<%d>" % number))
+print("ready", os.getpid(), flush=True)
+print("read", sys.stdin.readline(), flush=True)
+"""
+
+
+@pytest.mark.parametrize("send", [os.kill, os.killpg])
+def test_handled_signal_arrives_once(send):
+    with started(CLEW, "run", sys.executable, "-c", COUNTER, start_new_session=True) as process:
+        send(process.pid, signal.SIGTERM)
+        assert process.stdout.read(4) == "<15>"
+        time.sleep(0.2)
+        assert process.communicate("x\n")[0].split() == ["read", "x"]
+
+
+def test_program_dies_with_a_killed_clew():
+    with started(CLEW, "run", "sh", "-c", "echo; exec sleep 60") as process:
+        process.kill()
+        assert select.select([process.stdout], [], [], 20)[0] and process.stdout.read() == ""
+
+
+class Terminal:
+    def __init__(self, *command, **environment):
+        self.pid, self.fd = pty.fork()
+        if self.pid == 0:
+            os.execvpe(command[0], command, {**os.environ, "TERM": "xterm", **environment})
+        self.seen = ""
+
+    def expect(self, pattern):
+        while not (found := re.search(pattern, self.seen)):
+            assert select.select([self.fd], [], [], 20)[0], self.seen
+            self.seen += os.read(self.fd, 65536).decode()
+        return found
+
+    def type(self, text):
+        os.write(self.fd, text.encode())
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        os.kill(self.pid, signal.SIGKILL)
+        os.waitpid(self.pid, 0)
+        os.close(self.fd)
+
+
+def test_ctrl_c_and_ctrl_z_under_a_shell():
+    with Terminal("bash", "--norc", "-i", COUNTER=COUNTER, HISTFILE="") as terminal:
+        terminal.type(f'{CLEW} run {sys.executable} -c "$COUNTER"\n')
+        program = terminal.expect(r"ready (\d+)\s")[1]
+        terminal.type("\x03")
+        terminal.expect("<2>")
+        terminal.type("\x1a")
+        terminal.expect("Stopped")
+        wait_for_states(program, "t")
+        terminal.type("fg; echo status $?\n")
+        wait_for_states(program, "S")
+        terminal.type("words\n")
+        terminal.expect(r"read words(.|\n)*status 0")
+        assert terminal.seen.count("<2>") == 1
+
+
+@pytest.mark.parametrize("no_color, has_color", [("", True), ("1", False)])
+def test_colour_on_a_terminal_unless_forbidden(crashes, no_color, has_color):
+    with Terminal(str(CLEW), "run", str(crashes), "null_store", NO_COLOR=no_color) as terminal:
+        terminal.expect("_start")
+        assert ("\033[" in terminal.seen) == has_color
+
+
+@pytest.mark.parametrize("compiler, kind", [("gcc", "address"), ("gcc", "leak"), ("clang-22", "address")])
+def test_leak_sanitizer_runs_untraced(tmp_path, compiler, kind):
+    source = "#include <stdlib.h>\nint main(void) { for (int i = 0; i < 9; i++) (void)!malloc(9); }"
+    (tmp_path / "leak.c").write_text(source)
+    program = build(tmp_path / "leak", compiler, f"-fsanitize={kind}", tmp_path / "leak.c")
+    done = clew("run", "env", program, check=False)
+    assert done.returncode == run(program, check=False).returncode != 0
+    assert done.stderr.count("running untraced") == 1 and "detected memory leaks" in done.stderr
+
+
+def test_refused_tracing_runs_untraced(tmp_path):
+    inner = [CLEW, "run", "sh", "-c", "exit 3"]
+    done = run("strace", "-f", "-o", tmp_path / "log", *inner, check=False, env=NO_LEAK_CHECK)
+    assert done.returncode == 3 and done.stderr.count("running untraced") == 1
+
+
+@pytest.mark.root
+@pytest.mark.parametrize("prefix", [[], ["env"]], ids=["at once", "after exec"])
+def test_set_uid_program_keeps_its_privileges(prefix):
+    with tempfile.TemporaryDirectory(dir="/var/tmp") as folder:
+        os.chmod(folder, 0o755)
+        ours, identity = shutil.copy(CLEW, folder), shutil.copy("/usr/bin/id", folder)
+        os.chown(identity, 1, 1)
+        os.chmod(identity, 0o4755)
+        done = run(ours, "run", *prefix, identity, "-u", user=65534, env=NO_LEAK_CHECK)
+    assert done.stdout == "1\n" and done.stderr.count("running untraced") == 1

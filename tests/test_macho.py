@@ -18,7 +18,7 @@ from file_support import (
     names,
     put,
 )
-from support import clew, llvm_frames, our_frames, run
+from support import clew, llvm_frames, our_frames, run, symbols
 
 ARCHES = ["x86_64", "arm64"]
 
@@ -192,3 +192,12 @@ def test_stub_is_not_credited_to_the_function_before_it(tmp_path, arch):
     assert len(stubs) == 3
     ours = our_frames(program, [int(address, 16) + 5 for address, _ in stubs])
     assert names(ours) == [f"{name}@plt" for _, name in stubs]
+
+
+def test_stripped_function_is_not_credited_to_the_one_before_it(tmp_path):
+    program = build_program(tmp_path)
+    table = symbols(program)
+    run("llvm-strip-22", "-x", program)
+    assert min(table["_main"], table["_add_squares"]) < table["_hidden_square"]
+    addresses = [table[name][0] + 4 for name in ("_add_squares", "_hidden_square")]
+    assert names(our_frames(program, addresses)) == ["add_squares", "??"]

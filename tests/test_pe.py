@@ -2,17 +2,24 @@
 
 import pytest
 from file_support import (
+    MAIN,
     TALLY,
     build_tally,
     has_inlines,
     line_addresses,
     names,
 )
-from support import build, llvm_frames, our_frames, run, symbols
+from support import build, llvm_frames, our_frames, run
 
 MINGW = "x86_64-w64-mingw32-gcc"
 OBJCOPY = "x86_64-w64-mingw32-objcopy"
 EXPORTS = ["add_squares", "do_nothing", "add_cubes"]
+
+
+def symbol_addresses(path):
+    """llvm-nm leaves out gcc's static functions."""
+    rows = (row.split() for row in run("nm", "--defined-only", path).stdout.splitlines())
+    return {name: int(address, 16) for address, _, name in rows}
 
 
 def own_lines(path):
@@ -44,14 +51,15 @@ def test_image_with_a_debug_link(tmp_path, image):
 
 def test_symbols_alone_even_if_they_fill_their_field(tmp_path):
     path = build_tally(tmp_path / "app.exe", MINGW, "-g0", "-O0", "-Dadd_cubes=eight_ch")
-    rows = (row.split() for row in run("nm", "--defined-only", path).stdout.splitlines())
-    starts = {name: int(address, 16) for address, _, name in rows}
+    starts = symbol_addresses(path)
     wanted = ["main", "eight_ch", "add_squares", "hidden_square"]
     assert names(our_frames(path, [starts[name] + 1 for name in wanted])) == wanted
 
 
-def test_exports_of_a_stripped_library(tmp_path):
-    library = build(tmp_path / "tally.dll", MINGW, "-O2", "-shared", TALLY)
-    table = symbols(library)
+def test_exports_of_a_stripped_library_name_only_their_own_code(tmp_path):
+    library = build(tmp_path / "tally.dll", MINGW, "-shared", MAIN, TALLY)
+    starts = symbol_addresses(library)
     run(OBJCOPY, "--strip-all", library)
-    assert names(our_frames(library, [table[name][0] for name in EXPORTS])) == EXPORTS
+    assert starts["main"] < starts["hidden_square"]
+    addresses = [starts[name] + 1 for name in [*EXPORTS, "hidden_square"]]
+    assert names(our_frames(library, addresses)) == [*EXPORTS, "??"]

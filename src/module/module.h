@@ -60,6 +60,8 @@ struct clew_module {
     const struct symbol_index *symbols;
     struct once stubs_once;
     const struct symbol_index *stubs;
+    struct once function_starts_once;
+    struct vector function_starts;
 
     struct once cfi_once;
     struct module_cfi *cfi;

@@ -178,6 +178,23 @@ static bool is_among_stubs(const struct object *program, uint64_t address)
     return section && section->holds_stubs;
 }
 
+/* In a stripped file, a symbol with no size must not lend its name to the functions after it. */
+static bool is_in_later_function(struct clew_module *module, const struct symbol *symbol,
+                                 uint64_t address, struct workspace *work)
+{
+    const struct object *program = &module->program->object;
+    if (symbol->size || !program->format->list_function_starts)
+        return false;
+    if (once_begin(&module->function_starts_once)) {
+        module->function_starts = vector_in(&work->keep);
+        program->format->list_function_starts(program, &module->function_starts);
+        once_end(&module->function_starts_once);
+    }
+    const uint64_t *starts = module->function_starts.items;
+    size_t started = count_at_most(starts, module->function_starts.count, sizeof *starts, address);
+    return started && starts[started - 1] > symbol->address;
+}
+
 bool module_symbol_at(struct clew_module *module, uint64_t address, struct workspace *work,
                       struct symbol *symbol)
 {
@@ -186,7 +203,8 @@ bool module_symbol_at(struct clew_module *module, uint64_t address, struct works
     if (!contest.sized.name && is_among_stubs(&module->program->object, address) &&
         stubs_of(module, work))
         enter_from_index(&contest, module->stubs);
-    if (!contest_winner(&contest, symbol))
+    if (!contest_winner(&contest, symbol) ||
+        is_in_later_function(module, symbol, contest.address, work))
         return false;
     symbol->address -= contest.address - address;
     symbol->section_end -= contest.address - address;

@@ -5,9 +5,9 @@
 
 /*
  * The symbol that holds the address. One with a size beats one without, which reaches to the next
- * symbol or the end of its section. Then the later start wins, then the larger size, then the later
- * place in the table, which puts global names before local ones. A stub in the PLT has a
- * symbol made up for it, such as `puts@plt`.
+ * symbol, the next function that the file knows of, or the end of its section. Then the later start
+ * wins, then the larger size, then the later place in the table, which puts global names before
+ * local ones. A stub in the PLT has a symbol made up for it, such as `puts@plt`.
  */
 bool module_symbol_at(struct clew_module *module, uint64_t address, struct workspace *work,
                       struct symbol *symbol);

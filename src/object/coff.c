@@ -203,5 +203,6 @@ const struct object_format coff_format = {
     .recognizes = is_coff,
     .open = open_coff,
     .each_symbol = coff_each_symbol,
+    .list_function_starts = coff_list_function_starts,
     .relocate = coff_relocate,
 };

@@ -27,5 +27,6 @@ static inline size_t coff_symbol_size(const struct coff_tables *tables)
 
 void coff_copy_full_names(struct coff_tables *tables, struct arena *arena);
 void coff_each_symbol(const struct object *object, symbol_visitor *visit, void *context);
+void coff_list_function_starts(const struct object *object, struct vector *addresses);
 const char *coff_relocate(const struct object *object, const struct object_section *section,
                           const struct section_copy *copy);

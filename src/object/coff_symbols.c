@@ -8,6 +8,7 @@ enum {
     CLASS_EXTERNAL = 2,
     CLASS_STATIC = 3,
     TYPE_FUNCTION = 0x20,
+    UNWIND_IS_CHAINED = 0x20, /* to that of the function of which this is a part */
 };
 
 struct raw_symbol {
@@ -119,6 +120,21 @@ void coff_each_symbol(const struct object *object, symbol_visitor *visit, void *
         if (name && name[0] && name[0] != '.')
             visit_in(section, object->machine == EM_386 ? without_c_prefix(name) : name,
                      section->address + raw.value, visit, context);
+    }
+}
+
+/* From x86-64's unwind table. */
+void coff_list_function_starts(const struct object *object, struct vector *addresses)
+{
+    const struct object_section *table = object_find_section(object, ".pdata");
+    if (!table || object->machine != EM_X86_64 || object->is_relocatable)
+        return;
+    for (struct cursor entries = cursor_over(table->bytes, false); !cursor_at_end(&entries);) {
+        uint64_t start = object->image_base + cursor_u32(&entries);
+        cursor_skip(&entries, 4); /* end */
+        struct cursor unwind = relative_to_base(object, cursor_u32(&entries));
+        if (!(cursor_u8(&unwind) & UNWIND_IS_CHAINED) && !entries.failed)
+            VECTOR_PUSH(addresses, start);
     }
 }
 

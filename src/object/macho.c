@@ -21,6 +21,7 @@ enum {
     LC_DYSYMTAB = 0xb,
     LC_SEGMENT_64 = 0x19,
     LC_UUID = 0x1b,
+    LC_FUNCTION_STARTS = 0x26,
 
     VM_PROT_EXECUTE = 4,
     S_ZEROFILL = 0x1,
@@ -185,7 +186,7 @@ static struct span read_table(struct object *object, struct cursor *command, siz
     uint32_t offset = cursor_u32(command);
     uint64_t size = (uint64_t)cursor_u32(command) * entry_size;
     if (size && !span_holds(object->bytes, offset, size))
-        object->damage = "a symbol table lies outside the file, which may have been cut short";
+        object->damage = "a table lies outside the file, which may have been cut short";
     return span_slice(object->bytes, offset, size);
 }
 
@@ -207,6 +208,9 @@ static void read_command(struct loader *loader, uint32_t type, struct cursor *co
         object->has_all_symbols |= cursor_u32(command) > 1;
         cursor_skip(command, 10 * 4);
         loader->tables->indirect_symbols = read_table(object, command, 4);
+        break;
+    case LC_FUNCTION_STARTS:
+        loader->tables->function_starts = read_table(object, command, 1);
         break;
     case LC_UUID:
         object->build_id = cursor_bytes(command, UUID_SIZE);
@@ -272,6 +276,7 @@ const struct object_format macho_format = {
     .open = open_macho,
     .each_symbol = macho_each_symbol,
     .list_stubs = macho_list_stubs,
+    .list_function_starts = macho_list_function_starts,
 };
 
 const char *macho_arch(const struct object *object)

@@ -32,7 +32,9 @@ struct macho_tables {
     struct span symbols;
     struct span names;
     struct span indirect_symbols;
+    struct span function_starts;
 };
 
 void macho_each_symbol(const struct object *object, symbol_visitor *visit, void *context);
 void macho_list_stubs(const struct object *object, struct vector *stubs);
+void macho_list_function_starts(const struct object *object, struct vector *addresses);

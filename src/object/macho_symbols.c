@@ -1,4 +1,6 @@
 /* Mach-O's one symbol table, which also holds the debug map and the names of stubs. */
+#include <elf.h>
+
 #include "base/cursor.h"
 #include "object/macho.h"
 
@@ -79,6 +81,23 @@ void macho_list_stubs(const struct object *object, struct vector *stubs)
     for (size_t i = 0; i < object->section_count; i++) {
         if (object->sections[i].holds_stubs)
             list_stubs_in(object, &object->sections[i], stubs);
+    }
+}
+
+/* Each is a distance from the one before, and the first from the segment that has the header. */
+void macho_list_function_starts(const struct object *object, struct vector *addresses)
+{
+    const struct macho_tables *tables = object->tables;
+    uint64_t address = 0;
+    for (size_t i = 0; i < object->segment_count; i++) {
+        if (object->segments[i].file_offset == 0 && object->segments[i].file_size)
+            address = object->segments[i].address;
+    }
+    struct cursor distances = cursor_over(tables->function_starts, object->big_endian);
+    for (uint64_t distance; (distance = cursor_uleb(&distances));) {
+        address += distance;
+        uint64_t start = object->machine == EM_ARM ? align_down(address, 2) : address; /* Thumb */
+        VECTOR_PUSH(addresses, start);
     }
 }
 

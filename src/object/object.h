@@ -80,6 +80,8 @@ struct object_format {
     /* For a format with sections that hold stubs: adds to a vector of stub, and litters its arena.
      */
     void (*list_stubs)(const struct object *object, struct vector *stubs);
+    /* For a format whose symbols have no size: adds to a vector of uint64_t, in order. */
+    void (*list_function_starts)(const struct object *object, struct vector *addresses);
     /* For a format with sections that have relocations. Returns NULL, or why it cannot. */
     const char *(*relocate)(const struct object *object, const struct object_section *section,
                             const struct section_copy *copy);

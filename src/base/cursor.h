@@ -118,6 +118,13 @@ static ALWAYS_INLINE uint64_t cursor_u64(struct cursor *cursor)
 /* An unsigned number of `size` bytes; more than 8 is a failure. */
 static ALWAYS_INLINE uint64_t cursor_uint(struct cursor *cursor, size_t size)
 {
+    /* Sizes that come from the data are hard to predict, so read a word and mask it. */
+    if (!__builtin_constant_p(size) && !HOST_IS_BIG_ENDIAN &&
+        LIKELY(!cursor->big_endian && size <= 8 && cursor_left(cursor) >= 8)) {
+        uint64_t word = *(const unaligned_u64 *)cursor->at;
+        cursor->at += size;
+        return word & ~(UINT64_MAX << 4 * size << 4 * size);
+    }
     if (size == 4)
         return cursor_u32(cursor);
     if (size == 8)

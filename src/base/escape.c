@@ -45,6 +45,26 @@ static bool needs_backslash(uint32_t code)
     return code == '"' || code == '\\';
 }
 
+typedef int8_t byte_vector __attribute__((vector_size(16)));
+
+/* Whether the text is long enough to check 16 bytes at a time, and is all printable ASCII. */
+static ALWAYS_INLINE bool is_plain_ascii(struct span text, bool in_json)
+{
+    byte_vector odd = {0};
+    if (text.size < sizeof odd)
+        return false;
+    for (size_t at = 0; at < text.size; at += sizeof odd) {
+        byte_vector bytes;
+        memcpy(&bytes, text.data + min_u64(at, text.size - sizeof odd), sizeof bytes);
+        odd |= (bytes < 0x20) | (bytes == 0x7f);
+        if (in_json)
+            odd |= (bytes == '"') | (bytes == '\\');
+    }
+    uint64_t halves[2];
+    memcpy(halves, &odd, sizeof halves);
+    return (halves[0] | halves[1]) == 0;
+}
+
 /* How many leading bytes need no escape. */
 static ALWAYS_INLINE size_t plain_prefix(struct span text, bool in_json)
 {
@@ -85,6 +105,10 @@ static void write_escape(struct writer *writer, struct span text, struct charact
 
 static ALWAYS_INLINE void write_text(struct writer *writer, struct span text, bool in_json)
 {
+    if (LIKELY(is_plain_ascii(text, in_json))) {
+        write_bytes(writer, text.data, text.size);
+        return;
+    }
     while (text.size) {
         size_t size = plain_prefix(text, in_json);
         if (size) {
@@ -113,6 +137,10 @@ void write_json_string(struct writer *writer, const char *text)
 bool clew_write_text(const char *text, clew_quoting quoting, clew_write_function *sink,
                      void *context)
 {
+    struct span span = span_of_string(text);
+    if (quoting == CLEW_QUOTE_TERMINAL &&
+        (is_plain_ascii(span, false) || plain_prefix(span, false) == span.size))
+        return sink(context, text, span.size);
     char buffer[512];
     struct writer writer = writer_to_sink(buffer, sizeof buffer, sink, context);
     if (quoting == CLEW_QUOTE_JSON)

@@ -22,9 +22,13 @@ struct range_map range_map_build(const struct vector *entries, enum range_ties t
         sorted[i] = added[ties == LAST_ADDED_WINS ? i : count - 1 - i];
     if (!sort_by_key(sorted, count, sizeof *sorted, &work->scratch))
         return (struct range_map){0};
-    for (size_t i = 0; i < count; i++)
+    struct range_map map = {sorted, count, {0}};
+    for (size_t i = 0; i < count; i++) {
         sorted[i].outer = (uint32_t)last_ending_after(sorted, i, sorted[i].end);
-    return (struct range_map){sorted, count};
+        if (sorted[i].end - sorted[i].start > map.widest.end - map.widest.start)
+            map.widest = (struct range){sorted[i].start, sorted[i].end};
+    }
+    return map;
 }
 
 static const struct range_entry *find_among(const struct range_map *map, size_t count,

@@ -31,6 +31,7 @@ struct range_entry {
 struct range_map {
     const struct range_entry *entries; /* by start */
     size_t count;
+    struct range widest;
 };
 
 /* Adds to a vector of range_entry. An empty range is left out. */
@@ -57,3 +58,8 @@ const struct range_entry *range_map_find(const struct range_map *map, uint64_t a
 /* The next entry, after `found`, that also holds the address, or NULL. */
 const struct range_entry *range_map_next(const struct range_map *map,
                                          const struct range_entry *found, uint64_t address);
+
+static inline bool range_map_holds(const struct range_map *map, uint64_t address)
+{
+    return range_holds(map->widest, address) || range_map_find(map, address);
+}

@@ -92,7 +92,7 @@ void dwarf_complain(struct dwarf *dwarf, enum dwarf_section section, uint64_t of
 
 static inline bool dwarf_is_live_code(const struct dwarf *dwarf, uint64_t address)
 {
-    return range_map_find(&dwarf->code, address) != NULL;
+    return range_map_holds(&dwarf->code, address);
 }
 
 /* What the size of a form depends on. */

@@ -64,9 +64,8 @@ static struct form any_form(uint64_t code)
     }
 }
 
-struct form form_describe(uint64_t code, struct encoding encoding)
+static ALWAYS_INLINE struct form resolve(struct form form, struct encoding encoding)
 {
-    struct form form = any_form(code);
     if (form.class == VALUE_NONE)
         form.layout = LAYOUT_UNKNOWN;
     else if (form.layout == LAYOUT_ADDRESS)
@@ -78,11 +77,16 @@ struct form form_describe(uint64_t code, struct encoding encoding)
     return form;
 }
 
+struct form form_describe(uint64_t code, struct encoding encoding)
+{
+    return resolve(any_form(code), encoding);
+}
+
 void form_table_init(struct form_table *table, struct encoding encoding)
 {
     table->encoding = encoding;
     for (size_t code = 0; code < STANDARD_FORM_COUNT; code++)
-        table->standard[code] = form_describe(code, encoding);
+        table->standard[code] = resolve(standard_forms[code], encoding);
 }
 
 static uint64_t read_block_size(struct cursor *cursor, uint8_t layout)

@@ -2,7 +2,7 @@
 
 #include "base/sort.h"
 
-#define ROWS_PER_CHECKPOINT 16
+#define ROWS_PER_CHECKPOINT 8
 
 void line_advances_init(struct line_advances *advances, const struct line_header *header)
 {

@@ -110,7 +110,12 @@ static bool read_root_within(struct unit *unit, uint64_t size)
     struct form_table forms;
     struct abbreviation abbreviation;
     form_table_init(&forms, unit->encoding);
-    if (!abbreviation_find(unit->dwarf, unit->abbreviations_offset, &forms, code, &abbreviation))
+    const struct abbreviation *known =
+        unit->abbreviations ? abbreviation_for(unit->abbreviations, code) : NULL;
+    if (known)
+        abbreviation = *known;
+    else if (!abbreviation_find(unit->dwarf, unit->abbreviations_offset, &forms, code,
+                                &abbreviation))
         return false;
     /* Before version 5 only the tag tells. */
     if (abbreviation.tag == DW_TAG_partial_unit)
@@ -147,7 +152,7 @@ struct unit *unit_at(struct dwarf *dwarf, uint64_t offset, struct workspace *wor
     }
     lock_release(&dwarf->lock);
     if (unit && once_begin(&unit->open_once)) {
-        unit->is_valid = unit_read_header(unit) && unit_read_root(unit);
+        unit->is_valid = unit_read_header(unit) && unit_load(unit, work) && unit_read_root(unit);
         once_end(&unit->open_once);
     }
     return unit && unit->is_valid ? unit : NULL;

@@ -6,6 +6,8 @@
 
 #include "dwarf/die.h"
 
+#define WALK_PREFETCH_DISTANCE 1024
+
 struct walk {
     struct unit *unit;
     const struct abbreviation_table *table;
@@ -33,6 +35,8 @@ static ALWAYS_INLINE bool walk_next(struct walk *walk)
     /* Some producers leave out the entries that would close the last levels. */
     while (!cursor_at_end(&walk->cursor) && (walk->next_depth > 0 || !walk->die_start)) {
         walk->die_start = walk->cursor.at;
+        /* Each DIE's place depends on the one before, so the CPU cannot run ahead by itself. */
+        __builtin_prefetch(walk->die_start + WALK_PREFETCH_DISTANCE);
         uint64_t code = cursor_uleb(&walk->cursor);
         if (code == 0) {
             walk->next_depth -= walk->next_depth > 0;

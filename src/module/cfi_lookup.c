@@ -14,8 +14,8 @@ static void load_debug_frame(struct clew_module *module, struct workspace *work)
 {
     const struct module_file *file = module->program;
     if (!object_find_section(&file->object, ".debug_frame")) {
-        module_find_debug_info(module, work);
-        file = module->debug_file ? module->debug_file : file;
+        const struct module_file *debug_file = module_local_debug_file(module, work);
+        file = debug_file ? debug_file : file;
     }
     struct section section;
     object_load_section(&file->object, ".debug_frame", &section);

@@ -4,6 +4,7 @@
 #include "module/debug_map.h"
 #include "module/debuginfod.h"
 #include "module/dsym.h"
+#include "module/gsym_index.h"
 #include "object/contents.h"
 #include "object/macho.h"
 
@@ -78,25 +79,54 @@ static void search_this_machine(struct search *search, const char *link_name)
     search_debug_folders(search, link_name);
 }
 
-static const struct module_file *find_debug_file(struct clew_module *module, struct workspace *work)
+static const struct module_file *find_local_file(struct clew_module *module, struct workspace *work)
 {
     const struct object *program = &module->program->object;
     if (has_dwarf(program))
         return module->program;
-
     struct arena_mark mark = arena_mark(&work->scratch);
     struct wanted_file wanted = {.link = read_debug_link(program), .needs_dwarf = true};
     struct search search = {
         .module = module, .work = work, .judge = judge_debug_file, .context = &wanted};
     search_this_machine(&search, wanted.link.name);
-    if (!search.found && program->format == &macho_format)
-        module->debug_map = debug_map_read(module, work);
-    if (!module->debug_map)
-        search_debuginfod(&search, program->build_id);
     if (!search.found && wanted.saw_symbols) {
         wanted.needs_dwarf = false;
         search_this_machine(&search, wanted.link.name);
     }
+    module->other_build = search.other_build;
+    arena_rewind(&work->scratch, mark);
+    return search.found;
+}
+
+const struct module_file *module_local_debug_file(struct clew_module *module,
+                                                  struct workspace *work)
+{
+    if (once_begin(&module->local_file_once)) {
+        module->local_file = module_is_index(module) ? NULL : find_local_file(module, work);
+        once_end(&module->local_file_once);
+    }
+    return module->local_file;
+}
+
+static const struct module_file *find_debug_file(struct clew_module *module, struct workspace *work)
+{
+    const struct object *program = &module->program->object;
+    const struct module_file *local = module_local_debug_file(module, work);
+    if (module_is_index(module) || (local && has_dwarf(&local->object)))
+        return local;
+
+    struct arena_mark mark = arena_mark(&work->scratch);
+    struct wanted_file wanted = {.needs_dwarf = true};
+    struct search search = {.module = module,
+                            .work = work,
+                            .judge = judge_debug_file,
+                            .context = &wanted,
+                            .other_build = module->other_build};
+    if (program->format == &macho_format)
+        module->debug_map = debug_map_read(module, work);
+    if (!module->debug_map)
+        search_debuginfod(&search, program->build_id);
+    search.found = search.found ? search.found : local;
     search_note_other_build(&search);
     arena_rewind(&work->scratch, mark);
     return search.found;
@@ -160,5 +190,5 @@ struct dwarf *module_dwarf_at(struct clew_module *module, uint64_t *address, str
     if (module->debug_map)
         return debug_map_dwarf_at(module->debug_map, address, work);
     *address = module_place_address(module, *address, work);
-    return range_map_find(&module->code, *address) ? module->dwarf : NULL;
+    return range_map_holds(&module->code, *address) ? module->dwarf : NULL;
 }

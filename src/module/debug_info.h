@@ -3,6 +3,10 @@
 
 #include "module/module.h"
 
+/* The debug file, if it is on this machine. Unwinding must not wait for a download. */
+const struct module_file *module_local_debug_file(struct clew_module *module,
+                                                  struct workspace *work);
+
 /* Sets the module's `debug_file`, `dwarf` and `code`, the first time. */
 void module_find_debug_info(struct clew_module *module, struct workspace *work);
 

@@ -44,6 +44,10 @@ struct clew_module {
     struct module_dwarf *dwarfs;
     struct pooled_workspace *workspaces;
 
+    struct once local_file_once;
+    const struct module_file *local_file;
+    const char *other_build; /* the first debug file on this machine that did not match */
+
     struct once debug_once;
     const struct module_file *debug_file; /* `program`, a separate file, or NULL */
     struct dwarf *dwarf;

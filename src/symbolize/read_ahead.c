@@ -23,7 +23,7 @@ struct read_ahead_plan read_ahead_begin(struct clew_module *module)
 void read_ahead_include(struct read_ahead_plan *plan, uint64_t address)
 {
     if (!plan->work || plan->last_unit_offset == UINT64_MAX ||
-        !range_map_find(&plan->module->code, address))
+        !range_map_holds(&plan->module->code, address))
         return;
     const struct unit_map *listed = dwarf_listed_units(plan->module->dwarf, plan->work);
     const struct range_entry *range = range_map_find(&listed->ranges, address);

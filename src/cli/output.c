@@ -2,10 +2,26 @@
 
 #include <errno.h>
 #include <poll.h>
+#include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "cli/cli.h"
+
+/* A turn's text usually fits the buffer, so that its thread need not wait before the end. */
+#define ITEMS_PER_TURN 256
+#define LEAST_ITEMS_FOR_THREADS 2048
+#define MOST_THREADS 4
+
+struct turns {
+    item_printer *print;
+    const void *context;
+    size_t item_count;
+    atomic_size_t taken;
+    atomic_size_t written;
+};
 
 static void write_all(const char *bytes, size_t size)
 {
@@ -26,6 +42,12 @@ static void write_all(const char *bytes, size_t size)
 
 void output_flush(struct output *output)
 {
+    for (unsigned tries = 0; output->turns && output->turns->written != output->turn; tries++) {
+        if (tries < 1000)
+            sched_yield();
+        else /* the reader is slow */
+            usleep(1000);
+    }
     write_all(output->buffer, output->used);
     output->used = 0;
 }
@@ -52,25 +74,71 @@ void output_text(struct output *output, const char *text, clew_quoting quoting)
     clew_write_text(text, quoting, take_text, output);
 }
 
-static inline void output_digits(struct output *output, uint64_t value, unsigned base,
-                                 unsigned least_digits)
+/* Room for `size` bytes at the end of the buffer, counted as used. */
+static char *claim(struct output *output, size_t size)
 {
-    char digits[20];
-    size_t count = 0;
-    do {
-        digits[sizeof digits - ++count] = "0123456789abcdef"[value % base];
-        value /= base;
-    } while (value || count < least_digits);
-    output_bytes(output, digits + sizeof digits - count, count);
+    if (size > sizeof output->buffer - output->used)
+        output_flush(output);
+    output->used += size;
+    return output->buffer + output->used - size;
 }
 
 void output_decimal(struct output *output, uint64_t value)
 {
-    output_digits(output, value, 10, 1);
+    size_t count = 1;
+    for (uint64_t rest = value; rest >= 10; rest /= 10)
+        count++;
+    for (char *digits = claim(output, count); count; value /= 10)
+        digits[--count] = (char)('0' + value % 10);
 }
 
 void output_hex(struct output *output, uint64_t value, unsigned digits)
 {
+    size_t count = 16 - (size_t)__builtin_clzll(value | 1) / 4;
+    count = count < digits ? digits : count;
     output_string(output, "0x");
-    output_digits(output, value, 16, digits);
+    for (char *text = claim(output, count); count; value >>= 4)
+        text[--count] = "0123456789abcdef"[value & 15];
+}
+
+static void take_turns(struct output *output, struct turns *turns)
+{
+    output->turns = turns;
+    while ((output->turn = turns->taken++) * ITEMS_PER_TURN < turns->item_count) {
+        size_t first = output->turn * ITEMS_PER_TURN;
+        for (size_t i = first; i < first + ITEMS_PER_TURN && i < turns->item_count; i++)
+            turns->print(turns->context, output, i);
+        output_flush(output);
+        turns->written++;
+    }
+    output->turns = NULL;
+}
+
+static void *take_turns_in_thread(void *turns)
+{
+    struct output *output = resize_array(NULL, 1, sizeof *output);
+    output->used = 0;
+    take_turns(output, turns);
+    free(output);
+    return NULL;
+}
+
+void output_items(struct output *output, size_t count, item_printer *print, const void *context)
+{
+    cpu_set_t cores;
+    if (count < LEAST_ITEMS_FOR_THREADS || sched_getaffinity(0, sizeof cores, &cores) != 0) {
+        for (size_t i = 0; i < count; i++)
+            print(context, output, i);
+        return;
+    }
+    output_flush(output);
+    struct turns turns = {.print = print, .context = context, .item_count = count};
+    pthread_t threads[MOST_THREADS];
+    int started = 0;
+    while (started + 1 < CPU_COUNT(&cores) && started + 1 < MOST_THREADS &&
+           pthread_create(&threads[started], NULL, take_turns_in_thread, &turns) == 0)
+        started++;
+    take_turns(output, &turns);
+    while (started)
+        pthread_join(threads[--started], NULL);
 }

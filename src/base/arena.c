@@ -19,8 +19,22 @@ struct arena_chunk {
     size_t size; /* with this header */
 };
 
-/* A few first chunks outlive their arenas, so that a small query makes no system call. */
-static _Atomic(struct arena_chunk *) idle_chunks[4];
+/*
+ * Chunks double in size up to a huge page. A few of each size outlive their arenas, so that a run
+ * of queries makes no system call and takes no page fault.
+ */
+#define SIZE_CLASSES 6
+#define IDLE_PER_CLASS 4
+
+static _Atomic(struct arena_chunk *) idle_chunks[SIZE_CLASSES][IDLE_PER_CLASS];
+
+static unsigned size_class(size_t size)
+{
+    unsigned class = 0;
+    while (class < SIZE_CLASSES && FIRST_CHUNK_SIZE << class < size)
+        class ++;
+    return class;
+}
 
 static void *map_pages(size_t size)
 {
@@ -45,8 +59,10 @@ static void *map_huge_pages(size_t size)
 static struct arena_chunk *obtain_chunk(size_t size)
 {
     struct arena_chunk *chunk = NULL;
-    for (size_t i = 0; size == FIRST_CHUNK_SIZE && !chunk && i < COUNT_OF(idle_chunks); i++)
-        chunk = atomic_exchange(&idle_chunks[i], NULL);
+    unsigned class = size_class(size);
+    size = class < SIZE_CLASSES ? FIRST_CHUNK_SIZE << class : align_up(size, FIRST_CHUNK_SIZE);
+    for (size_t i = 0; class < SIZE_CLASSES && !chunk && i < IDLE_PER_CLASS; i++)
+        chunk = atomic_exchange(&idle_chunks[class][i], NULL);
     if (!chunk)
         chunk = size >= HUGE_PAGE_SIZE ? map_huge_pages(size) : map_pages(size);
     if (chunk) {
@@ -62,8 +78,9 @@ static void discard_chunks(struct arena_chunk *chunk)
         struct arena_chunk *previous = chunk->previous;
         size_t size = chunk->size;
         ASAN_UNPOISON_MEMORY_REGION(chunk, size);
-        for (size_t i = 0; size == FIRST_CHUNK_SIZE && chunk && i < COUNT_OF(idle_chunks); i++)
-            chunk = atomic_exchange(&idle_chunks[i], chunk);
+        unsigned class = size_class(size);
+        for (size_t i = 0; class < SIZE_CLASSES && chunk && i < IDLE_PER_CLASS; i++)
+            chunk = atomic_exchange(&idle_chunks[class][i], chunk);
         if (chunk)
             munmap(chunk, size);
         chunk = previous;
@@ -86,10 +103,10 @@ static NEVER_INLINE bool add_chunk(struct arena *arena, size_t wanted)
 {
     struct arena_chunk *chunk = NULL;
     if (wanted < SIZE_MAX / 2) {
-        size_t size = align_up(wanted + sizeof *chunk, FIRST_CHUNK_SIZE);
+        size_t size = wanted + sizeof *chunk + ALIGNMENT;
         chunk = take_spare(arena, size);
         if (!chunk) {
-            chunk = obtain_chunk(max_u64(size, min_u64(3 * arena->mapped, HUGE_PAGE_SIZE)));
+            chunk = obtain_chunk(max_u64(size, min_u64(arena->mapped, HUGE_PAGE_SIZE)));
             arena->mapped += chunk ? chunk->size : 0;
         }
     }
@@ -192,6 +209,17 @@ void arena_release(struct arena *arena)
     *arena = (struct arena){0};
     discard_chunks(dying.spare);
     discard_chunks(dying.chunk);
+}
+
+void arena_unmap_idle(void)
+{
+    for (size_t class = 0; class < SIZE_CLASSES; class ++) {
+        for (size_t i = 0; i < IDLE_PER_CLASS; i++) {
+            struct arena_chunk *chunk = atomic_exchange(&idle_chunks[class][i], NULL);
+            if (chunk)
+                munmap(chunk, chunk->size);
+        }
+    }
 }
 
 void *arena_new_owner(size_t size, size_t arena_offset)

@@ -48,6 +48,9 @@ void arena_rewind(struct arena *arena, struct arena_mark mark);
 /* Frees everything. The arena may itself live in one of its blocks. */
 void arena_release(struct arena *arena);
 
+/* Released arenas leave up to 16 MB for the next to use. This gives that back to the kernel. */
+void arena_unmap_idle(void);
+
 /* A zeroed struct that owns the arena in which it lives, stored in its member `member`. */
 void *arena_new_owner(size_t size, size_t arena_offset);
 #define ARENA_NEW_OWNER(type, member) \

@@ -17,6 +17,8 @@
 
 typedef uint64_t unaligned_u64 __attribute__((aligned(1), may_alias));
 
+#define CACHE_LINE_SIZE 64
+
 #define KIB ((size_t)1 << 10)
 #define MIB ((size_t)1 << 20)
 

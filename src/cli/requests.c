@@ -9,8 +9,8 @@
 #include "cli/cli.h"
 
 /* Bounds a batch, and so the memory of its answers. No request comes near this length. */
-#define BUFFER_SIZE ((size_t)1 << 20)
-#define MOST_LINES ((size_t)1 << 15)
+#define BUFFER_SIZE ((size_t)256 << 10)
+#define MOST_LINES ((size_t)1 << 13)
 
 struct input {
     char *buffer;

@@ -6,6 +6,7 @@
 
 struct pooled_workspace {
     struct workspace work;
+    char apart[CACHE_LINE_SIZE]; /* from the next thread's */
     bool is_lent;
     struct pooled_workspace *next;
 };
@@ -133,6 +134,7 @@ void clew_module_close(clew_module *module)
         arena_release(&pooled->work.keep);
     }
     arena_release(&module->arena);
+    arena_unmap_idle();
 }
 
 struct workspace *module_borrow_workspace(struct clew_module *module)

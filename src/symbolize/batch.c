@@ -19,7 +19,8 @@ struct query {
 };
 
 struct worker {
-    _Alignas(64) struct arena scratch;
+    _Alignas(CACHE_LINE_SIZE) struct arena scratch;
+    struct arena answers; /* the batch takes it over at the end */
     struct vector frames;
     struct table rewritten; /* demangled names and mapped paths, by the original's address */
 };
@@ -50,7 +51,7 @@ static const char *rewrite(struct run *run, unsigned worker_index, const clew_mo
                            const char *text, bool is_path)
 {
     struct worker *worker = &run->workers[worker_index];
-    struct arena *arena = &run->batch->frames[worker_index];
+    struct arena *arena = &run->workers[worker_index].answers;
     const char *rewritten = text ? table_get(&worker->rewritten, (uintptr_t)text) : NULL;
     if (!text || rewritten)
         return rewritten;
@@ -66,7 +67,7 @@ static void keep_frames(struct run *run, unsigned worker_index, clew_location *l
 {
     const struct vector *found = &run->workers[worker_index].frames;
     clew_source_frame *frames =
-        VECTOR_FREEZE(found, clew_source_frame, &run->batch->frames[worker_index]);
+        VECTOR_FREEZE(found, clew_source_frame, &run->workers[worker_index].answers);
     location->frames = frames;
     location->frame_count = frames ? (uint32_t)found->count : 0;
     for (size_t i = 0; i < location->frame_count; i++) {
@@ -184,7 +185,8 @@ static bool answer_all(struct run *run)
     }
     bool answered = prepared && !run->exhausted;
     for (unsigned i = 0; i < worker_count; i++) {
-        answered &= !run->workers[i].scratch.exhausted && !run->batch->frames[i].exhausted;
+        answered &= !run->workers[i].scratch.exhausted && !run->workers[i].answers.exhausted;
+        run->batch->frames[i] = run->workers[i].answers;
         arena_release(&run->workers[i].scratch);
     }
     return answered;
@@ -230,10 +232,10 @@ void clew_locations_free(clew_locations *locations)
     if (!locations)
         return;
     struct batch *batch = CONTAINER_OF(locations, struct batch, public);
+    for (size_t i = 0; i < MOST_WORKERS; i++)
+        arena_release(&batch->frames[i]);
     clew_module **pinned = batch->pinned.items;
     for (size_t i = 0; i < batch->pinned.count; i++)
         clew_module_close(pinned[i]);
-    for (size_t i = 0; i < MOST_WORKERS; i++)
-        arena_release(&batch->frames[i]);
     arena_release(&batch->arena);
 }

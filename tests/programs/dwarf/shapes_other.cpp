@@ -1,0 +1,6 @@
+#include "shapes.h"
+
+int other_unit(int value)
+{
+    return in_both_units(value) * sink;
+}

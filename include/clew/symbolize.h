@@ -15,7 +15,8 @@ typedef struct clew_source_frame {
     uint32_t line;
     uint32_t column;
     uint32_t discriminator;
-    bool inlined; /* into the frame that follows */
+    bool inlined;             /* into the frame that follows */
+    bool line_is_approximate; /* see CLEW_SKIP_LINE_ZERO */
 } clew_source_frame;
 
 /* Why a name, a line or the inlined calls are missing. */
@@ -56,6 +57,8 @@ enum {
     CLEW_USE_THREADS = 1 << 1,
     /* Name the outermost frame by its symbol, such as `parse.cold`, even where DWARF names it. */
     CLEW_PREFER_SYMBOLS = 1 << 2,
+    /* Where DWARF gives an instruction no line, take the nearest line before it. */
+    CLEW_SKIP_LINE_ZERO = 1 << 3,
 };
 
 /*
@@ -68,8 +71,80 @@ enum {
 CLEW_API clew_locations *clew_symbolize(clew_module *module, const uint64_t *addresses,
                                         size_t count, unsigned flags, clew_error *error);
 
+/*
+ * One location for each function at an address where the linker has folded identical ones. The
+ * first is clew_symbolize's answer, and usually the only one. A function whose debug info the
+ * linker dropped, or that is an alias, has only its name. Otherwise as clew_symbolize.
+ */
+CLEW_API clew_locations *clew_symbolize_folded(clew_module *module, uint64_t address,
+                                               unsigned flags, clew_error *error);
+
 /* Accepts NULL. */
 CLEW_API void clew_locations_free(clew_locations *locations);
+
+/*
+ * Details that few callers want are looked up afterwards, for `locations->items[index]`. They
+ * belong to `locations`, so only one thread at a time may ask. Each call returns NULL if memory ran
+ * out, and is as signal-safe as clew_symbolize.
+ */
+
+/* Where a function or a variable is declared. Strings that are not known are NULL, numbers 0. */
+typedef struct clew_declaration {
+    const char *name; /* as the source spells it, without its scope */
+    const char *file;
+    uint32_t line;
+} clew_declaration;
+
+typedef struct clew_function {
+    clew_declaration declaration;
+    const char *compiled_in; /* the compiler's working folder, or NULL */
+    uint64_t address;        /* where its code starts, if that is in one piece */
+    bool has_address;
+} clew_function;
+
+/* One for each frame of the location, in the same order. */
+CLEW_API const clew_function *clew_location_functions(clew_locations *locations, size_t index);
+
+typedef struct clew_variable {
+    clew_declaration declaration;
+    const char *function; /* without its scope, or NULL */
+    uint64_t size;        /* in bytes */
+    int64_t frame_offset; /* from the frame base, if it is ever kept in the frame */
+    uint64_t tag_offset;  /* HWAddressSanitizer's */
+    bool has_size;
+    bool has_frame_offset;
+    bool has_tag_offset;
+} clew_variable;
+
+/* All parameters and variables of the innermost frame, and of the calls inlined into it. */
+CLEW_API const clew_variable *clew_location_variables(clew_locations *locations, size_t index,
+                                                      size_t *count);
+
+typedef struct clew_symbol {
+    const char *name; /* as the file spells it */
+    uint64_t address;
+    uint64_t size; /* 0 if not stated */
+} clew_symbol;
+
+typedef struct clew_global {
+    clew_symbol symbol; /* all zeros if none holds the address */
+    clew_declaration declaration;
+} clew_global;
+
+/* The data at the location's address. The first call on a module reads all of its DWARF. */
+CLEW_API const clew_global *clew_location_global(clew_locations *locations, size_t index);
+
+/*
+ * Stores up to `capacity` symbols of that name, in the file's order, and returns how many there
+ * are. With CLEW_DEMANGLE it compares their demangled names instead. It reads the whole symbol
+ * table each time. Names live as long as the module. Thread-safe.
+ */
+CLEW_API size_t clew_find_symbols(clew_module *module, const char *name, unsigned flags,
+                                  clew_symbol *symbols, size_t capacity);
+
+/* Opens the debug file that has this build id, given in hex. Otherwise as clew_module_open. */
+CLEW_API clew_module *clew_module_open_build_id(const char *build_id, const clew_options *options,
+                                                clew_error *error);
 
 #ifdef __cplusplus
 }

@@ -11,12 +11,18 @@ enum dwarf_unit_type {
 };
 
 enum dwarf_tag {
+    DW_TAG_array_type = 0x01,
     DW_TAG_entry_point = 0x03,
     DW_TAG_formal_parameter = 0x05,
     DW_TAG_lexical_block = 0x0b,
+    DW_TAG_pointer_type = 0x0f,
+    DW_TAG_reference_type = 0x10,
     DW_TAG_compile_unit = 0x11,
+    DW_TAG_subroutine_type = 0x15,
     DW_TAG_inlined_subroutine = 0x1d,
     DW_TAG_module = 0x1e,
+    DW_TAG_ptr_to_member_type = 0x1f,
+    DW_TAG_subrange_type = 0x21,
     DW_TAG_catch_block = 0x25,
     DW_TAG_subprogram = 0x2e,
     DW_TAG_try_block = 0x32,
@@ -24,22 +30,30 @@ enum dwarf_tag {
     DW_TAG_namespace = 0x39,
     DW_TAG_partial_unit = 0x3c,
     DW_TAG_type_unit = 0x41,
+    DW_TAG_rvalue_reference_type = 0x42,
     DW_TAG_skeleton_unit = 0x4a,
+    DW_TAG_GNU_formal_parameter_pack = 0x4108,
 };
 
 enum dwarf_attribute {
     DW_AT_sibling = 0x01,
     DW_AT_location = 0x02,
     DW_AT_name = 0x03,
+    DW_AT_byte_size = 0x0b,
     DW_AT_stmt_list = 0x10,
     DW_AT_low_pc = 0x11,
     DW_AT_high_pc = 0x12,
     DW_AT_language = 0x13,
     DW_AT_comp_dir = 0x1b,
+    DW_AT_lower_bound = 0x22,
+    DW_AT_upper_bound = 0x2f,
     DW_AT_abstract_origin = 0x31,
+    DW_AT_count = 0x37,
     DW_AT_decl_file = 0x3a,
     DW_AT_decl_line = 0x3b,
+    DW_AT_frame_base = 0x40,
     DW_AT_specification = 0x47,
+    DW_AT_type = 0x49,
     DW_AT_ranges = 0x55,
     DW_AT_call_column = 0x57,
     DW_AT_call_file = 0x58,
@@ -49,12 +63,14 @@ enum dwarf_attribute {
     DW_AT_addr_base = 0x73,
     DW_AT_rnglists_base = 0x74,
     DW_AT_dwo_name = 0x76,
+    DW_AT_loclists_base = 0x8c,
     DW_AT_MIPS_linkage_name = 0x2007,
     DW_AT_GNU_dwo_name = 0x2130,
     DW_AT_GNU_dwo_id = 0x2131,
     DW_AT_GNU_ranges_base = 0x2132,
     DW_AT_GNU_addr_base = 0x2133,
     DW_AT_GNU_discriminator = 0x2136,
+    DW_AT_LLVM_tag_offset = 0x3e03,
 };
 
 enum dwarf_form {
@@ -109,13 +125,21 @@ enum dwarf_form {
 };
 
 enum dwarf_language {
+    DW_LANG_Ada83 = 0x03,
     DW_LANG_C_plus_plus = 0x04,
+    DW_LANG_Fortran77 = 0x07,
+    DW_LANG_Fortran90 = 0x08,
+    DW_LANG_Pascal83 = 0x09,
+    DW_LANG_Ada95 = 0x0d,
+    DW_LANG_Fortran95 = 0x0e,
     DW_LANG_ObjC_plus_plus = 0x11,
     DW_LANG_D = 0x13,
     DW_LANG_C_plus_plus_03 = 0x19,
     DW_LANG_C_plus_plus_11 = 0x1a,
     DW_LANG_Rust = 0x1c,
     DW_LANG_C_plus_plus_14 = 0x21,
+    DW_LANG_Fortran03 = 0x22,
+    DW_LANG_Fortran08 = 0x23,
     DW_LANG_C_plus_plus_17 = 0x2a,
     DW_LANG_C_plus_plus_20 = 0x2b,
     DW_LANG_C_plus_plus_23 = 0x3a,
@@ -130,6 +154,19 @@ enum dwarf_range_list_entry {
     DW_RLE_base_address,
     DW_RLE_start_end,
     DW_RLE_start_length,
+};
+
+enum dwarf_location_list_entry {
+    DW_LLE_end_of_list,
+    DW_LLE_base_addressx,
+    DW_LLE_startx_endx,
+    DW_LLE_startx_length,
+    DW_LLE_offset_pair,
+    DW_LLE_default_location,
+    DW_LLE_base_address,
+    DW_LLE_start_end,
+    DW_LLE_start_length,
+    DW_LLE_GNU_view_pair,
 };
 
 enum dwarf_line_opcode {

@@ -1,5 +1,7 @@
 #include "dwarf/declaration.h"
 
+#include "dwarf/line_header.h"
+
 /* Compilers need four at most; more is a cycle. */
 #define MOST_ORIGINS 16
 
@@ -15,6 +17,8 @@ static struct inherited *slot_for(struct declaration *declaration, uint64_t attr
         return &declaration->file;
     case DW_AT_decl_line:
         return &declaration->line;
+    case DW_AT_type:
+        return &declaration->type;
     default:
         return NULL;
     }
@@ -37,4 +41,16 @@ struct declaration die_declaration(struct die die, struct workspace *work)
             break;
     }
     return declaration;
+}
+
+struct declaration declaration_at(struct unit *unit, uint64_t offset, struct workspace *work)
+{
+    struct die die;
+    return die_at(unit, offset, work, &die) ? die_declaration(die, work) : (struct declaration){0};
+}
+
+const char *declaration_path(const struct declaration *declaration, struct workspace *work)
+{
+    const struct inherited *file = &declaration->file;
+    return file->unit ? unit_file_path(file->unit, file->value.number, work) : NULL;
 }

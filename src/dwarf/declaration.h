@@ -14,10 +14,17 @@ struct declaration {
     struct inherited linkage_name;
     struct inherited file;
     struct inherited line;
+    struct inherited type;
 };
 
 /* Follows DW_AT_abstract_origin and DW_AT_specification. The nearest of each attribute wins. */
 struct declaration die_declaration(struct die die, struct workspace *work);
+
+/* Empty if no DIE starts at that offset of `unit`. */
+struct declaration declaration_at(struct unit *unit, uint64_t offset, struct workspace *work);
+
+/* The path of the file that it was declared in, or NULL. */
+const char *declaration_path(const struct declaration *declaration, struct workspace *work);
 
 static inline const char *inherited_string(struct inherited attribute, struct workspace *work)
 {

@@ -71,6 +71,13 @@ const char *value_string(struct unit *unit, struct value value, struct workspace
 bool value_address(struct unit *unit, struct value value, uint64_t *address);
 bool value_die(struct unit *unit, struct value value, struct workspace *work, struct die *die);
 
+/* The bytes of a block, such as an expression; none for a value of another class. */
+static inline struct cursor value_block(const struct unit *unit, struct value value)
+{
+    struct span bytes = {value.class == VALUE_BLOCK ? value.data : NULL, value.number};
+    return cursor_over(bytes, unit->dwarf->sections[DEBUG_INFO].big_endian);
+}
+
 /* Entry `index` of the table at `base` in one of `dwarf`'s sections. */
 bool dwarf_table_entry(struct dwarf *dwarf, enum dwarf_section section, uint64_t base,
                        uint64_t index, size_t entry_size, uint64_t *entry);

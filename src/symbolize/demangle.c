@@ -54,14 +54,22 @@ const char *demangle(const char *name, struct arena *arena, enum demangling how)
         return name;
 
     struct arena_mark mark = arena_mark(arena);
+    /* What follows an @ is a symbol's version or "plt", and stays as it is. */
+    const char *suffix = name + strcspn(name, "@");
+    const char *stem =
+        *suffix ? arena_string(arena, (struct span){(const uint8_t *)name, (size_t)(suffix - name)})
+                : name;
+    if (!stem)
+        return name;
     struct vector result = vector_in(arena);
     /* Rust goes first, since its older names are also valid C++. */
-    bool done = rust_demangle_callback(name, DMGL_PARAMS | DMGL_ANSI, append, &result);
+    bool done = rust_demangle_callback(stem, DMGL_PARAMS | DMGL_ANSI, append, &result);
     if (!done) {
         result.count = 0;
-        done = cplus_demangle_v3_callback(name, DMGL_PARAMS | DMGL_ANSI | DMGL_NO_RECURSE_LIMIT,
+        done = cplus_demangle_v3_callback(stem, DMGL_PARAMS | DMGL_ANSI | DMGL_NO_RECURSE_LIMIT,
                                           append, &result);
     }
+    append(suffix, strlen(suffix), &result);
     if (!done || result.count == 0 || result.count == LONGEST_RESULT) {
         arena_rewind(arena, mark);
         return name;

@@ -1,21 +1,10 @@
-/* The frames that DWARF gives for an address. */
+#include "symbolize/dwarf_frames.h"
+
 #include "dwarf/declaration.h"
-#include "dwarf/functions.h"
-#include "dwarf/lines.h"
 #include "dwarf/split.h"
 #include "dwarf/unit_map.h"
 #include "module/debug_info.h"
 #include "module/symbols.h"
-#include "symbolize/locate.h"
-
-/* What one unit has for the address. */
-struct claim {
-    struct unit *unit;
-    struct function *function;
-    uint64_t function_address;
-    const struct line_index *lines;
-    const struct range_entry *sequence;
-};
 
 /* Padding between functions is not worth reading every DIE for. */
 static bool may_be_in_function(struct locator *locator)
@@ -40,9 +29,9 @@ static void find_function(struct locator *locator, uint64_t address, struct clai
     }
 }
 
-static struct claim ask_unit(struct locator *locator, struct unit *unit, uint64_t address)
+struct claim ask_unit(struct locator *locator, struct unit *unit, uint64_t address)
 {
-    struct claim claim = {.unit = unit_with_dies(unit, locator->work)};
+    struct claim claim = {.address = address, .unit = unit_with_dies(unit, locator->work)};
     /* In a program of one huge unit, this gives two threads a half each. */
     if (once_is_running(&claim.unit->functions_once[SEARCH_OUTER_SCOPES]))
         unit_lines(unit, locator->work);
@@ -66,29 +55,41 @@ static void ask_units(struct locator *locator, struct dwarf *dwarf, const struct
     }
 }
 
-static struct declaration declaration_at(struct unit *unit, uint64_t offset, struct workspace *work)
+struct claim ask_dwarf(struct locator *locator)
 {
-    struct die die;
-    return die_at(unit, offset, work, &die) ? die_declaration(die, work) : (struct declaration){0};
+    struct workspace *work = locator->work;
+    uint64_t address = locator->address;
+    struct dwarf *dwarf = module_dwarf_at(locator->module, &address, work);
+    struct claim claim = {0};
+    if (dwarf)
+        ask_units(locator, dwarf, dwarf_listed_units(dwarf, work), address, &claim);
+    if (dwarf && !claim.unit)
+        ask_units(locator, dwarf, dwarf_unlisted_units(dwarf, work), address, &claim);
+    return claim;
 }
 
 /*
  * When the linker folds identical functions, each keeps its lines at the one address. Take those
- * that start soonest after the declaration of the function that is named.
+ * that start soonest after the declaration of the function that is named, in its file if any do.
  */
-static const struct range_entry *sequence_of_function(const struct claim *claim, uint64_t address,
+static const struct range_entry *sequence_of_function(const struct claim *claim,
                                                       struct workspace *work)
 {
+    uint64_t address = claim->address;
     const struct range_map *ranges = &claim->lines->ranges;
     const struct range_entry *best = claim->sequence;
     if (!claim->function || !range_map_next(ranges, best, address))
         return best;
-    uint64_t declared_at =
-        declaration_at(claim->unit, claim->function->die_offset, work).line.value.number;
+    struct declaration declared = declaration_at(claim->unit, claim->function->die_offset, work);
+    const char *declared_in = declaration_path(&declared, work);
     uint64_t least_distance = UINT64_MAX;
     for (const struct range_entry *next = best; next;
          next = range_map_next(ranges, next, address)) {
-        uint64_t distance = line_sequence_start(claim->lines, next).line - declared_at;
+        struct line_row start = line_sequence_start(claim->lines, next);
+        const char *file = unit_file_path(claim->unit, start.file, work);
+        bool is_elsewhere = !file || !declared_in || strcmp(file, declared_in) != 0;
+        uint64_t distance =
+            (uint64_t)is_elsewhere << 32 | (uint32_t)(start.line - declared.line.value.number);
         if (distance < least_distance) {
             least_distance = distance;
             best = next;
@@ -132,39 +133,53 @@ static void push_scopes(struct locator *locator, struct unit *unit, const struct
     }
 }
 
-struct finding locate_in_dwarf(struct locator *locator)
+/* The last row before `row` that has a line, or `row` if its sequence has none. */
+static struct line_row earlier_line(const struct line_index *lines,
+                                    const struct range_entry *sequence, struct line_row row)
 {
-    struct workspace *work = locator->work;
-    uint64_t address = locator->address;
-    struct dwarf *dwarf = module_dwarf_at(locator->module, &address, work);
-    if (!dwarf)
-        return (struct finding){0};
-    struct claim claim = {0};
-    ask_units(locator, dwarf, dwarf_listed_units(dwarf, work), address, &claim);
-    if (!claim.unit)
-        ask_units(locator, dwarf, dwarf_unlisted_units(dwarf, work), address, &claim);
-    if (!claim.unit)
-        return (struct finding){0};
-
-    clew_source_frame frame = {0};
-    if (claim.sequence) {
-        struct line_row row =
-            line_at(claim.lines, sequence_of_function(&claim, address, work), address);
-        frame.file = unit_file_path(claim.unit, row.file, work);
-        frame.line = row.line;
-        frame.column = row.column;
-        frame.discriminator = row.discriminator;
+    for (struct line_row earlier = row; earlier.address > sequence->start;) {
+        earlier = line_at(lines, sequence, earlier.address - 1);
+        if (earlier.line)
+            return earlier;
     }
-    struct finding finding = {.lacks_split_file = unit_is_skeleton(claim.unit)};
-    const struct scope_tree *tree =
-        claim.function ? function_scopes(claim.unit, claim.function, work) : NULL;
+    return row;
+}
+
+static clew_source_frame innermost_place(struct locator *locator, const struct claim *claim)
+{
+    const struct range_entry *sequence = sequence_of_function(claim, locator->work);
+    struct line_row row = line_at(claim->lines, sequence, claim->address);
+    bool skips = row.line == 0 && (locator->flags & CLEW_SKIP_LINE_ZERO);
+    if (skips)
+        row = earlier_line(claim->lines, sequence, row);
+    return (clew_source_frame){
+        .file = unit_file_path(claim->unit, row.file, locator->work),
+        .line = row.line,
+        .column = row.column,
+        .discriminator = row.discriminator,
+        .line_is_approximate = skips && row.line,
+    };
+}
+
+struct finding push_claim(struct locator *locator, const struct claim *claim)
+{
+    clew_source_frame frame =
+        claim->sequence ? innermost_place(locator, claim) : (clew_source_frame){0};
+    struct finding finding = {.lacks_split_file = unit_is_skeleton(claim->unit)};
+    const struct scope_tree *tree = claim_scopes(claim, locator->work);
     if (!tree) {
         VECTOR_PUSH(locator->frames, frame);
         return finding;
     }
-    push_scopes(locator, claim.unit, tree, address, frame);
+    push_scopes(locator, claim->unit, tree, claim->address, frame);
     finding.has_function = true;
-    finding.function_address = claim.function_address + (locator->address - address);
-    finding.name_lacks_scope = tree->scopes[0].name_is_plain && unit_language_mangles(claim.unit);
+    finding.function_address = claim->function_address + (locator->address - claim->address);
+    finding.name_lacks_scope = tree->scopes[0].name_is_plain && unit_language_mangles(claim->unit);
     return finding;
+}
+
+struct finding locate_in_dwarf(struct locator *locator)
+{
+    struct claim claim = ask_dwarf(locator);
+    return claim.unit ? push_claim(locator, &claim) : (struct finding){0};
 }

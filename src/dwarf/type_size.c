@@ -1,0 +1,98 @@
+#include "dwarf/type_size.h"
+
+#include "dwarf/walk.h"
+
+/* Typedefs and qualifiers in a row; more is a cycle. */
+#define MOST_WRAPPERS 256
+
+static bool is_number(struct value value)
+{
+    return value.class == VALUE_CONSTANT || value.class == VALUE_SIGNED;
+}
+
+static uint64_t first_index(const struct unit *unit)
+{
+    switch (unit->language) {
+    case DW_LANG_Ada83:
+    case DW_LANG_Ada95:
+    case DW_LANG_Fortran77:
+    case DW_LANG_Fortran90:
+    case DW_LANG_Fortran95:
+    case DW_LANG_Fortran03:
+    case DW_LANG_Fortran08:
+    case DW_LANG_Pascal83:
+        return 1;
+    default:
+        return 0;
+    }
+}
+
+static bool dimension_length(const struct die *subrange, uint64_t *length)
+{
+    struct value count = die_attribute(subrange, DW_AT_count);
+    *length = count.number;
+    if (count.class != VALUE_NONE)
+        return is_number(count);
+    struct value lower = die_attribute(subrange, DW_AT_lower_bound);
+    struct value upper = die_attribute(subrange, DW_AT_upper_bound);
+    if (lower.class == VALUE_NONE)
+        lower = (struct value){.class = VALUE_CONSTANT, .number = first_index(subrange->unit)};
+    *length = upper.number - lower.number + 1;
+    return is_number(lower) && is_number(upper);
+}
+
+static bool multiply_by_dimensions(const struct die *array, uint64_t *count)
+{
+    for (struct walk walk = walk_from(array->unit, array->offset); walk_next(&walk);
+         walk_skip_values(&walk)) {
+        struct die child = walk_die(&walk);
+        uint64_t length;
+        if (walk.depth == 1 && child.abbreviation->tag == DW_TAG_subrange_type &&
+            (!dimension_length(&child, &length) || __builtin_mul_overflow(*count, length, count)))
+            return false;
+    }
+    return true;
+}
+
+static bool step_to_inner_type(struct die *type, struct workspace *work)
+{
+    return value_die(type->unit, die_attribute(type, DW_AT_type), work, type);
+}
+
+/* False for a type that takes its size from the one that it wraps. */
+static bool own_size(struct die type, struct workspace *work, uint64_t *size)
+{
+    struct value stated = die_attribute(&type, DW_AT_byte_size);
+    *size = is_number(stated) ? stated.number : type.unit->encoding.address_size;
+    if (is_number(stated))
+        return true;
+    switch (type.abbreviation->tag) {
+    case DW_TAG_pointer_type:
+    case DW_TAG_reference_type:
+    case DW_TAG_rvalue_reference_type:
+        return true;
+    case DW_TAG_ptr_to_member_type:
+        /* A pointer to a member function also holds an adjustment of `this`. */
+        if (step_to_inner_type(&type, work) && type.abbreviation->tag == DW_TAG_subroutine_type)
+            *size *= 2;
+        return true;
+    default:
+        return false;
+    }
+}
+
+bool type_size(struct inherited type, struct workspace *work, uint64_t *size)
+{
+    struct die die;
+    uint64_t count = 1;
+    bool is_found = type.unit && value_die(type.unit, type.value, work, &die);
+    for (int i = 0; is_found && i < MOST_WRAPPERS; i++) {
+        uint64_t element_size;
+        if (own_size(die, work, &element_size))
+            return !__builtin_mul_overflow(count, element_size, size);
+        if (die.abbreviation->tag == DW_TAG_array_type && !multiply_by_dimensions(&die, &count))
+            return false;
+        is_found = step_to_inner_type(&die, work);
+    }
+    return false;
+}

@@ -1,0 +1,70 @@
+/* Opening a module that is known only by its build id. */
+#include <clew/symbolize.h>
+
+#include "module/debuginfod.h"
+
+static int hex_digit(char digit)
+{
+    if (digit >= '0' && digit <= '9')
+        return digit - '0';
+    char letter = (char)(digit | 0x20);
+    return letter >= 'a' && letter <= 'f' ? letter - 'a' + 10 : -1;
+}
+
+/* Empty unless the text is pairs of hex digits. */
+static struct span parse_build_id(const char *text, struct arena *arena)
+{
+    size_t size = (strlen(text) + 1) / 2;
+    uint8_t *bytes = arena_alloc(arena, size);
+    for (size_t i = 0; bytes && i < size; i++) {
+        int high = hex_digit(text[2 * i]);
+        int low = hex_digit(text[2 * i + 1]);
+        if (high < 0 || low < 0)
+            return (struct span){0};
+        bytes[i] = (uint8_t)(high << 4 | low);
+    }
+    return (struct span){bytes, bytes ? size : 0};
+}
+
+static enum verdict judge_by_build_id(struct search *search, const struct module_file *file)
+{
+    const struct span *wanted = search->context;
+    return span_equal(*wanted, file->object.build_id) ? FILE_IS_WANTED : FILE_IS_OF_OTHER_BUILD;
+}
+
+static bool find_program(struct clew_module *module, struct workspace *work, clew_error *error)
+{
+    struct span id = parse_build_id(module->path, &work->keep);
+    struct search search = {
+        .module = module, .work = work, .judge = judge_by_build_id, .context = &id};
+    search_by_build_id(&search, id);
+    search_debuginfod(&search, id);
+    module->build_id = build_id_text(id, &work->keep);
+    if (work->keep.exhausted || work->scratch.exhausted)
+        return fail_no_memory(error);
+    if (id.size == 0)
+        return fail(error, CLEW_ERROR_ARGUMENT, "is not a build id in hex");
+    if (!search.found)
+        return fail(error, search.other_build ? CLEW_ERROR_MISMATCH : CLEW_ERROR_SYSTEM,
+                    "could not find build ID");
+    module->program = search.found;
+    module->path = search.found->path;
+    return true;
+}
+
+clew_module *clew_module_open_build_id(const char *build_id, const clew_options *options,
+                                       clew_error *error)
+{
+    struct clew_module *module = module_new(NULL, build_id, options);
+    struct workspace *work = module ? module_borrow_workspace(module) : NULL;
+    clew_error cause;
+    fail_no_memory(&cause);
+    if (work && find_program(module, work, &cause)) {
+        module_return_workspace(module, work);
+        return module;
+    }
+    clew_module_close(module);
+    cause.path = build_id;
+    fail_with(error, cause);
+    return NULL;
+}

@@ -1,0 +1,11 @@
+/* llvm-symbolizer's --filter-markup: logs with {{{elements}}} that stand for names and addresses.
+ */
+#pragma once
+
+#include "cli/module_cache.h"
+#include "cli/output.h"
+#include "cli/symbolizer.h"
+
+/* Copies stdin to `output`, with each element made readable. False if reading failed. */
+bool filter_markup(struct module_cache *cache, unsigned flags,
+                   const struct symbolizer_settings *settings, struct output *output);

@@ -1,0 +1,39 @@
+/* The modules that requests have named, kept open for the requests to come. */
+#pragma once
+
+#include "cli/cli.h"
+
+struct cached_module {
+    struct cached_module *next;
+    clew_module *module; /* NULL if it could not be opened */
+    clew_error error;    /* why not */
+    bool was_reported;   /* that, or else the module's first problem */
+    bool is_build_id;
+    uint64_t file_size;
+
+    /* Its share of the batch in hand. */
+    uint64_t *addresses;
+    size_t address_count;
+    clew_locations *locations;
+
+    char name[];
+};
+
+struct module_cache {
+    const clew_options *options;
+    struct cached_module *first; /* the last to be used */
+};
+
+/* `name` is a path, PATH:ARCH or a build id. */
+struct cached_module *cache_find(struct module_cache *cache, const char *name, bool is_build_id);
+
+/* Adds an address to the module's share of the batch, and returns the index of its location. */
+size_t cache_ask(struct cached_module *cached, uint64_t address);
+
+/* Sets `locations` for each module that was asked. False after a complaint. */
+bool cache_symbolize(struct module_cache *cache, unsigned flags);
+
+/* Frees the batch, and closes the modules unused for longest until the rest fit in `size`. */
+void cache_end_batch(struct module_cache *cache, uint64_t size);
+
+void cache_close(struct module_cache *cache);

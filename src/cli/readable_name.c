@@ -1,0 +1,34 @@
+#include "cli/readable_name.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "cli/cli.h"
+
+static bool append(void *context, const char *bytes, size_t size)
+{
+    char **text = context;
+    size_t used = *text ? strlen(*text) : 0;
+    *text = resize_array(*text, used + size + 1, 1);
+    memcpy(*text + used, bytes, size);
+    (*text)[used + size] = '\0';
+    return true;
+}
+
+char *readable_name(const char *name)
+{
+    char *text = NULL;
+    if (name)
+        clew_demangle(name, append, &text);
+    return text;
+}
+
+char *name_without_version(const char *name)
+{
+    /* A version is in capitals, unlike "@plt" and the "@8" of a Windows calling convention. */
+    const char *at = strchr(name, '@');
+    char *text = NULL;
+    if (at && at > name && isupper((unsigned char)at[1 + (at[1] == '@')]))
+        append(&text, name, (size_t)(at - name));
+    return text;
+}

@@ -22,12 +22,13 @@ struct addr2line {
     unsigned flags;
     clew_options options;
     clew_module *module;
+    clew_locations *locations; /* of the batch in hand */
     struct output output;
 };
 
-static void print_place(struct addr2line *tool, const clew_source_frame *frame)
+static void print_place(const struct addr2line *tool, struct output *output,
+                        const clew_source_frame *frame)
 {
-    struct output *output = &tool->output;
     const char *file = frame->file ? frame->file : "??";
     const char *slash = tool->shows_base_names ? strrchr(file, '/') : NULL;
     output_text(output, slash ? slash + 1 : file, CLEW_QUOTE_TERMINAL);
@@ -45,9 +46,11 @@ static void print_place(struct addr2line *tool, const clew_source_frame *frame)
     output_string(output, "\n");
 }
 
-static void print_location(struct addr2line *tool, const clew_location *location)
+static void print_location(const void *context, struct output *output, size_t index)
 {
-    struct output *output = &tool->output;
+    const struct addr2line *tool = context;
+    const clew_location *location = &tool->locations->items[index];
+    prefetch_locations(tool->locations, index);
     uint64_t asked = location->address - tool->section_address;
     size_t frame_count = tool->section && asked >= tool->section_size ? 0 : location->frame_count;
     if (tool->shows_addresses) {
@@ -68,7 +71,7 @@ static void print_location(struct addr2line *tool, const clew_location *location
             output_text(output, is_named ? frame->function : "??", CLEW_QUOTE_TERMINAL);
             output_string(output, tool->is_pretty ? " at " : "\n");
         }
-        print_place(tool, frame);
+        print_place(tool, output, frame);
     }
 }
 
@@ -103,15 +106,14 @@ static bool answer(void *context, char **lines, size_t count)
     for (size_t i = 0; i < count; i++)
         addresses[i] = tool->section_address + (parse_address(tool->module, lines[i]) & mask);
     clew_error error;
-    clew_locations *locations = clew_symbolize(tool->module, addresses, count, tool->flags, &error);
+    tool->locations = clew_symbolize(tool->module, addresses, count, tool->flags, &error);
     free(addresses);
-    if (!locations) {
+    if (!tool->locations) {
         complain_of(&error);
         return false;
     }
-    for (size_t i = 0; i < count; i++)
-        print_location(tool, &locations->items[i]);
-    clew_locations_free(locations);
+    output_items(&tool->output, count, print_location, tool);
+    clew_locations_free(tool->locations);
     output_flush(&tool->output);
     return true;
 }

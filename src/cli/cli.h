@@ -22,6 +22,7 @@ extern const struct command resolve_command;
 extern const struct command addr2line_command;
 extern const struct command symbolizer_command;
 extern const struct command index_command;
+extern const struct command dwarf_command;
 
 /* Each prints one line on stderr. */
 void complain(const char *format, ...) __attribute__((format(printf, 1, 2)));

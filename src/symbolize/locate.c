@@ -122,6 +122,8 @@ const char *clew_missing_describe(clew_missing missing)
         return "the debug info leaves this code out; build all of it with -g";
     case CLEW_MISSING_DAMAGED:
         return "the debug info is damaged";
+    case CLEW_MISSING_SKIPPED:
+        return "symbolizing was cut short; clew resolve fills in the rest";
     }
     return "unknown";
 }

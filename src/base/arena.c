@@ -56,7 +56,7 @@ static void *map_huge_pages(size_t size)
     return pages + slack;
 }
 
-static struct arena_chunk *obtain_chunk(size_t size)
+static struct arena_chunk *obtain_chunk(size_t size, bool is_huge)
 {
     struct arena_chunk *chunk = NULL;
     unsigned class = size_class(size);
@@ -64,7 +64,7 @@ static struct arena_chunk *obtain_chunk(size_t size)
     for (size_t i = 0; class < SIZE_CLASSES && !chunk && i < IDLE_PER_CLASS; i++)
         chunk = atomic_exchange(&idle_chunks[class][i], NULL);
     if (!chunk)
-        chunk = size >= HUGE_PAGE_SIZE ? map_huge_pages(size) : map_pages(size);
+        chunk = is_huge ? map_huge_pages(size) : map_pages(size);
     if (chunk) {
         chunk->size = size;
         ASAN_POISON_MEMORY_REGION(chunk + 1, size - sizeof *chunk);
@@ -106,7 +106,9 @@ static NEVER_INLINE bool add_chunk(struct arena *arena, size_t wanted)
         size_t size = wanted + sizeof *chunk + ALIGNMENT;
         chunk = take_spare(arena, size);
         if (!chunk) {
-            chunk = obtain_chunk(max_u64(size, min_u64(arena->mapped, HUGE_PAGE_SIZE)));
+            /* A huge page is all resident at once, which only a large arena can afford. */
+            bool is_huge = size >= HUGE_PAGE_SIZE || arena->mapped >= 2 * HUGE_PAGE_SIZE;
+            chunk = obtain_chunk(max_u64(size, min_u64(arena->mapped, HUGE_PAGE_SIZE)), is_huge);
             arena->mapped += chunk ? chunk->size : 0;
         }
     }

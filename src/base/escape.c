@@ -45,40 +45,18 @@ static bool needs_backslash(uint32_t code)
     return code == '"' || code == '\\';
 }
 
-typedef int8_t byte_vector __attribute__((vector_size(16)));
-
-/* Whether the text is long enough to check 16 bytes at a time, and is all printable ASCII. */
-static ALWAYS_INLINE bool is_plain_ascii(struct span text, bool in_json)
+static bool is_plain_ascii(uint8_t byte, bool in_json)
 {
-    byte_vector odd = {0};
-    if (text.size < sizeof odd)
-        return false;
-    for (size_t at = 0; at < text.size; at += sizeof odd) {
-        byte_vector bytes;
-        memcpy(&bytes, text.data + min_u64(at, text.size - sizeof odd), sizeof bytes);
-        odd |= (bytes < 0x20) | (bytes == 0x7f);
-        if (in_json)
-            odd |= (bytes == '"') | (bytes == '\\');
-    }
-    uint64_t halves[2];
-    memcpy(halves, &odd, sizeof halves);
-    return (halves[0] | halves[1]) == 0;
+    return byte >= 0x20 && byte < 0x7f && !(in_json && needs_backslash(byte));
 }
 
 /* How many leading bytes need no escape. */
-static ALWAYS_INLINE size_t plain_prefix(struct span text, bool in_json)
+static size_t plain_prefix(struct span text, bool in_json)
 {
     size_t size = 0;
     while (size < text.size) {
-        uint8_t byte = text.data[size];
-        if (LIKELY(byte >= 0x20 && byte < 0x7f)) {
-            if (in_json && needs_backslash(byte))
-                break;
-            size++;
-            continue;
-        }
         struct character character = decode_utf8(span_from(text, size));
-        if (!is_harmless(character))
+        if (!is_harmless(character) || (in_json && needs_backslash(character.code)))
             break;
         size += character.size;
     }
@@ -103,12 +81,8 @@ static void write_escape(struct writer *writer, struct span text, struct charact
     }
 }
 
-static ALWAYS_INLINE void write_text(struct writer *writer, struct span text, bool in_json)
+static void write_text(struct writer *writer, struct span text, bool in_json)
 {
-    if (LIKELY(is_plain_ascii(text, in_json))) {
-        write_bytes(writer, text.data, text.size);
-        return;
-    }
     while (text.size) {
         size_t size = plain_prefix(text, in_json);
         if (size) {
@@ -122,30 +96,90 @@ static ALWAYS_INLINE void write_text(struct writer *writer, struct span text, bo
     }
 }
 
+typedef int8_t byte_vector __attribute__((vector_size(16)));
+typedef byte_vector unaligned_vector __attribute__((aligned(1), may_alias));
+typedef uint64_t word_pair __attribute__((vector_size(16)));
+
+/*
+ * Copies the printable ASCII that a string starts with, as far as there is room, and returns its
+ * length. Nearly all text is only that, and one pass finds its end, checks it and copies it. It may
+ * read past the NUL, but never into another page.
+ */
+UNSANITIZED static ALWAYS_INLINE size_t copy_ascii(char *to, size_t room, const char *text,
+                                                   bool in_json)
+{
+    const size_t page = 4 * KIB;
+    size_t size = 0;
+    while (room - size >= sizeof(byte_vector)) {
+        const char *next = text + size;
+        if (UNLIKELY((uintptr_t)next % page > page - sizeof(byte_vector)) || HOST_IS_BIG_ENDIAN) {
+            if (!is_plain_ascii((uint8_t)*next, in_json))
+                break;
+            to[size++] = *next;
+            continue;
+        }
+        byte_vector bytes = *(const unaligned_vector *)next;
+        *(unaligned_vector *)(to + size) = bytes;
+        byte_vector odd = (bytes < 0x20) | (bytes == 0x7f);
+        if (in_json)
+            odd |= (bytes == '"') | (bytes == '\\');
+        word_pair halves = (word_pair)odd;
+        if (halves[0] | halves[1]) {
+            uint64_t first = halves[0] ? halves[0] : halves[1];
+            return size + (halves[0] ? 0U : 8U) + (size_t)__builtin_ctzll(first) / 8;
+        }
+        size += sizeof bytes;
+    }
+    return size;
+}
+
+UNSANITIZED static ALWAYS_INLINE void write_string_as_text(struct writer *writer, const char *text,
+                                                           bool in_json)
+{
+    size_t size =
+        copy_ascii(writer->buffer + writer->used, writer->capacity - writer->used, text, in_json);
+    writer->used += size;
+    if (UNLIKELY(text[size]))
+        write_text(writer, span_of_string(text + size), in_json);
+}
+
 void write_escaped_span(struct writer *writer, struct span text)
 {
     write_text(writer, text, false);
 }
 
-void write_json_string(struct writer *writer, const char *text)
+UNSANITIZED void write_escaped(struct writer *writer, const char *text)
+{
+    write_string_as_text(writer, text, false);
+}
+
+UNSANITIZED void write_json_string(struct writer *writer, const char *text)
 {
     write_char(writer, '"');
-    write_text(writer, span_of_string(text), true);
+    write_string_as_text(writer, text, true);
     write_char(writer, '"');
+}
+
+static void write_quoted(struct writer *writer, const char *text, clew_quoting quoting)
+{
+    if (quoting == CLEW_QUOTE_JSON)
+        write_json_string(writer, text);
+    else
+        write_escaped(writer, text);
+}
+
+size_t clew_copy_text(char *buffer, size_t size, const char *text, clew_quoting quoting)
+{
+    struct writer writer = writer_to_sink(buffer, size, NULL, NULL);
+    write_quoted(&writer, text, quoting);
+    return writer.failed ? SIZE_MAX : writer.used;
 }
 
 bool clew_write_text(const char *text, clew_quoting quoting, clew_write_function *sink,
                      void *context)
 {
-    struct span span = span_of_string(text);
-    if (quoting == CLEW_QUOTE_TERMINAL &&
-        (is_plain_ascii(span, false) || plain_prefix(span, false) == span.size))
-        return sink(context, text, span.size);
     char buffer[512];
     struct writer writer = writer_to_sink(buffer, sizeof buffer, sink, context);
-    if (quoting == CLEW_QUOTE_JSON)
-        write_json_string(&writer, text);
-    else
-        write_escaped(&writer, text);
+    write_quoted(&writer, text, quoting);
     return writer_flush(&writer);
 }

@@ -22,6 +22,8 @@ static ALWAYS_INLINE size_t count_at_most(const void *records, size_t count, siz
     size_t first = 0;
     while (count > 1) {
         size_t half = count / 2;
+        __builtin_prefetch((const uint8_t *)records + (first + half / 2) * record_size);
+        __builtin_prefetch((const uint8_t *)records + (first + half + half / 2) * record_size);
         /* A select, not a branch: the outcome is a coin toss. */
         first = record_key(records, first + half, record_size) <= key ? first + half : first;
         count -= half;

@@ -88,9 +88,22 @@ static uint64_t parse_symbol(clew_module *module, char *name)
     return is_found ? symbol.address + offset : 0;
 }
 
+/* 0x and lower-case digits, as nearly every line is. strtoull shows in profiles. */
+static bool parse_plain_address(const char *line, uint64_t *address)
+{
+    size_t size = line[0] == '0' && line[1] == 'x' ? strspn(line + 2, "0123456789abcdef") : 0;
+    *address = 0;
+    for (size_t i = 2; i < 2 + size; i++)
+        *address = *address << 4 | (uint64_t)((line[i] & 15) + 9 * (line[i] >> 6));
+    return size >= 1 && size <= 16 && line[2 + size] == '\0';
+}
+
 /* As in GNU's tool, `add` is a number and `add+0` a symbol, and any other line is address 0. */
 static uint64_t parse_address(clew_module *module, char *line)
 {
+    uint64_t address;
+    if (parse_plain_address(line, &address))
+        return address;
     while (isspace((unsigned char)*line))
         line++;
     bool is_number = isdigit((unsigned char)*line) || *line == '+' ||

@@ -1,5 +1,6 @@
 #include "cli/output.h"
 
+#include <endian.h>
 #include <errno.h>
 #include <poll.h>
 #include <pthread.h>
@@ -71,7 +72,12 @@ static bool take_text(void *output, const char *bytes, size_t size)
 
 void output_text(struct output *output, const char *text, clew_quoting quoting)
 {
-    clew_write_text(text, quoting, take_text, output);
+    size_t size = clew_copy_text(output->buffer + output->used,
+                                 sizeof output->buffer - output->used, text, quoting);
+    if (size != SIZE_MAX)
+        output->used += size;
+    else
+        clew_write_text(text, quoting, take_text, output);
 }
 
 /* Room for `size` bytes at the end of the buffer, counted as used. */
@@ -85,11 +91,18 @@ static char *claim(struct output *output, size_t size)
 
 void output_decimal(struct output *output, uint64_t value)
 {
-    size_t count = 1;
-    for (uint64_t rest = value; rest >= 10; rest /= 10)
-        count++;
-    for (char *digits = claim(output, count); count; value /= 10)
-        digits[--count] = (char)('0' + value % 10);
+    /* Most numbers are lines, whose lengths no branch could predict. */
+    if (value < 10000) {
+        unsigned zeros = 0U + (value < 1000) + (value < 100) + (value < 10);
+        uint64_t digits =
+            value / 1000 | value / 100 % 10 << 8 | value / 10 % 10 << 16 | value % 10 << 24;
+        uint32_t text = htole32((uint32_t)(digits | 0x30303030) >> 8 * zeros);
+        memcpy(claim(output, sizeof text), &text, sizeof text);
+        output->used -= zeros;
+        return;
+    }
+    output_decimal(output, value / 10);
+    *claim(output, 1) = (char)('0' + value % 10);
 }
 
 void output_hex(struct output *output, uint64_t value, unsigned digits)

@@ -1,10 +1,10 @@
 #include "symbolize/batch.h"
 
-#include "base/path.h"
 #include "base/sort.h"
 #include "symbolize/demangle.h"
 #include "symbolize/locate.h"
 #include "symbolize/read_ahead.h"
+#include "symbolize/source_map.h"
 
 /* Enough parts that the workers end together, but few enough that they seldom meet in one unit. */
 #define PARTS_PER_WORKER 16
@@ -35,17 +35,6 @@ struct run {
     atomic_bool exhausted;
     struct worker workers[MOST_WORKERS];
 };
-
-static const char *map_source_path(const char *path, const clew_options *options,
-                                   struct arena *arena)
-{
-    for (size_t i = 0; i < options->source_map_count; i++) {
-        const char *rest = path_within(path, options->source_maps[i].from);
-        if (rest)
-            return PATH_JOIN(arena, options->source_maps[i].to, rest);
-    }
-    return path;
-}
 
 static const char *rewrite(struct run *run, unsigned worker_index, const clew_module *module,
                            const char *text, bool is_path)
@@ -141,11 +130,13 @@ static bool order_queries(struct run *run, struct arena *scratch)
     }
     run->queries = queries;
     run->query_count = count;
-    if (!sort_by_key(queries, count, sizeof *queries, scratch))
-        return false;
+    struct arena sorting = {0};
+    bool is_sorted = sort_by_key(queries, count, sizeof *queries, &sorting);
     for (size_t i = 0; !has_one_module && i < count; i++)
         queries[i].key = (uintptr_t)batch->items[queries[i].index].module;
-    return has_one_module || sort_by_key(queries, count, sizeof *queries, scratch);
+    is_sorted &= has_one_module || sort_by_key(queries, count, sizeof *queries, &sorting);
+    arena_release(&sorting);
+    return is_sorted;
 }
 
 /* Pins each module, and with threads to spare plans to inflate what it will need. */

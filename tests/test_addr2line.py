@@ -76,6 +76,15 @@ def test_odd_lines(program):
     assert assert_as_gnu("-afe", program, input="\n".join(lines)).count("main\n") == 7
 
 
+@pytest.mark.parametrize("linker", ["bfd", "lld"])
+def test_sentinel_of_perf_is_unknown_despite_a_symbol_at_0(tmp_path, linker):
+    (tmp_path / "header.c").write_text("extern char __ehdr_start; char *header = &__ehdr_start;\n")
+    flags = ["-shared", "-fPIC", f"-fuse-ld={linker}"]
+    library = build(tmp_path / "header.so", "clang-22", *flags, tmp_path / "header.c")
+    assert symbols(library)["__ehdr_start"][0] == 0
+    assert assert_as_gnu("-ife", library, input=",\n10\n") == "??\n??:0\n" * 2
+
+
 def test_symbol_and_offset(program):
     lines = ["main", "main+4", "main + 0x10", "main+010", "main\r", "main junk", "absent+5"]
     lines += ["_Z10other_uniti+2", "other_unit(int)+2", "geometry::Box::Box()", "add+1"]

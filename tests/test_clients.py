@@ -51,7 +51,7 @@ def test_perf_report(tmp_path):
 
     def report(tool_folder):
         environment = {**home, "PATH": f"{tool_folder}:{os.environ['PATH']}"}
-        arguments = "-i perf.data --stdio -d busy -s sym,srcline --no-children --inline".split()
+        arguments = "-i perf.data --stdio -S main -s sym,srcline --no-children --inline".split()
         arguments += ["-g", "graph,0,caller,address"]
         text = run("perf", "report", *arguments, cwd=tmp_path, env=environment).stdout
         return re.sub(r"\(Tip: .*", "", text)

@@ -117,7 +117,7 @@ typedef struct clew_procedure {
     uintptr_t end;
     uintptr_t lsda;        /* its language-specific data, or 0 */
     uintptr_t personality; /* its personality routine, or 0 */
-    const void *fde;
+    const void *fde;       /* in .eh_frame; NULL if only .debug_frame has one */
     size_t fde_size;
 } clew_procedure;
 

@@ -15,6 +15,16 @@
 #error "clew runs on x86-64 and AArch64"
 #endif
 
+/* The stack pointer as it was before the call to the function that this is written in. */
+#if defined(__aarch64__) && defined(__clang__)
+#define HOST_CALLERS_SP() __builtin_sponentry() /* clang's other one gives the frame pointer */
+#else
+#define HOST_CALLERS_SP() __builtin_dwarf_cfa()
+#endif
+
+/* Keeps what every walk runs on one page of code. */
+#define HOT __attribute__((hot))
+
 /*
  * Stores, by slot, the caller's stack pointer and the registers that calls preserve, as they will
  * be when this call has returned. Returns the address that it returns to.

@@ -69,6 +69,7 @@ host_resume:
         ldp     x23, x24, SLOT(23)
         ldp     x25, x26, SLOT(25)
         ldp     x27, x28, SLOT(27)
+        ldr     x30, SLOT(30)
         ldp     d8, d9, SLOT(32)
         ldp     d10, d11, SLOT(34)
         ldp     d12, d13, SLOT(36)

@@ -60,7 +60,7 @@ void cfi_table_build_index(struct cfi_table *table, const struct range_map *code
     struct arena_mark mark = arena_mark(&work->scratch);
     struct vector ranges = vector_in(&work->scratch);
     struct fde fde;
-    for (uint64_t next = 0; next <= UINT32_MAX;) {
+    for (uint64_t next = table->first_entry; next <= UINT32_MAX;) {
         uint64_t offset = next;
         enum cfi_entry entry = cfi_read_entry(&table->frames, &next, &fde);
         if (entry == CFI_END)

@@ -7,6 +7,7 @@
 /* A zeroed table is empty. */
 struct cfi_table {
     struct cfi_section frames;
+    uint64_t first_entry; /* the offset where indexing starts */
 
     struct cfi_section header;
     const uint8_t *search_entries;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "arch/arch.h"
+#include "base/range_map.h"
 #include "dwarf/cfi.h"
 
 /*
@@ -13,6 +14,11 @@ struct witness {
     uint32_t size;    /* 0 for a word that is always readable, and must equal `hash` */
     uint32_t hash;
 };
+
+static inline bool witnesses_agree(struct witness a, struct witness b)
+{
+    return a.address == b.address && a.size == b.size && a.hash == b.hash;
+}
 
 struct unwind_info {
     struct fde fde;
@@ -32,40 +38,33 @@ struct address_space {
     bool big_endian;
     uint64_t address_mask; /* takes the signature off a return address */
     struct rule_cache *cache;
+    struct range in_place; /* our own memory, known to be readable */
 
     /* All of it or nothing. Must not fault. */
     bool (*read)(struct address_space *space, uint64_t address, void *buffer, size_t size);
     enum code_kind (*find_code)(struct address_space *space, uint64_t address,
                                 struct unwind_info *info);
-    /* Needed only if find_code gives witnesses. */
-    bool (*is_unchanged)(struct address_space *space, struct witness witness);
+    /* Needed only if find_code gives witnesses. `pc` is in whatever code is there now. */
+    bool (*is_unchanged)(struct address_space *space, struct witness witness, uint64_t pc);
+    /* Optional: as find_code tells it, but safe for code that another thread may be removing. */
+    bool (*is_code)(struct address_space *space, uint64_t address);
 };
 
+/* A walk reads other functions' frames, and a corrupt one their red zones too. */
+__attribute__((no_sanitize("address", "thread"))) static inline uint64_t
+read_in_place(uint64_t address)
+{
+    return *(const unaligned_u64 *)address;
+}
+
 /* An unsigned number of 1 to 8 bytes. */
-static inline bool space_read_number(struct address_space *space, uint64_t address, size_t size,
-                                     uint64_t *value)
+bool space_read_number(struct address_space *space, uint64_t address, size_t size, uint64_t *value);
+
+static ALWAYS_INLINE bool space_read_word(struct address_space *space, uint64_t address,
+                                          uint64_t *value)
 {
-    uint8_t bytes[sizeof *value];
-    if (!space->read(space, address, bytes, size))
-        return false;
-    struct cursor cursor = cursor_over((struct span){bytes, size}, space->big_endian);
-    *value = cursor_uint(&cursor, size);
+    if (!range_covers(space->in_place, address, sizeof *value))
+        return space_read_number(space, address, space->arch->address_size, value);
+    *value = read_in_place(address);
     return true;
-}
-
-static inline bool space_read_word(struct address_space *space, uint64_t address, uint64_t *value)
-{
-    return space_read_number(space, address, space->arch->address_size, value);
-}
-
-/* Where a pointer in an FDE or its CIE leads; 0 if it is null, or is indirect and unreadable. */
-static inline uint64_t unwind_info_pointer(struct address_space *space,
-                                           const struct unwind_info *info, uint64_t pointer,
-                                           uint8_t encoding)
-{
-    if (!pointer)
-        return 0;
-    pointer += info->bias;
-    return !(encoding & DW_EH_PE_indirect) || space_read_word(space, pointer, &pointer) ? pointer
-                                                                                        : 0;
 }

@@ -5,17 +5,21 @@
 #include "target/self_memory.h"
 #include "target/self_tables.h"
 
-struct cached_rule self_cached_rules[SELF_CACHE_ENTRIES];
+#define FIRST_CACHE_ENTRIES 64
+#define MOST_CACHE_ENTRIES 65536
 
-static struct rule_cache self_cache = {self_cached_rules, SELF_CACHE_ENTRIES};
+static struct cached_rule cache_entries[MOST_CACHE_ENTRIES];
+struct rule_cache self_rules = {cache_entries, FIRST_CACHE_ENTRIES, MOST_CACHE_ENTRIES, 0};
 
 static bool probe(struct self_space *self, uint64_t address, size_t size)
 {
     /* Past a signal frame, the walk may have come back to the thread's own stack. */
-    if (self->stack.start == self->stack.end)
-        self->stack = self_stack_around(address);
-    if (range_covers(self->stack, address, size))
-        return true;
+    struct range *stack = &self->space.in_place;
+    if (stack->start == stack->end) {
+        *stack = self_stack_around(address);
+        if (range_covers(*stack, address, size))
+            return true;
+    }
     if (!self_can_read(address, size))
         return false;
     self->probed = (struct range){align_down(address, PROBED_PAGE_SIZE),
@@ -23,18 +27,12 @@ static bool probe(struct self_space *self, uint64_t address, size_t size)
     return true;
 }
 
-/* A walk reads other functions' frames, and a corrupt one their red zones too. */
 __attribute__((no_sanitize("address", "thread"))) static bool
 read_self(struct address_space *space, uint64_t address, void *buffer, size_t size)
 {
     struct self_space *self = CONTAINER_OF(space, struct self_space, space);
-    if (!range_covers(self->stack, address, size) && !range_covers(self->probed, address, size) &&
-        !probe(self, address, size))
+    if (!range_covers(self->probed, address, size) && !probe(self, address, size))
         return false;
-    if (size == sizeof(uint64_t)) {
-        *(unaligned_u64 *)buffer = *(const unaligned_u64 *)address;
-        return true;
-    }
     /* Not memcpy, which a program's sanitizer would intercept. */
     for (size_t i = 0; i < size; i++)
         ((uint8_t *)buffer)[i] = ((const volatile uint8_t *)address)[i];
@@ -63,55 +61,78 @@ static struct witness choose_witness(const struct image *image, const struct unw
     return witness_of((struct span){(const uint8_t *)start, address + 1 - start});
 }
 
+static bool is_executable(const struct image *image, uint64_t address)
+{
+    return image_segment_at(image, address)->p_flags & PF_X;
+}
+
+/* Any readable memory outside the images may be a JIT's. */
+static bool is_code(struct address_space *space, uint64_t address)
+{
+    (void)space;
+    struct image image;
+    return self_image_at(address, &image) ? is_executable(&image, address)
+                                          : self_can_read(address, 1);
+}
+
 static enum code_kind find_code(struct address_space *space, uint64_t address,
                                 struct unwind_info *info)
 {
-    (void)space;
     if (jit_find_fde(address, info))
         return CODE_WITH_FDE;
     struct image image;
-    if (!self_image_at(address, &image))
-        return self_can_read(address, 1) ? CODE_WITHOUT_FDE : NOT_CODE; /* a JIT's, perhaps */
-    if (!(image_segment_at(&image, address)->p_flags & PF_X))
-        return NOT_CODE;
-    if (!image_find_fde(&image, address, info))
-        return CODE_WITHOUT_FDE;
+    if (!self_image_at(address, &image) || !is_executable(&image, address) ||
+        !image_find_fde(&image, address, info))
+        return is_code(space, address) ? CODE_WITHOUT_FDE : NOT_CODE;
     info->witness = choose_witness(&image, info, address);
     return CODE_WITH_FDE;
 }
 
-bool self_check_witness(struct self_space *self, struct witness witness)
+bool self_data_is_readable(uint64_t address, size_t size)
 {
-    if (!witness.size)
-        return *(const _Atomic uint32_t *)witness.address == witness.hash;
+    return self_image_holds(address, address, size) || self_can_read(address, size);
+}
+
+/* Only the image that holds the pc is sure to stay while we read it. */
+static NEVER_INLINE bool check_witness(struct self_space *self, struct witness witness, uint64_t pc)
+{
     struct span bytes = {(const uint8_t *)witness.address, witness.size};
-    if (memcmp(&self->checked[1], &witness, sizeof witness) != 0 &&
-        (!self_image_can_read(witness.address, witness.size) ||
-         witness_of(bytes).hash != witness.hash))
+    if (!witnesses_agree(self->checked[1], witness) &&
+        !(self_image_holds(pc, witness.address, witness.size) &&
+          witnesses_agree(witness_of(bytes), witness)))
         return false;
     self->checked[1] = self->checked[0];
     self->checked[0] = witness;
     return true;
 }
 
-static bool is_unchanged(struct address_space *space, struct witness witness)
+bool self_is_unchanged(struct address_space *space, struct witness witness, uint64_t pc)
 {
-    return self_is_unchanged(CONTAINER_OF(space, struct self_space, space), witness);
+    struct self_space *self = CONTAINER_OF(space, struct self_space, space);
+    if (!witness.size)
+        return *(const _Atomic uint32_t *)witness.address == witness.hash;
+    return witnesses_agree(self->checked[0], witness) || check_witness(self, witness, pc);
+}
+
+HOT void self_space_init_over(struct self_space *self, uint64_t stack_start, uint64_t stack_end)
+{
+    /* Member by member: to clear the whole first would cost as much as several frames. */
+    struct address_space *space = &self->space;
+    space->arch = HOST_ARCH;
+    space->big_endian = HOST_IS_BIG_ENDIAN;
+    space->address_mask = HOST_SIGNS_RETURN_ADDRESSES ? host_address_mask() : UINT64_MAX;
+    space->cache = &self_rules;
+    space->in_place = (struct range){stack_start, stack_end};
+    space->read = read_self;
+    space->find_code = find_code;
+    space->is_unchanged = self_is_unchanged;
+    space->is_code = is_code;
+    self->probed = (struct range){0};
+    self->checked[0] = self->checked[1] = (struct witness){0};
 }
 
 void self_space_init(struct self_space *self, uint64_t sp)
 {
-    *self = (struct self_space){
-        .space =
-            {
-                .arch = HOST_ARCH,
-                .big_endian = HOST_IS_BIG_ENDIAN,
-                .address_mask = HOST_SIGNS_RETURN_ADDRESSES ? host_address_mask() : UINT64_MAX,
-                .cache = &self_cache,
-                .read = read_self,
-                .find_code = find_code,
-                .is_unchanged = is_unchanged,
-            },
-        .stack = self_stack_around(sp),
-    };
+    struct range stack = self_stack_around(sp);
+    self_space_init_over(self, stack.start, stack.end);
 }

@@ -1,23 +1,22 @@
 /* Our own process as an address space. One of these lasts for one walk, on the walker's stack. */
 #pragma once
 
-#include "base/range_map.h"
 #include "unwind/rule_cache.h"
-
-#define SELF_CACHE_ENTRIES 8192
 
 struct self_space {
     struct address_space space;
-    struct range stack;        /* readable without a probe */
     struct range probed;       /* the run of pages last probed, on this walk */
     struct witness checked[2]; /* the last that were found unchanged, on this walk */
 };
 
 /* Shared by all threads. */
-extern struct cached_rule self_cached_rules[SELF_CACHE_ENTRIES];
+extern struct rule_cache self_rules;
 
-/* `sp` is on the stack that the caller runs on. */
+/* `sp` is on the stack that is to be walked. */
 void self_space_init(struct self_space *self, uint64_t sp);
+
+/* With a range that is taken to be readable. If it is empty, the stack is proved on first need. */
+void self_space_init_over(struct self_space *self, uint64_t stack_start, uint64_t stack_end);
 
 /* The frame of the function that this is written in, as it is here. */
 static ALWAYS_INLINE void self_capture(struct frame *frame)
@@ -39,10 +38,7 @@ static inline void self_frame_of_context(struct frame *frame, const void *uconte
     frame_from_layout(frame, HOST_ARCH, layout, cursor_over(bytes, HOST_IS_BIG_ENDIAN));
 }
 
-bool self_check_witness(struct self_space *self, struct witness witness);
+bool self_is_unchanged(struct address_space *space, struct witness witness, uint64_t pc);
 
-static ALWAYS_INLINE bool self_is_unchanged(struct self_space *self, struct witness witness)
-{
-    return memcmp(&self->checked[0], &witness, sizeof witness) == 0 ||
-           self_check_witness(self, witness);
-}
+/* For memory that unwind tables point to. An image's needs no system call. */
+bool self_data_is_readable(uint64_t address, size_t size);

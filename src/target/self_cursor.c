@@ -1,5 +1,5 @@
 /* The public cursor: a frame of our own process, and what is known of the memory around it. */
-#include "target/self.h"
+#include "target/self_procedure.h"
 
 struct __attribute__((may_alias)) self_cursor {
     struct self_space self;
@@ -167,28 +167,10 @@ void clew_cursor_resume(const clew_cursor *cursor)
     host_resume(frame->registers.words, frame->pc, shadow_sp_at(frame_sp(HOST_ARCH, frame)));
 }
 
-bool clew_procedure_at(uintptr_t address, clew_procedure *procedure)
-{
-    struct self_space self;
-    struct unwind_info info;
-    self_space_init(&self, (uintptr_t)__builtin_frame_address(0));
-    if (self.space.find_code(&self.space, address, &info) != CODE_WITH_FDE)
-        return false;
-    const struct fde *fde = &info.fde;
-    *procedure = (clew_procedure){
-        .start = fde->start + info.bias,
-        .end = fde->end + info.bias,
-        .lsda = unwind_info_pointer(&self.space, &info, fde->lsda, fde->cie.lsda_encoding),
-        .personality = unwind_info_pointer(&self.space, &info, fde->cie.personality,
-                                           fde->cie.personality_encoding),
-        .fde = fde->entry.data,
-        .fde_size = fde->entry.size,
-    };
-    return true;
-}
-
 bool clew_cursor_procedure(const clew_cursor *cursor, clew_procedure *procedure)
 {
-    const struct frame *frame = &viewed(cursor)->frame;
-    return clew_procedure_at(lookup_address(frame->pc, frame->pc_is_exact), procedure);
+    const struct self_cursor *own = viewed(cursor);
+    struct self_space self = own->self;
+    return self_procedure_at(&self, lookup_address(own->frame.pc, own->frame.pc_is_exact),
+                             procedure);
 }

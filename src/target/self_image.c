@@ -4,10 +4,8 @@
 #include <sys/auxv.h>
 
 #include "object/elf.h"
+#include "target/self_libraries.h"
 #include "target/self_memory.h"
-
-/* Ends the walk of a list that the loader is changing under us. */
-#define MOST_LIBRARIES 100000
 
 #ifdef DLFO_EH_SEGMENT_TYPE
 /* Weak, so that a build against glibc 2.35 still links against an older one. */
@@ -87,44 +85,6 @@ static struct image main_program(void)
     return image;
 }
 
-/* The list that the loader keeps for debuggers; NULL in a static program. */
-static const struct link_map *first_library(const struct image *program)
-{
-    const ElfW(Phdr) *dynamic = image_segment_of_type(program, PT_DYNAMIC);
-    const ElfW(Dyn) *entry = dynamic ? (const ElfW(Dyn) *)(program->bias + dynamic->p_vaddr) : NULL;
-    for (; entry && entry->d_tag != DT_NULL; entry++) {
-        if (entry->d_tag == DT_DEBUG && entry->d_un.d_ptr)
-            return ((const struct r_debug *)entry->d_un.d_ptr)->r_map;
-    }
-    return NULL;
-}
-
-/* dlopen appends, so all before the loader's own entry was there from the start, and stays. */
-static bool was_loaded_at_start(const struct link_map *library, uint64_t bias)
-{
-    uint64_t loader = getauxval(AT_BASE);
-    for (; library && loader; library = library->l_next) {
-        if (library->l_addr == bias)
-            return true;
-        if (library->l_addr == loader)
-            break;
-    }
-    return false;
-}
-
-/* Each entry is probed, since dlclose may be freeing it. */
-static bool search_list(const struct link_map *library, uint64_t address, struct image *image)
-{
-    struct link_map nearest = {0};
-    for (int i = 0; i < MOST_LIBRARIES && self_can_read((uintptr_t)library, sizeof *library); i++) {
-        if (library->l_addr <= address && library->l_addr > nearest.l_addr)
-            nearest = *library;
-        library = library->l_next;
-    }
-    return self_can_read(nearest.l_addr, sizeof(ElfW(Ehdr))) &&
-           image_from_header(nearest.l_addr, nearest.l_name, image);
-}
-
 static bool find_library(const struct link_map *first, uint64_t address, struct image *image)
 {
 #ifdef DLFO_EH_SEGMENT_TYPE
@@ -134,7 +94,20 @@ static bool find_library(const struct link_map *first, uint64_t address, struct 
                image_from_header((uintptr_t)found.dlfo_map_start, found.dlfo_link_map->l_name,
                                  image);
 #endif
-    return search_list(first, address, image);
+    struct link_map nearest = library_nearest(first, address);
+    return self_can_read(nearest.l_addr, sizeof(ElfW(Ehdr))) &&
+           image_from_header(nearest.l_addr, nearest.l_name, image);
+}
+
+/* The list that the loader keeps for debuggers; NULL in a static program. */
+static const struct link_map *first_library(const struct image *program)
+{
+    const ElfW(Phdr) *dynamic = image_segment_of_type(program, PT_DYNAMIC);
+    const struct r_debug *debug =
+        dynamic ? (const struct r_debug *)dynamic_value(
+                      (const ElfW(Dyn) *)(program->bias + dynamic->p_vaddr), DT_DEBUG)
+                : NULL;
+    return debug ? debug->r_map : NULL;
 }
 
 bool self_image_at(uint64_t address, struct image *image)
@@ -143,26 +116,28 @@ bool self_image_at(uint64_t address, struct image *image)
     if (image_segment_at(image, address))
         return true;
     const struct link_map *first = first_library(image);
-    if (image_from_header(getauxval(AT_SYSINFO_EHDR), "", image) &&
-        image_segment_at(image, address)) {
-        image->is_permanent = true;
+    if (find_library(first, address, image) && image_segment_at(image, address)) {
+        /* Our caches go away with our own code. */
+        image->is_permanent = image_segment_at(image, (uintptr_t)&self_image_at) ||
+                              library_is_permanent(first, image->bias);
         return true;
     }
-    if (!find_library(first, address, image) || !image_segment_at(image, address))
+    if (!image_from_header(getauxval(AT_SYSINFO_EHDR), "", image))
         return false;
-    image->is_permanent = was_loaded_at_start(first, image->bias);
-    return true;
+    image->is_permanent = true;
+    return image_segment_at(image, address);
 }
 
-bool self_image_can_read(uint64_t address, size_t size)
+bool self_image_holds(uint64_t pc, uint64_t address, size_t size)
 {
 #ifdef DLFO_EH_SEGMENT_TYPE
     /* An image's first page holds its headers and notes, and is always readable. */
     struct dl_find_object found;
-    if (_dl_find_object && _dl_find_object((void *)address, &found) == 0 &&
-        address + size - (uintptr_t)found.dlfo_map_start <= PROBED_PAGE_SIZE)
+    if (_dl_find_object && _dl_find_object((void *)pc, &found) == 0 &&
+        range_covers((struct range){0, PROBED_PAGE_SIZE}, address - (uintptr_t)found.dlfo_map_start,
+                     size))
         return true;
 #endif
     struct image image;
-    return self_image_at(address, &image) && image_bytes_at(&image, address).size >= size;
+    return self_image_at(pc, &image) && image_bytes_at(&image, address).size >= size;
 }

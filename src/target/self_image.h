@@ -24,5 +24,5 @@ struct span image_bytes_at(const struct image *image, uint64_t address);
 
 struct span image_build_id(const struct image *image);
 
-/* Whether the bytes lie in a readable segment of some image. Quickest in an image's first page. */
-bool self_image_can_read(uint64_t address, size_t size);
+/* Whether the bytes can be read in the image that holds `pc`. Quickest in its first page. */
+bool self_image_holds(uint64_t pc, uint64_t address, size_t size);

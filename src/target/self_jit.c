@@ -204,21 +204,20 @@ void clew_jit_remove(clew_jit *jit)
     lock_release(&registry->lock);
 }
 
-bool jit_register_tables(struct span tables, uint64_t offset, void *token)
+bool jit_register_tables(const void *key, struct span tables, uint64_t offset, void *token)
 {
-    uint64_t first = (uintptr_t)tables.data + offset;
-    struct live_entry entry = {{first, first + 1}, {[TOKEN] = (uintptr_t)token}};
+    struct live_entry entry = {{(uintptr_t)key, (uintptr_t)key + 1}, {[TOKEN] = (uintptr_t)token}};
     lock_acquire(&registry->lock);
     bool is_added = add_module(entry, tables, offset, NULL);
     lock_release(&registry->lock);
     return is_added;
 }
 
-void *jit_remove_tables(const void *first)
+void *jit_remove_tables(const void *key)
 {
     struct live_match match;
     lock_acquire(&registry->lock);
-    bool is_found = live_map_find(&registry->modules, (uintptr_t)first, &match);
+    bool is_found = live_map_find(&registry->modules, (uintptr_t)key, &match);
     if (is_found)
         remove_module(match.node);
     lock_release(&registry->lock);

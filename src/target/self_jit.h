@@ -13,8 +13,8 @@ bool jit_find_fde(uint64_t address, struct unwind_info *info);
 bool jit_find_name(uint64_t address, char *name, size_t size, struct range *function);
 
 /*
- * For callers who keep no handle. Registers the FDEs from `offset` to the end of `tables`, under
- * the address of the first; `token` is handed back on removal.
+ * For callers who keep no handle. Registers the FDEs from `offset` to the end of `tables`. Removal
+ * undoes the last registration under `key`, and hands back its `token`.
  */
-bool jit_register_tables(struct span tables, uint64_t offset, void *token);
-void *jit_remove_tables(const void *first);
+bool jit_register_tables(const void *key, struct span tables, uint64_t offset, void *token);
+void *jit_remove_tables(const void *key);

@@ -8,6 +8,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "arch/host.h"
 #include "base/table.h"
 
 /* A stack pointer further than this below what is proved is taken to be on another stack. */
@@ -124,13 +125,17 @@ static NEVER_INLINE struct range prove_stack(struct stack thread, uint64_t sp)
     struct stack main = main_stack();
     if (may_extend(main, sp) && extend(main, sp))
         return proved_range(main);
+    if (!may_extend(thread, sp))
+        return (struct range){0};
     /* The main thread's descriptor is not on its stack. */
-    if (may_extend(thread, sp) && syscall(SYS_gettid) != getpid() && extend(thread, sp))
+    if (syscall(SYS_gettid) == getpid())
+        thread.proof->hole = thread.top - 1;
+    else if (extend(thread, sp))
         return proved_range(thread);
     return (struct range){0};
 }
 
-struct range self_stack_around(uint64_t sp)
+HOT struct range self_stack_around(uint64_t sp)
 {
     struct range proved = proved_range(main_stack());
     if (range_holds(proved, sp))

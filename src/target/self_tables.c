@@ -85,14 +85,38 @@ static void read_tables(struct file_tables *tables, struct mapped_file *file,
         file_unmap(file);
 }
 
+static _Atomic uint64_t noted_eh_frame;
+
+void image_note_eh_frame(const void *first_entry)
+{
+    noted_eh_frame = (uintptr_t)first_entry;
+}
+
+/* The section is taken to be the whole segment, since CIEs may come before the first entry. */
+static void index_noted_frames(struct file_tables *tables, const struct image *image)
+{
+    const ElfW(Phdr) *segment = image_segment_at(image, noted_eh_frame);
+    uint64_t start = image->bias + segment->p_vaddr;
+    tables->eh_frame.frames = loaded_section(image, start);
+    tables->eh_frame.frames.address = segment->p_vaddr;
+    tables->eh_frame.first_entry = noted_eh_frame - start;
+    struct range_map all_code = {&(struct range_entry){1, UINT64_MAX, 0, 0}, 1};
+    struct workspace work = {.keep = tables->arena};
+    cfi_table_build_index(&tables->eh_frame, &all_code, &work);
+    tables->arena = work.keep;
+    arena_release(&work.scratch);
+}
+
 static NEVER_INLINE const struct file_tables *load_tables(const struct image *image)
 {
     struct mapped_file file;
     clew_error error;
     bool is_mapped = file_map(&file, NULL, image->path, FILE_MAP, &error);
+    bool is_noted = noted_eh_frame && image_segment_at(image, noted_eh_frame);
     /* A lack of descriptors or memory passes, so it is not remembered. */
-    if (!is_mapped && (error.system_error == EMFILE || error.system_error == ENFILE ||
-                       error.status == CLEW_ERROR_NO_MEMORY))
+    if (!is_mapped && !is_noted &&
+        (error.system_error == EMFILE || error.system_error == ENFILE ||
+         error.status == CLEW_ERROR_NO_MEMORY))
         return NULL;
     struct file_tables *tables = ARENA_NEW_OWNER(struct file_tables, arena);
     if (is_mapped && tables)
@@ -101,6 +125,8 @@ static NEVER_INLINE const struct file_tables *load_tables(const struct image *im
         file_unmap(&file);
     if (!tables)
         return NULL;
+    if (is_noted && !tables->eh_frame.index.count)
+        index_noted_frames(tables, image);
     /* Threads that race here each add a copy, which is harmless. */
     tables->identity = identity_of(image);
     tables->next = all_file_tables;

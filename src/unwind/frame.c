@@ -1,8 +1,5 @@
 #include "unwind/frame.h"
 
-/* Signals and coroutines switch stacks, in either direction. More switches than this is a loop. */
-#define MOST_DESCENTS 256
-
 void frame_from_layout(struct frame *frame, const struct arch *arch,
                        const struct register_layout *layout, struct cursor structure)
 {
@@ -26,29 +23,6 @@ clew_end registers_load(struct address_space *space, struct registers *registers
             return CLEW_END_UNREADABLE_MEMORY;
         register_set(registers, slot, value);
     }
-    return CLEW_END_NONE;
-}
-
-clew_end frame_become(const struct address_space *space, struct frame *frame, struct caller caller)
-{
-    const struct arch *arch = space->arch;
-    bool was_interrupted = caller.found_by == CLEW_FOUND_BY_SIGNAL;
-    uint64_t pc = caller.pc & space->address_mask;
-    uint64_t sp = frame_sp(arch, frame);
-    if (pc == 0 && !was_interrupted)
-        return CLEW_END_NULL_RETURN_ADDRESS;
-    if (UNLIKELY(caller.sp <= sp)) {
-        if ((caller.sp == sp && pc == frame->pc) || frame->descents == MOST_DESCENTS)
-            return CLEW_END_NO_PROGRESS;
-        frame->descents++;
-    }
-    frame->pc = pc;
-    frame->pc_place = caller.pc_place;
-    frame->found_by = caller.found_by;
-    frame->pc_is_exact = was_interrupted;
-    frame->sp_is_guessed = false;
-    frame->registers.known &= arch->preserved_mask;
-    register_set(&frame->registers, arch->stack_pointer, caller.sp);
     return CLEW_END_NONE;
 }
 

@@ -18,12 +18,18 @@ bool is_sigreturn_at(struct address_space *space, uint64_t pc)
     return read_code(space, pc, code) && space->arch->is_sigreturn(code);
 }
 
+static bool is_code(struct address_space *space, uint64_t address)
+{
+    struct unwind_info info;
+    return space->is_code ? space->is_code(space, address)
+                          : space->find_code(space, address, &info) != NOT_CODE;
+}
+
 /* A call through a stub counts as indirect, since it could lead anywhere. */
 static enum call_kind call_before(struct address_space *space, uint64_t word, uint64_t *target)
 {
     uint64_t address = word & space->address_mask;
-    struct unwind_info info;
-    if (address < CODE_WINDOW || space->find_code(space, address - 1, &info) == NOT_CODE)
+    if (address < CODE_WINDOW || !is_code(space, address - 1))
         return NOT_A_CALL;
     uint8_t code[CODE_WINDOW] = {0};
     size_t in_same_page = (address - 1) % CODE_WINDOW + 1;
@@ -151,8 +157,7 @@ clew_end guess_by_scanning(struct address_space *space, struct frame *frame,
         return CLEW_END_UNKNOWN_REGISTER;
 
     struct frame found = *frame;
-    register_set(&found.registers, space->arch->frame_pointer,
-                 place - (uint64_t)(int64_t)rule->core.return_offset);
+    register_set(&found.registers, space->arch->frame_pointer, rule_base_for(rule->core, place));
     clew_end end = rule_apply(rule, space, &found);
     if (!end) {
         *frame = found;

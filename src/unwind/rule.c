@@ -1,29 +1,35 @@
 #include "unwind/rule.h"
 
-static bool is_unchanged(uint8_t kind)
-{
-    return kind == RULE_UNSTATED || kind == RULE_SAME_VALUE;
-}
-
 static bool place_saved_registers(const struct cfi_rules *rules, const struct arch *arch,
                                   struct rule *rule)
 {
-    for (unsigned slot = 0; slot < MOST_REGISTERS; slot++) {
-        if (rules->kinds[slot] != RULE_UNSTATED && !(arch->preserved_mask & slot_bit(slot)))
+    size_t count = 0;
+    for (unsigned slot = 0; slot < arch->first_run_count + arch->second_run_count; slot++) {
+        if (rules->kinds[slot] == RULE_UNSTATED)
+            continue;
+        if (!(arch->preserved_mask & slot_bit(slot)))
             return false;
-    }
-    for (size_t i = 0; i < arch->preserved_count; i++) {
-        uint8_t slot = arch->preserved[i];
-        if (is_unchanged(rules->kinds[slot]))
+        if (rules->kinds[slot] == RULE_SAME_VALUE)
             continue;
         int64_t distance = (int64_t)(rules->operands[slot] - rules->operands[RETURN_COLUMN]);
-        rule->saved[i] = (int8_t)(distance / arch->address_size);
+        int8_t words = (int8_t)(distance / arch->address_size);
         if (rules->kinds[slot] != RULE_AT_OFFSET || distance == 0 ||
-            (int64_t)rule->saved[i] * arch->address_size != distance)
+            (int64_t)words * arch->address_size != distance)
             return false;
+        rule->saved_slots |= slot_bit(slot);
+        rule->saved[count++] = words;
+        if (slot == arch->frame_pointer)
+            rule->core.frame_pointer = words;
     }
-    rule->core.frame_pointer = rule->saved[0];
     return true;
+}
+
+static bool is_block(struct rule_core core, size_t word)
+{
+    struct frame_places places = rule_places(core, 0, word);
+    struct range block = {0, places.cfa};
+    return range_covers(block, places.return_address, word) &&
+           range_covers(block, places.frame_pointer, word);
 }
 
 bool rule_from_row(const struct cfi_row *row, const struct arch *arch, struct rule *rule)
@@ -38,19 +44,22 @@ bool rule_from_row(const struct cfi_row *row, const struct arch *arch, struct ru
         (row->cfa_slot != arch->stack_pointer && row->cfa_slot != arch->frame_pointer))
         return false;
 
-    uint64_t cfa_offset = -rules->operands[RETURN_COLUMN];
-    int64_t return_offset = (int64_t)(row->cfa_offset - cfa_offset);
+    uint64_t return_distance = -rules->operands[RETURN_COLUMN];
+    if (row->cfa_offset > UINT32_MAX || return_distance - 1 >= UINT16_MAX)
+        return false;
     rule->core = (struct rule_core){
-        .return_offset = (int32_t)return_offset,
-        .cfa_offset = (uint16_t)cfa_offset,
+        .cfa_offset = (uint32_t)row->cfa_offset,
+        .return_distance = (uint16_t)return_distance,
         .flags = row->cfa_slot == arch->frame_pointer ? RULE_FROM_FRAME_POINTER : 0,
     };
     rule->arguments_size = (uint32_t)row->arguments_size;
-    return rule->core.return_offset == return_offset && rule->core.cfa_offset == cfa_offset &&
-           cfa_offset > 0 && place_saved_registers(rules, arch, rule);
+    if (!place_saved_registers(rules, arch, rule))
+        return false;
+    rule->core.flags |= is_block(rule->core, arch->address_size) ? RULE_IS_BLOCK : 0;
+    return true;
 }
 
-static clew_end leave_signal_frame(struct address_space *space, struct frame *frame)
+static NEVER_INLINE clew_end leave_signal_frame(struct address_space *space, struct frame *frame)
 {
     const struct arch *arch = space->arch;
     const struct register_layout *layout = &arch->signal_context;
@@ -80,7 +89,7 @@ static clew_end find_base(const struct rule *rule, struct address_space *space,
     uint64_t record;
     if (UNLIKELY(frame->sp_is_guessed) && rule->core.frame_pointer == -1 &&
         !register_get(space, &frame->registers, arch->frame_pointer, &record))
-        *base = record + arch->address_size - (uint64_t)(int64_t)rule->core.return_offset;
+        *base = rule_base_for(rule->core, record + arch->address_size);
     return CLEW_END_NONE;
 }
 
@@ -95,16 +104,19 @@ clew_end rule_apply(const struct rule *rule, struct address_space *space, struct
     if (end)
         return end;
     struct frame_places places = rule_places(rule->core, base, arch->address_size);
-    struct caller caller = {
-        .pc_place = places.return_address, .sp = places.cfa, .found_by = CLEW_FOUND_BY_CFI};
-    if (!space_read_word(space, places.return_address, &caller.pc))
+    uint64_t pc;
+    if (!space_read_word(space, places.return_address, &pc))
         return CLEW_END_UNREADABLE_MEMORY;
-    end = frame_become(space, frame, caller);
-    for (size_t i = 0; !end && i < arch->preserved_count; i++) {
-        int64_t distance = (int64_t)rule->saved[i] * arch->address_size;
-        if (distance)
-            register_set_saved(&frame->registers, arch->preserved[i],
-                               places.return_address + (uint64_t)distance);
-    }
-    return end;
+    end = frame_become(space, frame,
+                       (struct caller){pc, places.return_address, places.cfa, CLEW_FOUND_BY_CFI});
+    if (end)
+        return end;
+    struct registers *registers = &frame->registers;
+    registers->known |= rule->saved_slots;
+    registers->saved |= rule->saved_slots;
+    const int8_t *saved = rule->saved;
+    for (uint64_t left = rule->saved_slots; left; left &= left - 1)
+        registers->words[__builtin_ctzll(left)] =
+            places.return_address + (uint64_t)(int64_t)*saved++ * arch->address_size;
+    return CLEW_END_NONE;
 }

@@ -1,7 +1,8 @@
 /* One step: by the cached rule, by the tables, or by a guess. */
+#include "unwind/step.h"
+
 #include "unwind/guess.h"
 #include "unwind/row.h"
-#include "unwind/rule_cache.h"
 
 static clew_end apply(const struct rule *rule, struct address_space *space, struct frame *frame,
                       enum guessing guessing)
@@ -23,38 +24,50 @@ static bool may_be_trampoline(const struct frame *frame, enum code_kind kind,
            info->fde.section.is_debug_frame || info->fde.end + info->bias == frame->pc;
 }
 
+bool frame_describe(struct address_space *space, const struct frame *frame,
+                    struct frame_description *description)
+{
+    uint64_t address = lookup_address(frame->pc, frame->pc_is_exact);
+    struct unwind_info *info = &description->info;
+    struct rule *rule = &description->rule;
+    enum code_kind kind = description->kind = space->find_code(space, address, info);
+    *rule = (struct rule){.core.flags = RULE_SIGNAL_FRAME};
+    description->has_rule =
+        may_be_trampoline(frame, kind, info) && is_sigreturn_at(space, frame->pc);
+    if (kind != CODE_WITH_FDE)
+        return true;
+    if (!description->has_rule) {
+        if (!cfi_row_at(&info->fde, space->arch, address - info->bias, &description->row))
+            return false;
+        description->has_rule =
+            !info->fde.cie.is_signal_frame && rule_from_row(&description->row, space->arch, rule);
+        rule->core.flags |= info->fde.cie.personality ? RULE_HAS_PERSONALITY : 0;
+    }
+    if (description->has_rule && pc_is_cacheable(frame->pc)) {
+        rule->witness = info->witness;
+        rule->core.flags |= info->witness.address ? RULE_HAS_WITNESS : 0;
+        rule_cache_put(space->cache, rule_key(frame->pc, frame->pc_is_exact), rule);
+    }
+    return true;
+}
+
 static NEVER_INLINE clew_end step_by_tables(struct address_space *space, struct frame *frame,
                                             enum guessing guessing)
 {
-    uint64_t address = lookup_address(frame->pc, frame->pc_is_exact);
-    struct unwind_info info;
-    enum code_kind kind = space->find_code(space, address, &info);
-    struct rule rule = {.core.flags = RULE_SIGNAL_FRAME};
-    if (!may_be_trampoline(frame, kind, &info) || !is_sigreturn_at(space, frame->pc)) {
-        if (kind != CODE_WITH_FDE)
-            return guessing == NEVER_GUESS ? CLEW_END_NO_UNWIND_INFO
-                                           : guess_caller(space, frame, kind);
-        struct cfi_row row;
-        if (!cfi_row_at(&info.fde, space->arch, address - info.bias, &row))
-            return CLEW_END_BAD_UNWIND_INFO;
-        if (info.fde.cie.is_signal_frame || !rule_from_row(&row, space->arch, &rule))
-            return row_apply(&row, &info, space, frame);
-    }
-    if (kind == CODE_WITH_FDE && pc_is_cacheable(frame->pc)) {
-        rule.witness = info.witness;
-        rule.core.flags |= info.witness.address ? RULE_HAS_WITNESS : 0;
-        rule_cache_put(*space->cache, rule_key(frame->pc, frame->pc_is_exact), &rule);
-    }
-    return apply(&rule, space, frame, guessing);
+    struct frame_description description;
+    if (!frame_describe(space, frame, &description))
+        return CLEW_END_BAD_UNWIND_INFO;
+    if (description.has_rule)
+        return apply(&description.rule, space, frame, guessing);
+    if (description.kind == CODE_WITH_FDE)
+        return row_apply(&description.row, &description.info, space, frame);
+    return guessing == NEVER_GUESS ? CLEW_END_NO_UNWIND_INFO
+                                   : guess_caller(space, frame, description.kind);
 }
 
 clew_end frame_step(struct address_space *space, struct frame *frame, enum guessing guessing)
 {
     struct rule rule;
-    if (pc_is_cacheable(frame->pc) &&
-        rule_cache_get(*space->cache, rule_key(frame->pc, frame->pc_is_exact), &rule,
-                       sizeof rule) &&
-        (!rule.witness.address || space->is_unchanged(space, rule.witness)))
-        return apply(&rule, space, frame, guessing);
-    return step_by_tables(space, frame, guessing);
+    return frame_cached_rule(space, frame, &rule) ? apply(&rule, space, frame, guessing)
+                                                  : step_by_tables(space, frame, guessing);
 }

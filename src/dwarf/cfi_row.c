@@ -107,7 +107,11 @@ static bool run(const struct machine *machine, struct span instructions)
 bool cfi_row_at(const struct fde *fde, const struct arch *arch, uint64_t address,
                 struct cfi_row *row)
 {
-    *row = (struct cfi_row){.cfa_slot = NO_REGISTER};
+    /* An operand means nothing while its rule is unstated, so only the kinds are cleared. */
+    row->cfa_is_expression = false;
+    row->cfa_slot = NO_REGISTER;
+    row->cfa_offset = row->cfa_expression = 0;
+    memset(row->rules.kinds, RULE_UNSTATED, sizeof row->rules.kinds);
     struct machine machine = {fde, arch, address, row, &row->rules};
     if (!run(&machine, fde->cie.instructions))
         return false;

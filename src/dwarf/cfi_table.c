@@ -32,26 +32,38 @@ uint64_t cfi_table_read_header(struct cfi_table *table, struct cfi_section heade
 }
 
 /* Each entry is two fields: where a function starts, and where its FDE is. */
-static ALWAYS_INLINE uint64_t search_field(const struct cfi_table *table, size_t field)
+static ALWAYS_INLINE uint64_t search_field(const struct cfi_table *table, size_t field,
+                                           bool is_usual)
 {
     const struct cfi_section *header = &table->header;
+    if (is_usual) {
+        int32_t distance;
+        memcpy(&distance, table->search_entries + field * sizeof distance, sizeof distance);
+        return header->address + (uint64_t)(int64_t)distance;
+    }
     size_t size = table->search_field_size;
     struct cursor cursor =
         cursor_over((struct span){table->search_entries + field * size, size}, header->big_endian);
-    if (LIKELY(table->search_encoding == USUAL_SEARCH_ENCODING))
-        return header->address + (uint64_t)cursor_int(&cursor, 4);
-    struct cursor rare = cursor;
-    return cfi_read_pointer(header, &rare, table->search_encoding, 0);
+    return cfi_read_pointer(header, &cursor, table->search_encoding, 0);
 }
 
-static uint64_t search(const struct cfi_table *table, uint64_t address)
+static ALWAYS_INLINE uint64_t search_as(const struct cfi_table *table, uint64_t address,
+                                        bool is_usual)
 {
     size_t first = 0;
     for (size_t count = table->search_count; count > 1; count -= count / 2) {
         size_t middle = first + count / 2;
-        first = search_field(table, 2 * middle) <= address ? middle : first;
+        first = search_field(table, 2 * middle, is_usual) <= address ? middle : first;
     }
-    return search_field(table, 2 * first + 1) - table->frames.address;
+    return search_field(table, 2 * first + 1, is_usual) - table->frames.address;
+}
+
+static uint64_t search(const struct cfi_table *table, uint64_t address)
+{
+    return LIKELY(table->search_encoding == USUAL_SEARCH_ENCODING &&
+                  table->header.big_endian == HOST_IS_BIG_ENDIAN)
+               ? search_as(table, address, true)
+               : search_as(table, address, false);
 }
 
 void cfi_table_build_index(struct cfi_table *table, const struct range_map *code,
@@ -66,7 +78,7 @@ void cfi_table_build_index(struct cfi_table *table, const struct range_map *code
         if (entry == CFI_END)
             break;
         /* A signal trampoline's FDE starts a byte early, which may be outside its section. */
-        if (entry == CFI_FDE && (range_map_find(code, fde.start) || fde.cie.is_signal_frame))
+        if (entry == CFI_FDE && (range_map_holds(code, fde.start) || fde.cie.is_signal_frame))
             range_map_add(&ranges, (struct range){fde.start, fde.end}, offset);
     }
     table->index = range_map_build(&ranges, FIRST_ADDED_WINS, work);

@@ -8,8 +8,21 @@
 #define FIRST_CACHE_ENTRIES 64
 #define MOST_CACHE_ENTRIES 65536
 
-static struct cached_rule cache_entries[MOST_CACHE_ENTRIES];
+static _Alignas(PROBED_PAGE_SIZE) struct cached_rule cache_entries[MOST_CACHE_ENTRIES];
 struct rule_cache self_rules = {cache_entries, FIRST_CACHE_ENTRIES, MOST_CACHE_ENTRIES, 0};
+
+static bool is_executable(const struct image *image, uint64_t address)
+{
+    return image_segment_at(image, address)->p_flags & PF_X;
+}
+
+/* This spares a system call for the look at the code that follows a function's last call. */
+static bool is_loaded_code(uint64_t address, size_t size)
+{
+    struct image image;
+    return size == CODE_WINDOW && self_image_at(address, &image) &&
+           is_executable(&image, address) && image_bytes_at(&image, address).size >= size;
+}
 
 static bool probe(struct self_space *self, uint64_t address, size_t size)
 {
@@ -31,7 +44,8 @@ __attribute__((no_sanitize("address", "thread"))) static bool
 read_self(struct address_space *space, uint64_t address, void *buffer, size_t size)
 {
     struct self_space *self = CONTAINER_OF(space, struct self_space, space);
-    if (!range_covers(self->probed, address, size) && !probe(self, address, size))
+    if (!range_covers(self->probed, address, size) && !is_loaded_code(address, size) &&
+        !probe(self, address, size))
         return false;
     /* Not memcpy, which a program's sanitizer would intercept. */
     for (size_t i = 0; i < size; i++)
@@ -59,11 +73,6 @@ static struct witness choose_witness(const struct image *image, const struct unw
     /* The FDE is from the file, so the function's code up to the pc stands in for it. */
     uint64_t start = info->fde.start + info->bias;
     return witness_of((struct span){(const uint8_t *)start, address + 1 - start});
-}
-
-static bool is_executable(const struct image *image, uint64_t address)
-{
-    return image_segment_at(image, address)->p_flags & PF_X;
 }
 
 /* Any readable memory outside the images may be a JIT's. */

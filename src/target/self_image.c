@@ -1,6 +1,7 @@
 #include "target/self_image.h"
 
 #include <dlfcn.h>
+#include <stdatomic.h>
 #include <sys/auxv.h>
 
 #include "object/elf.h"
@@ -71,18 +72,31 @@ static bool image_from_header(uint64_t start, const char *path, struct image *im
     return first != NULL;
 }
 
-static struct image main_program(void)
+static NEVER_INLINE struct image find_main_program(void)
 {
-    struct image image = {0, (const ElfW(Phdr) *)getauxval(AT_PHDR), getauxval(AT_PHNUM),
-                          "/proc/self/exe", true};
+    struct image image = {.segments = (const ElfW(Phdr) *)getauxval(AT_PHDR),
+                          .segment_count = getauxval(AT_PHNUM)};
     const ElfW(Phdr) *own = image_segment_of_type(&image, PT_PHDR);
     if (own)
         image.bias = (uintptr_t)image.segments - own->p_vaddr;
     else /* static; its headers are in its first page */
-        image_from_header(align_down((uintptr_t)image.segments, PROBED_PAGE_SIZE), image.path,
-                          &image);
-    image.is_permanent = true;
+        image_from_header(align_down((uintptr_t)image.segments, PROBED_PAGE_SIZE), "", &image);
     return image;
+}
+
+/* Threads that race here store the same values. */
+static struct image main_program(void)
+{
+    static _Atomic uint64_t bias;
+    static _Atomic size_t segment_count;
+    static _Atomic(const ElfW(Phdr) *) segments;
+    if (!segments) {
+        struct image image = find_main_program();
+        bias = image.bias;
+        segment_count = image.segment_count;
+        segments = image.segments;
+    }
+    return (struct image){bias, segments, segment_count, "/proc/self/exe", true};
 }
 
 static bool find_library(const struct link_map *first, uint64_t address, struct image *image)

@@ -1,6 +1,8 @@
 #include "target/self_procedure.h"
 
-#define FIRST_ENTRIES 32
+#include "target/self_memory.h"
+
+#define FIRST_ENTRIES 64
 #define MOST_ENTRIES 32768
 
 /* What an indirect pointer leads to may change when a library is loaded again, so it is read anew.
@@ -19,7 +21,7 @@ struct cached_procedure {
 
 _Static_assert(sizeof(struct cached_procedure) == sizeof(struct rule), "it fills an entry");
 
-static struct cached_rule entries[MOST_ENTRIES];
+static _Alignas(PROBED_PAGE_SIZE) struct cached_rule entries[MOST_ENTRIES];
 static struct rule_cache procedures = {entries, FIRST_ENTRIES, MOST_ENTRIES, 0};
 
 /* False if an indirect pointer is not in readable memory. */

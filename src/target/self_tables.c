@@ -87,9 +87,10 @@ static void read_tables(struct file_tables *tables, struct mapped_file *file,
 
 static _Atomic uint64_t noted_eh_frame;
 
-void image_note_eh_frame(const void *first_entry)
+bool image_note_eh_frame(const void *first_entry)
 {
-    noted_eh_frame = (uintptr_t)first_entry;
+    uint64_t none = 0;
+    return atomic_compare_exchange_strong(&noted_eh_frame, &none, (uintptr_t)first_entry);
 }
 
 /* The section is taken to be the whole segment, since CIEs may come before the first entry. */
@@ -100,7 +101,7 @@ static void index_noted_frames(struct file_tables *tables, const struct image *i
     tables->eh_frame.frames = loaded_section(image, start);
     tables->eh_frame.frames.address = segment->p_vaddr;
     tables->eh_frame.first_entry = noted_eh_frame - start;
-    struct range_map all_code = {&(struct range_entry){1, UINT64_MAX, 0, 0}, 1};
+    struct range_map all_code = {.widest = {1, UINT64_MAX}};
     struct workspace work = {.keep = tables->arena};
     cfi_table_build_index(&tables->eh_frame, &all_code, &work);
     tables->arena = work.keep;

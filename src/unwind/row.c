@@ -1,6 +1,7 @@
 #include "unwind/row.h"
 
 #include "dwarf/expression.h"
+#include "dwarf/operations.h"
 
 /* Every rule is evaluated against the callee's registers, never against half-updated ones. */
 struct context {
@@ -113,16 +114,34 @@ static clew_end find_caller(struct context *context, const struct cfi_rules *rul
                         arch_slot(context->space->arch, cie->return_column), &caller->pc);
 }
 
-static void recover_registers(struct context *context, const struct cfi_rules *rules,
+/*
+ * In a realigned frame gcc places the saved registers by the frame pointer, and goes on saying so
+ * after the epilogue has restored them all. The frame pointer is then no longer in the frame.
+ */
+static bool is_stale(const struct context *context, const struct cfi_row *row, unsigned slot)
+{
+    const struct arch *arch = context->space->arch;
+    if (row->cfa_is_expression || row->rules.kinds[slot] != RULE_AT_EXPRESSION ||
+        !context->callee->pc_is_exact)
+        return false;
+    struct span expression = cfa_expression(&context->fde->section, row->rules.operands[slot]);
+    uint64_t fp;
+    return expression.size && expression.data[0] == DW_OP_breg0 + arch->frame_pointer &&
+           !callee_register(context, arch->frame_pointer, &fp) &&
+           !range_holds((struct range){frame_sp(arch, context->callee), context->cfa}, fp);
+}
+
+static void recover_registers(struct context *context, const struct cfi_row *row,
                               struct registers *registers)
 {
+    const struct cfi_rules *rules = &row->rules;
     for (unsigned slot = 0; slot < MOST_REGISTERS; slot++) {
         uint8_t kind = rules->kinds[slot];
         uint64_t word;
         bool is_saved;
         if (kind == RULE_UNSTATED || slot == context->space->arch->stack_pointer)
             continue;
-        if (kind == RULE_SAME_VALUE)
+        if (kind == RULE_SAME_VALUE || is_stale(context, row, slot))
             registers->known |= context->callee->registers.known & slot_bit(slot);
         else if (follow_rule(context, kind, rules->operands[slot], &word, &is_saved))
             registers->known &= ~slot_bit(slot);
@@ -153,6 +172,6 @@ clew_end row_apply(const struct cfi_row *row, const struct unwind_info *info,
     if (!end)
         end = frame_become(space, frame, caller);
     if (!end)
-        recover_registers(&context, &row->rules, &frame->registers);
+        recover_registers(&context, row, &frame->registers);
     return end;
 }

@@ -1,41 +1,41 @@
 #include "unwind/rule_cache.h"
 
+#include <errno.h>
+#include <sys/mman.h>
+
+#ifndef MADV_POPULATE_WRITE
+#define MADV_POPULATE_WRITE 23
+#endif
+
 #define COUNTER_MASK (((uint64_t)1 << STAMP_COUNTER_BITS) - 1)
 
 _Static_assert(sizeof(struct rule) == CACHED_WORDS * sizeof(uint64_t), "a rule fills an entry");
 
-/* Growth leaves some keys where nobody will look for them. */
-static bool is_vacant(struct rule_cache *cache, struct cached_rule *entry)
+static uint64_t key_in(struct cached_rule *entry)
 {
-    uint64_t key = entry->stamp >> STAMP_COUNTER_BITS;
-    return !key || (entry != rule_cache_entry(cache, key, false) &&
-                    entry != rule_cache_entry(cache, key, true));
+    return entry->stamp >> STAMP_COUNTER_BITS;
 }
 
-static void note_eviction(struct rule_cache *cache)
+static bool is_astray(struct rule_cache *cache, struct cached_rule *entry, uint64_t key)
 {
-    size_t count = cache->count;
-    if (count < cache->most_count && ++cache->evictions > count / 2 &&
-        atomic_compare_exchange_strong(&cache->count, &count, 2 * count))
-        cache->evictions = 0;
+    return entry != rule_cache_entry(cache, key, false) &&
+           entry != rule_cache_entry(cache, key, true);
 }
 
-static struct cached_rule *choose_entry(struct rule_cache *cache, uint64_t key)
+/* The key's own entry, or else one that nobody will miss, or NULL. */
+static struct cached_rule *entry_for(struct rule_cache *cache, uint64_t key)
 {
-    struct cached_rule *first = rule_cache_entry(cache, key, false);
-    struct cached_rule *second = rule_cache_entry(cache, key, true);
-    if (first->stamp >> STAMP_COUNTER_BITS == key || is_vacant(cache, first))
-        return first;
-    if (second->stamp >> STAMP_COUNTER_BITS == key || is_vacant(cache, second))
-        return second;
-    note_eviction(cache);
-    /* They take turns, without a shared counter. */
-    return (first->stamp ^ second->stamp) & 2 ? second : first;
+    for (int way = 0; way < 2; way++) {
+        struct cached_rule *entry = rule_cache_entry(cache, key, way);
+        uint64_t held = key_in(entry);
+        if (!held || held == key || is_astray(cache, entry, held))
+            return entry;
+    }
+    return NULL;
 }
 
-void rule_cache_put(struct rule_cache *cache, uint64_t key, const void *value)
+static void write_entry(struct cached_rule *entry, uint64_t key, const void *value)
 {
-    struct cached_rule *entry = choose_entry(cache, key);
     uint64_t stamp = atomic_load_explicit(&entry->stamp, memory_order_relaxed);
     uint64_t counter = stamp & COUNTER_MASK;
     /* Leave the entry to anybody who is writing it, perhaps the code that we interrupted. */
@@ -46,4 +46,52 @@ void rule_cache_put(struct rule_cache *cache, uint64_t key, const void *value)
                               memory_order_release);
     atomic_store_explicit(&entry->stamp, key << STAMP_COUNTER_BITS | ((counter + 2) & COUNTER_MASK),
                           memory_order_release);
+}
+
+/* Copies what an entry holds to another place for its key, if one is free. */
+static bool move_out(struct rule_cache *cache, struct cached_rule *entry)
+{
+    uint64_t key = key_in(entry);
+    uint64_t value[CACHED_WORDS];
+    if (!key || !rule_cache_read(entry, key, value, sizeof value))
+        return false;
+    for (int way = 0; way < 2; way++) {
+        struct cached_rule *other = rule_cache_entry(cache, key, way);
+        if (other != entry && (!key_in(other) || is_astray(cache, other, key_in(other)))) {
+            write_entry(other, key, value);
+            return true;
+        }
+    }
+    return false;
+}
+
+static NEVER_INLINE void grow(struct rule_cache *cache, size_t count)
+{
+    if (!atomic_compare_exchange_strong(&cache->count, &count, 2 * count))
+        return;
+    /* Each new page would fault twice: when it is read, and when it is written. */
+    int saved_errno = errno;
+    madvise(cache->entries + count, count * sizeof *cache->entries, MADV_POPULATE_WRITE);
+    errno = saved_errno;
+    for (struct cached_rule *entry = cache->entries; entry < cache->entries + count; entry++) {
+        if (is_astray(cache, entry, key_in(entry)))
+            move_out(cache, entry);
+    }
+}
+
+void rule_cache_put(struct rule_cache *cache, uint64_t key, const void *value)
+{
+    size_t count = cache->count;
+    if (count < cache->most_count && ++cache->puts > count / 2)
+        grow(cache, count);
+    struct cached_rule *entry = entry_for(cache, key);
+    if (!entry) {
+        struct cached_rule *first = rule_cache_entry(cache, key, false);
+        struct cached_rule *second = rule_cache_entry(cache, key, true);
+        /* If neither can move they take turns, by their counts of writes. */
+        bool takes_first = move_out(cache, first) ||
+                           (!move_out(cache, second) && ((first->stamp ^ second->stamp) & 2));
+        entry = takes_first ? first : second;
+    }
+    write_entry(entry, key, value);
 }

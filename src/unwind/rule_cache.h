@@ -19,12 +19,12 @@ struct cached_rule {
     _Atomic uint64_t words[CACHED_WORDS];
 };
 
-/* It spreads over more of its entries as it gets crowded, so a small program touches few pages. */
+/* It spreads over more of its entries as it fills, so a small program touches few pages. */
 struct rule_cache {
     struct cached_rule *entries;
     _Atomic size_t count; /* in use; a power of two */
     size_t most_count;    /* 0 if it cannot grow */
-    _Atomic size_t evictions;
+    _Atomic size_t puts;
 };
 
 #define STAMP_COUNTER_BITS 12

@@ -2,6 +2,7 @@
 #ifndef CLEW_CLEW_H
 #define CLEW_CLEW_H
 
+#include <clew/cache.h>
 #include <clew/error.h>
 #include <clew/index.h>
 #include <clew/module.h>

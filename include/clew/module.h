@@ -82,6 +82,9 @@ CLEW_API const char *clew_module_path(const clew_module *module);
 /* In lower-case hex, or NULL if the file has none. */
 CLEW_API const char *clew_module_build_id(const clew_module *module);
 
+/* The most memory that it holds now: its files whole, and all that queries have decoded. */
+CLEW_API size_t clew_module_memory(clew_module *module);
+
 /* 4 or 8. */
 CLEW_API unsigned clew_module_address_size(const clew_module *module);
 

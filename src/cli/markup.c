@@ -281,7 +281,7 @@ static bool filter_lines(void *context, char **lines, size_t count)
     for (size_t i = 0; i < count; i++)
         filter_line(filter, lines[i]);
     output_flush(filter->output);
-    cache_end_batch(filter->cache, filter->settings->cache_size);
+    cache_end_batch(filter->cache);
     return true;
 }
 

@@ -3,37 +3,30 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "cli/grow_array.h"
 
-static void open_file(struct cached_module *cached, clew_options options)
+static void open_module(clew_cache *kept, struct cached_module *cached)
 {
-    cached->module = clew_module_open(cached->name, &options, &cached->error);
-    char *colon = strrchr(cached->name, ':');
-    if (cached->module || cached->error.system_error != ENOENT || !colon)
+    char *name = cached->name;
+    cached->module = cached->is_build_id ? clew_cache_open_build_id(kept, name, &cached->error)
+                                         : clew_cache_open(kept, name, NULL, &cached->error);
+    char *colon = strrchr(name, ':');
+    if (cached->module || cached->is_build_id || cached->error.system_error != ENOENT || !colon)
         return;
     *colon = '\0';
-    options.arch = colon + 1;
-    cached->module = clew_module_open(cached->name, &options, &cached->error);
+    cached->module = clew_cache_open(kept, name, colon + 1, &cached->error);
     *colon = ':';
 }
 
-static struct cached_module *open_module(const char *name, bool is_build_id,
-                                         const clew_options *options)
+void cache_open(struct module_cache *cache, uint64_t size, const clew_options *options)
 {
-    size_t size = strlen(name) + 1;
-    struct cached_module *cached = resize_array(NULL, sizeof *cached + size, 1);
-    *cached = (struct cached_module){.is_build_id = is_build_id};
-    memcpy(cached->name, name, size);
-    if (is_build_id)
-        cached->module = clew_module_open_build_id(cached->name, options, &cached->error);
-    else
-        open_file(cached, *options);
-    struct stat status;
-    if (cached->module && stat(clew_module_path(cached->module), &status) == 0)
-        cached->file_size = (uint64_t)status.st_size;
-    return cached;
+    clew_error error;
+    cache->kept = clew_cache_new(size, options, &error);
+    if (!cache->kept) {
+        complain_of(&error);
+        exit(EXIT_FAILURE);
+    }
 }
 
 struct cached_module *cache_find(struct module_cache *cache, const char *name, bool is_build_id)
@@ -42,10 +35,17 @@ struct cached_module *cache_find(struct module_cache *cache, const char *name, b
     while (*link && ((*link)->is_build_id != is_build_id || strcmp((*link)->name, name) != 0))
         link = &(*link)->next;
     struct cached_module *found = *link;
-    if (found)
+    if (found) {
         *link = found->next;
-    else
-        found = open_module(name, is_build_id, cache->options);
+    } else {
+        size_t size = strlen(name) + 1;
+        found = resize_array(NULL, sizeof *found + size, 1);
+        *found = (struct cached_module){.is_build_id = is_build_id};
+        memcpy(found->name, name, size);
+    }
+    if (!found->is_in_batch)
+        open_module(cache->kept, found);
+    found->is_in_batch = true;
     found->next = cache->first;
     cache->first = found;
     return found;
@@ -87,31 +87,22 @@ static void end_share(struct cached_module *cached)
         complain_of(problem);
         cached->was_reported = true;
     }
+    clew_module_close(cached->module);
+    cached->module = NULL;
+    cached->is_in_batch = false;
 }
 
-static void close_from(struct cached_module **link)
+void cache_end_batch(struct module_cache *cache)
 {
-    while (*link) {
-        struct cached_module *cached = *link;
-        *link = cached->next;
+    for (struct cached_module *cached = cache->first; cached && cached->is_in_batch;
+         cached = cached->next)
         end_share(cached);
-        clew_module_close(cached->module);
-        free(cached);
-    }
-}
-
-void cache_end_batch(struct module_cache *cache, uint64_t size)
-{
-    struct cached_module **link = &cache->first;
-    for (uint64_t kept = 0; *link && (kept == 0 || kept + (*link)->file_size <= size);
-         link = &(*link)->next) {
-        kept += (*link)->file_size;
-        end_share(*link);
-    }
-    close_from(link);
 }
 
 void cache_close(struct module_cache *cache)
 {
-    close_from(&cache->first);
+    cache_end_batch(cache);
+    for (struct cached_module *cached; (cached = cache->first); free(cached))
+        cache->first = cached->next;
+    clew_cache_free(cache->kept);
 }

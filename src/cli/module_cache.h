@@ -5,13 +5,13 @@
 
 struct cached_module {
     struct cached_module *next;
-    clew_module *module; /* NULL if it could not be opened */
+    clew_module *module; /* for the batch in hand; NULL if it could not be opened */
     clew_error error;    /* why not */
     bool was_reported;   /* that, or else the module's first problem */
     bool is_build_id;
-    uint64_t file_size;
 
     /* Its share of the batch in hand. */
+    bool is_in_batch;
     uint64_t *addresses;
     size_t address_count;
     clew_locations *locations;
@@ -20,9 +20,12 @@ struct cached_module {
 };
 
 struct module_cache {
-    const clew_options *options;
+    clew_cache *kept;
     struct cached_module *first; /* the last to be used */
 };
+
+/* Modules stay open between batches while they fit in `size`. */
+void cache_open(struct module_cache *cache, uint64_t size, const clew_options *options);
 
 /* `name` is a path, PATH:ARCH or a build id. */
 struct cached_module *cache_find(struct module_cache *cache, const char *name, bool is_build_id);
@@ -33,7 +36,6 @@ size_t cache_ask(struct cached_module *cached, uint64_t address);
 /* Sets `locations` for each module that was asked. False after a complaint. */
 bool cache_symbolize(struct module_cache *cache, unsigned flags);
 
-/* Frees the batch, and closes the modules unused for longest until the rest fit in `size`. */
-void cache_end_batch(struct module_cache *cache, uint64_t size);
+void cache_end_batch(struct module_cache *cache);
 
 void cache_close(struct module_cache *cache);

@@ -228,7 +228,7 @@ static bool answer_batch(void *context, char **lines, size_t count)
         is_answered = answer(tool, &questions[i]);
     free(questions);
     output_flush(&tool->printer.output);
-    cache_end_batch(&tool->cache, tool->settings.cache_size);
+    cache_end_batch(&tool->cache);
     return is_answered;
 }
 
@@ -250,7 +250,7 @@ static bool serve(struct symbolizer *tool, char **arguments, size_t argument_cou
     const struct symbolizer_settings *settings = &tool->settings;
     struct printer *printer = &tool->printer;
     tool->style = settings->style == STYLE_JSON ? &json_style : &text_style;
-    tool->cache.options = &settings->options;
+    cache_open(&tool->cache, settings->cache_size, &settings->options);
     printer->settings = settings;
     printer->json = (struct json){.output = &printer->output, .is_pretty = settings->is_pretty};
     if (settings->filters_markup)

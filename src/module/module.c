@@ -8,6 +8,7 @@ struct pooled_workspace {
     struct workspace work;
     char apart[CACHE_LINE_SIZE]; /* from the next thread's */
     bool is_lent;
+    size_t mapped; /* when it was last returned */
     struct pooled_workspace *next;
 };
 
@@ -158,8 +159,26 @@ void module_return_workspace(struct clew_module *module, struct workspace *work)
     if (work->keep.exhausted || work->scratch.exhausted)
         module->exhausted = true;
     lock_acquire(&module->lock);
-    CONTAINER_OF(work, struct pooled_workspace, work)->is_lent = false;
+    struct pooled_workspace *pooled = CONTAINER_OF(work, struct pooled_workspace, work);
+    pooled->is_lent = false;
+    pooled->mapped = work->keep.mapped + work->scratch.mapped;
     lock_release(&module->lock);
+}
+
+size_t clew_module_memory(clew_module *module)
+{
+    lock_acquire(&module->lock);
+    size_t size = module->arena.mapped;
+    for (const struct module_file *file = module->files; file; file = file->next)
+        size += file->mapping.bytes.size;
+    for (const struct pooled_workspace *pooled = module->workspaces; pooled; pooled = pooled->next)
+        size += pooled->mapped;
+    for (const struct module_dwarf *loaded = module->dwarfs; loaded; loaded = loaded->next) {
+        for (size_t i = 0; i < DWARF_SECTION_COUNT; i++)
+            size += loaded->dwarf.sections[i].source ? loaded->dwarf.sections[i].ready : 0;
+    }
+    lock_release(&module->lock);
+    return size;
 }
 
 const char *clew_module_path(const clew_module *module)

@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-pytest.register_assert_rewrite("support", "reports")
+pytest.register_assert_rewrite("support", "reports", "tool_support")
 
 # Each marker, what it needs, and whether that is here.
 NEEDS = {

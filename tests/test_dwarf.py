@@ -163,6 +163,8 @@ def test_folded_functions_keep_name_and_line_together(tmp_path, compiler, linker
     answers = our_frames(program, function_addresses(program, "first_twin"))
     [(name, place)] = {frame for frames in answers for frame in frames}
     assert f"int {name}(int value) {{" in source_line(place)
+    address = function_addresses(program, "first_twin")[0]
+    assert clew("symbolizer", "-e", program, address).stdout.startswith(f"{name}\n{place}:")
 
 
 def edit_assembly(folder, edit):

@@ -109,6 +109,15 @@ def test_names_relative_to_the_compilation_folder(tmp_path):
     assert "Filename: main.c" in output and "src/one.h" in output
 
 
+def test_stripped_library_is_named_by_its_exports_then_by_its_debug_file(tmp_path):
+    flags = ["-O2", "-g", "-shared", "-fPIC", "-Wl,--defsym=public_name=helper"]
+    library = build(tmp_path / "lib.debug", "gcc", *flags, *CALLS)
+    run("objcopy", "-S", "--add-gnu-debuglink=lib.debug", library, "lib.so", cwd=tmp_path)
+    names = ["helper", "with_cold_path.cold"]
+    addresses = [a for n in names for a in function_addresses(library, n)]
+    assert "with_cold_path\n" in assert_as_llvm(tmp_path, "-e lib.so", map(hex, addresses))
+
+
 def test_adjusted_addresses(folder):
     address = symbols(folder / "calls")["helper"][0] + 0x5000
     assert "helper.c" in assert_as_llvm(folder, f"-a -e=calls --adjust-vma 0x5000 {address}")
@@ -205,11 +214,11 @@ def test_package_named_by_option(tmp_path):
     units = [build(tmp_path / f"{i}.o", "clang-22", *flags, CALLS[i]) for i in (0, 1)]
     program = build(tmp_path / "calls", "clang-22", *units)
     (tmp_path / "elsewhere").mkdir()
-    run("llvm-dwp-22", "-e", program, "-o", tmp_path / "elsewhere/calls.dwp")
+    run("llvm-dwp-22", "-e", program, "-o", tmp_path / "elsewhere/package")
     for split in tmp_path.glob("*.dwo"):
         split.unlink()
     lines = map(hex, function_addresses(program, "helper"))
-    assert "from_header" in assert_as_llvm(tmp_path, "-e calls --dwp=elsewhere/calls.dwp", lines)
+    assert "from_header" in assert_as_llvm(tmp_path, "-e calls --dwp=elsewhere/package", lines)
 
 
 @pytest.mark.parametrize("options", ["", "--output-style=JSON"])

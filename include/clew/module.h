@@ -57,7 +57,10 @@ typedef struct clew_options {
     void (*on_download)(void *context, const clew_download *download);
     void *download_context;
 
-    uint64_t reserved[5];
+    /* The package of split DWARF, where it is not PROGRAM.dwp; or NULL. */
+    const char *package_path;
+
+    uint64_t reserved[4];
 } clew_options;
 
 /*

@@ -56,7 +56,7 @@ enum {
     /* Start threads for the length of the call. Without this flag none is started, and malloc is
      * not called, which leaves Rust names that are not ASCII mangled. */
     CLEW_USE_THREADS = 1 << 1,
-    /* Name the outermost frame by its symbol, such as `parse.cold`, even where DWARF names it. */
+    /* Name the outermost frame by the program's own symbol, such as `parse.cold`, if it has one. */
     CLEW_PREFER_SYMBOLS = 1 << 2,
     /* Where DWARF gives an instruction no line, take the nearest line before it. */
     CLEW_SKIP_LINE_ZERO = 1 << 3,

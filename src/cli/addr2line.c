@@ -46,22 +46,13 @@ static void print_place(const struct addr2line *tool, struct output *output,
     output_string(output, "\n");
 }
 
-/*
- * Linkers put symbols such as __ehdr_start at 0, before every section. perf ends each request with
- * a line that means address 0, and waits for ever unless its answer is unknown.
- */
-static bool is_in_headers(const clew_location *location)
-{
-    return location->missing == CLEW_MISSING_CODE && location->function_address == 0;
-}
-
 static void print_location(const void *context, struct output *output, size_t index)
 {
     const struct addr2line *tool = context;
     const clew_location *location = &tool->locations->items[index];
     prefetch_locations(tool->locations, index);
     uint64_t asked = location->address - tool->section_address;
-    bool is_outside = tool->section ? asked >= tool->section_size : is_in_headers(location);
+    bool is_outside = tool->section && asked >= tool->section_size;
     size_t frame_count = is_outside ? 0 : location->frame_count;
     if (tool->shows_addresses) {
         output_hex(output, asked, 2 * clew_module_address_size(tool->module));

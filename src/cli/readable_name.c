@@ -1,6 +1,5 @@
 #include "cli/readable_name.h"
 
-#include <ctype.h>
 #include <string.h>
 
 #include "cli/cli.h"
@@ -20,15 +19,5 @@ char *readable_name(const char *name)
     char *text = NULL;
     if (name)
         clew_demangle(name, append, &text);
-    return text;
-}
-
-char *name_without_version(const char *name)
-{
-    /* A version is in capitals, unlike "@plt" and the "@8" of a Windows calling convention. */
-    const char *at = strchr(name, '@');
-    char *text = NULL;
-    if (at && at > name && isupper((unsigned char)at[1 + (at[1] == '@')]))
-        append(&text, name, (size_t)(at - name));
     return text;
 }

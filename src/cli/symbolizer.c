@@ -113,12 +113,6 @@ static struct shown_frame *add_frame(struct symbolizer *tool, struct shown_frame
     return &tool->frames[tool->frame_count++];
 }
 
-static void drop_frames(struct symbolizer *tool, size_t kept)
-{
-    while (tool->frame_count > kept)
-        free(tool->frames[--tool->frame_count].copied_name);
-}
-
 /* Adds one frame at least. False if memory ran out. */
 static bool add_frames(struct symbolizer *tool, const struct question *question, size_t index)
 {
@@ -141,8 +135,7 @@ static bool add_frames(struct symbolizer *tool, const struct question *question,
     const char *symbol = location->frames[location->frame_count - 1].function;
     bool keeps_name = last->source.inlined && settings->style == STYLE_GNU && !is_symbol;
     if (settings->names == NAMES_LINKAGE && symbol && !keeps_name) {
-        last->copied_name = name_without_version(symbol);
-        last->source.function = last->copied_name ? last->copied_name : symbol;
+        last->source.function = symbol;
         last->function.address = location->function_address;
         last->function.has_address = true;
     }
@@ -151,14 +144,14 @@ static bool add_frames(struct symbolizer *tool, const struct question *question,
 
 static bool answer_code(struct symbolizer *tool, const struct question *question)
 {
-    drop_frames(tool, 0);
+    tool->frame_count = 0;
     if (question->request.kind == REQUEST_INVALID)
         add_frame(tool, (struct shown_frame){0});
     for (size_t i = 0; i < question->count; i++) {
         if (!add_frames(tool, question, question->first + i))
             return false;
         if (question->request.symbol && !tool->frames[tool->frame_count - 1].source.file)
-            drop_frames(tool, tool->frame_count - 1);
+            tool->frame_count--;
     }
     tool->style->frames(&tool->printer, &question->request, tool->frames, tool->frame_count);
     return true;
@@ -281,7 +274,6 @@ static int run_as(bool is_addr2line, int argc, char **argv)
     }
     output_flush(&tool.printer.output);
     cache_close(&tool.cache);
-    drop_frames(&tool, 0);
     free(tool.frames);
     free_file_options(&tool.settings.options);
     arguments_free(&arguments);

@@ -1,4 +1,3 @@
-#include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -189,7 +188,8 @@ static bool take_option(struct symbolizer_settings *settings, int code, char *va
     case OPTION_CONTEXT:
         return take_number(value, &settings->context_lines);
     case OPTION_PACKAGE:
-        return take_file_option(&settings->options, OPTION_DEBUG_FOLDER, dirname(value));
+        settings->options.package_path = value;
+        return true;
     default:
         return take_switch(settings, code, value) ||
                take_file_option(&settings->options, code, value);

@@ -8,7 +8,6 @@
 struct shown_frame {
     clew_source_frame source;
     clew_function function; /* zeros unless the style shows it */
-    char *copied_name;      /* to be freed with the frame, or NULL */
 };
 
 struct printer {

@@ -1,15 +1,8 @@
 /* Opening a module that is known only by its build id. */
 #include <clew/symbolize.h>
 
+#include "base/number.h"
 #include "module/debuginfod.h"
-
-static int hex_digit(char digit)
-{
-    if (digit >= '0' && digit <= '9')
-        return digit - '0';
-    char letter = (char)(digit | 0x20);
-    return letter >= 'a' && letter <= 'f' ? letter - 'a' + 10 : -1;
-}
 
 /* Empty unless the text is pairs of hex digits. */
 static struct span parse_build_id(const char *text, struct arena *arena)
@@ -17,9 +10,9 @@ static struct span parse_build_id(const char *text, struct arena *arena)
     size_t size = (strlen(text) + 1) / 2;
     uint8_t *bytes = arena_alloc(arena, size);
     for (size_t i = 0; bytes && i < size; i++) {
-        int high = hex_digit(text[2 * i]);
-        int low = hex_digit(text[2 * i + 1]);
-        if (high < 0 || low < 0)
+        unsigned high = digit_value(text[2 * i]);
+        unsigned low = digit_value(text[2 * i + 1]);
+        if (high > 15 || low > 15)
             return (struct span){0};
         bytes[i] = (uint8_t)(high << 4 | low);
     }

@@ -91,6 +91,7 @@ static struct dwarf *package_of(struct clew_module *module, struct workspace *wo
     if (once_begin(&module->package_once)) {
         struct arena *scratch = &work->scratch;
         struct search search = {.module = module, .work = work, .judge = judge_split_file};
+        search_path(&search, module->options.package_path);
         search_path(&search, ARENA_CONCAT(scratch, module->path, ".dwp"));
         search_path(&search, ARENA_CONCAT(scratch, file_real_path(module->path, scratch), ".dwp"));
         if (module->debug_file)

@@ -24,6 +24,7 @@ bool options_copy(clew_options *copy, const clew_options *options, struct arena 
         maps[i].to = arena_strdup(arena, copy->source_maps[i].to);
     }
     copy->arch = arena_strdup(arena, copy->arch);
+    copy->package_path = arena_strdup(arena, copy->package_path);
     copy->debug_folders = folders;
     copy->source_maps = maps;
     return !arena->exhausted;

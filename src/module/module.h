@@ -62,6 +62,8 @@ struct clew_module {
     atomic_uint symbol_scans;
     struct once symbols_once;
     const struct symbol_index *symbols;
+    struct once exports_once;
+    const struct symbol_index *exports; /* of a stripped program whose debug file has the rest */
     struct once stubs_once;
     const struct symbol_index *stubs;
     struct once function_starts_once;

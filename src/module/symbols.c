@@ -211,6 +211,25 @@ bool module_symbol_at(struct clew_module *module, uint64_t address, struct works
     return true;
 }
 
+bool module_own_symbol_at(struct clew_module *module, uint64_t address, struct workspace *work,
+                          struct symbol *symbol)
+{
+    const struct symbol_tables *tables = module_symbol_tables(module, work);
+    if (!tables || tables->main == &module->program->object)
+        return module_symbol_at(module, address, work, symbol);
+    if (once_begin(&module->exports_once)) {
+        struct symbol_tables own = *tables;
+        own.main = &module->program->object;
+        module->exports = index_tables(&own, work);
+        once_end(&module->exports_once);
+    }
+    struct contest contest = {.address = address};
+    if (module->exports)
+        enter_from_index(&contest, module->exports);
+    *symbol = contest.sized;
+    return symbol->name != NULL;
+}
+
 void module_each_symbol(struct clew_module *module, symbol_visitor *visit, void *context,
                         struct workspace *work)
 {

@@ -12,6 +12,10 @@
 bool module_symbol_at(struct clew_module *module, uint64_t address, struct workspace *work,
                       struct symbol *symbol);
 
+/* The same, but without the symbols that only a separate debug file has. */
+bool module_own_symbol_at(struct clew_module *module, uint64_t address, struct workspace *work,
+                          struct symbol *symbol);
+
 /* Whether local functions have symbols too, so that an address in no symbol is in no function. */
 bool module_has_all_symbols(struct clew_module *module, struct workspace *work);
 

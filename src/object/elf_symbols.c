@@ -57,6 +57,9 @@ static bool place_symbol(const struct elf_symbol_table *table, struct raw_symbol
     if (symbol->kind == SYMBOL_FUNCTION &&
         (object->machine == EM_ARM || object->machine == EM_MIPS))
         symbol->address = align_down(symbol->address, 2);
+    /* HWAddressSanitizer tags the top byte of a global. */
+    if (object->machine == EM_AARCH64)
+        symbol->address = (uint64_t)((int64_t)(symbol->address << 8) >> 8);
     if (object->sections_are_inferred) {
         symbol->section_end = symbol->address + 1;
         return raw.section_index != SHN_UNDEF && raw.section_index < SHN_LORESERVE;
@@ -66,7 +69,9 @@ static bool place_symbol(const struct elf_symbol_table *table, struct raw_symbol
         return false;
     if (object->is_relocatable)
         symbol->address += section->address;
-    symbol->section_end = section->address + section->size;
+    /* Linkers put __ehdr_start in the first section, though it lies before it. */
+    symbol->section_end =
+        symbol->address < section->address ? symbol->address : section->address + section->size;
     return true;
 }
 

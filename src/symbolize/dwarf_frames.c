@@ -173,6 +173,8 @@ struct finding push_claim(struct locator *locator, const struct claim *claim)
     }
     push_scopes(locator, claim->unit, tree, claim->address, frame);
     finding.has_function = true;
+    finding.is_folded =
+        claim->sequence && range_map_next(&claim->lines->ranges, claim->sequence, claim->address);
     finding.function_address = claim->function_address + (locator->address - claim->address);
     finding.name_lacks_scope = tree->scopes[0].name_is_plain && unit_language_mangles(claim->unit);
     return finding;

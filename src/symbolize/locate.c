@@ -11,17 +11,28 @@ static clew_source_frame *outermost_frame(const struct locator *locator)
     return locator->frames->count ? &frames[locator->frames->count - 1] : NULL;
 }
 
-static void add_symbol(struct locator *locator, struct finding finding, clew_location *location)
+/* False if the outermost frame is better named as it is. */
+static bool find_symbol(struct locator *locator, struct finding finding, struct symbol *symbol)
 {
     const clew_source_frame *outermost = outermost_frame(locator);
-    bool is_wanted = !outermost || !outermost->function || (locator->flags & CLEW_PREFER_SYMBOLS);
+    bool is_nameless = !outermost || !outermost->function;
+    if (finding.is_folded && !is_nameless)
+        return false;
+    if ((locator->flags & CLEW_PREFER_SYMBOLS) &&
+        module_own_symbol_at(locator->module, locator->address, locator->work, symbol))
+        return true;
+    return (is_nameless || finding.name_lacks_scope) &&
+           module_symbol_at(locator->module, locator->address, locator->work, symbol) &&
+           (is_nameless || name_is_mangled(symbol->name));
+}
+
+static void add_symbol(struct locator *locator, struct finding finding, clew_location *location)
+{
     struct symbol symbol;
-    if ((!is_wanted && !finding.name_lacks_scope) ||
-        !module_symbol_at(locator->module, location->address, locator->work, &symbol) ||
-        (!is_wanted && !name_is_mangled(symbol.name)))
+    if (!find_symbol(locator, finding, &symbol))
         return;
     clew_source_frame bare = {0};
-    if (!outermost && !VECTOR_PUSH(locator->frames, bare))
+    if (!outermost_frame(locator) && !VECTOR_PUSH(locator->frames, bare))
         return;
     clew_source_frame *frame = outermost_frame(locator);
     frame->function = symbol.name;

@@ -30,6 +30,7 @@ void locate(struct locator *locator, clew_location *location);
 struct finding {
     bool has_function;
     bool name_lacks_scope; /* the outermost name is `bar` where its symbol would say `Foo::bar` */
+    bool is_folded;        /* with identical functions, so the symbol may be another's */
     bool lacks_split_file;
     uint64_t function_address;
 };

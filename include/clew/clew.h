@@ -3,14 +3,17 @@
 #define CLEW_CLEW_H
 
 #include <clew/cache.h>
+#include <clew/crash.h>
 #include <clew/error.h>
 #include <clew/index.h>
 #include <clew/module.h>
+#include <clew/record.h>
 #include <clew/report.h>
 #include <clew/run.h>
 #include <clew/stacks.h>
 #include <clew/symbolize.h>
 #include <clew/text.h>
+#include <clew/throw.h>
 #include <clew/unwind.h>
 
 #endif

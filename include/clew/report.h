@@ -19,6 +19,13 @@ CLEW_API bool clew_report(const clew_stacks *stacks, unsigned style, clew_write_
                           void *context);
 CLEW_API bool clew_report_to_fd(const clew_stacks *stacks, unsigned style, int fd);
 
+/*
+ * One frame as a report has it, with a line for each function that is inlined there and no source
+ * excerpt. `number` is its place in its stack. In JSON the lines are objects, parted by commas.
+ */
+CLEW_API bool clew_report_frame(const clew_stack_frame *frame, size_t number, unsigned style,
+                                clew_write_function *sink, void *context);
+
 /* CLEW_REPORT_COLOR if `fd` is a terminal that takes colour and NO_COLOR does not forbid it. */
 CLEW_API unsigned clew_report_color_for(int fd);
 

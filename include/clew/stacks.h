@@ -21,6 +21,7 @@ typedef struct clew_stack_frame {
     const clew_location *location;
     const char *module_path; /* known even when the module cannot be read; else NULL */
     uint64_t module_address; /* the pc as the module's file states it, if `location` has a module */
+    const char *build_id;    /* of the module, or NULL; with it too `module_address` is known */
 } clew_stack_frame;
 
 typedef struct clew_signal {
@@ -74,6 +75,25 @@ enum {
  */
 CLEW_API clew_stacks *clew_process_stacks(int pid, unsigned flags, const clew_options *options,
                                           clew_error *error);
+
+/* Which of its own threads a process wants, and how they may be asked. */
+typedef struct clew_thread_request {
+    int thread_id;       /* as gettid gives it; 0 for all */
+    int signal;          /* one that the program has no other use for, such as SIGRTMIN + 3 */
+    unsigned timeout_ms; /* for all the answers together */
+    uint64_t reserved[4];
+} clew_thread_request;
+
+/*
+ * The stacks of the calling process, without ptrace. Each other thread is sent the signal, and
+ * waits in its handler while it is unwound; a sleep that cannot be restarted fails with EINTR. One
+ * that does not answer in time has `was_stopped` false, and is read as with CLEW_NO_STOP.
+ *
+ * The handler stays installed, since a signal may arrive late. NULL on failure, as when the signal
+ * has another handler. Thread-safe; not signal-safe.
+ */
+CLEW_API clew_stacks *clew_self_stacks(const clew_thread_request *request, unsigned flags,
+                                       const clew_options *options, clew_error *error);
 
 /* An address space. It keeps its modules open between calls, and any thread may use it. */
 typedef struct clew_space clew_space;

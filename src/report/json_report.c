@@ -3,18 +3,18 @@
 #include "report/names.h"
 #include "report/report.h"
 
-static void write_frame(struct json *json, const clew_stack_frame *frame,
-                        const clew_source_frame *source)
+#define FRAME_INDENT 4
+
+static void write_function(struct json *json, const clew_stack_frame *frame,
+                           const clew_source_frame *source)
 {
     const clew_location *location = frame->location;
-    json_break_line(json, 4);
     json_open(json, NULL, '{');
     json_address(json, "pc", frame->pc);
     json_string(json, "module", frame->module_path);
-    if (location->module) {
-        json_string(json, "build_id", clew_module_build_id(location->module));
+    json_string(json, "build_id", frame->build_id);
+    if (location->module || frame->build_id)
         json_address(json, "module_address", frame->module_address);
-    }
     json_string(json, "function", source->function);
     json_string(json, "file", source->file);
     json_number(json, "line", source->line);
@@ -25,6 +25,22 @@ static void write_frame(struct json *json, const clew_stack_frame *frame,
     if (location->missing)
         json_string(json, "missing", clew_missing_describe(location->missing));
     json_close(json, '}');
+}
+
+static void write_frame(struct json *json, const clew_stack_frame *frame)
+{
+    const clew_location *location = frame->location;
+    write_function(json, frame, location->frame_count ? location->frames : &(clew_source_frame){0});
+    for (size_t i = 1; i < location->frame_count; i++) {
+        json_break_line(json, FRAME_INDENT);
+        write_function(json, frame, &location->frames[i]);
+    }
+}
+
+void write_json_frame(struct writer *writer, const clew_stack_frame *frame)
+{
+    write_frame(&(struct json){.writer = writer}, frame);
+    write_char(writer, '\n');
 }
 
 static void write_signal(struct json *json, const clew_signal *signal)
@@ -55,11 +71,8 @@ static void write_thread(struct json *json, const clew_thread *thread)
     json_string(json, "end", clew_end_name(thread->end));
     json_open(json, "frames", '[');
     for (size_t i = 0; i < thread->frame_count; i++) {
-        const clew_location *location = thread->frames[i].location;
-        if (location->frame_count == 0)
-            write_frame(json, &thread->frames[i], &(clew_source_frame){0});
-        for (size_t j = 0; j < location->frame_count; j++)
-            write_frame(json, &thread->frames[i], &location->frames[j]);
+        json_break_line(json, FRAME_INDENT);
+        write_frame(json, &thread->frames[i]);
     }
     json_close(json, ']');
     json_close(json, '}');

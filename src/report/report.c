@@ -16,6 +16,18 @@ bool clew_report(const clew_stacks *stacks, unsigned style, clew_write_function 
     return writer_flush(&writer);
 }
 
+bool clew_report_frame(const clew_stack_frame *frame, size_t number, unsigned style,
+                       clew_write_function *sink, void *context)
+{
+    char buffer[KIB];
+    struct writer writer = writer_to_sink(buffer, sizeof buffer, sink, context);
+    if (style & CLEW_REPORT_JSON)
+        write_json_frame(&writer, frame);
+    else
+        write_text_frame(&writer, frame, number, style & CLEW_REPORT_COLOR);
+    return writer_flush(&writer);
+}
+
 bool clew_report_to_fd(const clew_stacks *stacks, unsigned style, int fd)
 {
     return clew_report(stacks, style, descriptor_sink, &fd);

@@ -2,6 +2,7 @@
 #include "base/escape.h"
 #include "report/names.h"
 #include "report/page.h"
+#include "report/report.h"
 
 #define LONGEST_CYCLE 64
 #define LEAST_REPEATS 3
@@ -43,14 +44,14 @@ static void write_module(struct writer *writer, const clew_stack_frame *frame)
     const clew_location *location = frame->location;
     write_string(writer, " (");
     write_escaped(writer, frame->module_path);
-    if (location->module) {
+    if (location->module || frame->build_id) {
         write_char(writer, '+');
         write_hex(writer, location->address, 1);
     }
     write_char(writer, ')');
-    if (location->module && clew_module_build_id(location->module)) {
+    if (frame->build_id) {
         write_string(writer, " (BuildId: ");
-        write_string(writer, clew_module_build_id(location->module));
+        write_string(writer, frame->build_id);
         write_char(writer, ')');
     }
 }
@@ -102,6 +103,13 @@ static void write_frame(struct page *page, size_t number, const clew_stack_frame
         if (*excerpts_left && write_excerpt(page, &location->frames[i]))
             --*excerpts_left;
     }
+}
+
+void write_text_frame(struct writer *writer, const clew_stack_frame *frame, size_t number,
+                      bool has_color)
+{
+    struct page page = {.writer = writer, .has_color = has_color};
+    write_frame(&page, number, frame, &(size_t){0});
 }
 
 struct cycle {

@@ -1,16 +1,22 @@
 #include "target/process_space.h"
 
+#include <sys/auxv.h>
 #include <sys/stat.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
+#include "base/number.h"
 #include "base/sort.h"
 #include "target/proc.h"
 #include "target/self.h"
+#include "target/self_image.h"
+#include "target/self_jit.h"
 #include "target/self_memory.h"
 
 /* A walk moves up its stack, so one read of a few pages serves many frames. */
 #define WINDOW_SIZE (16 * KIB)
+
+#define LONGEST_JIT_NAME KIB
 
 struct process_source {
     struct space_source source;
@@ -21,6 +27,9 @@ struct process_source {
     struct range window; /* of another process: what `window_bytes` holds */
     uint8_t *window_bytes;
     struct self_space self;
+    struct arena *visit;
+    struct perf_map *perf_map; /* read on first need */
+    char jit_name[LONGEST_JIT_NAME];
 };
 
 static struct process_source *process_of(struct space_source *source)
@@ -60,9 +69,29 @@ static bool read_own(struct space_source *source, uint64_t address, void *buffer
     return self->read(self, address, buffer, size);
 }
 
+/* With no /proc or no descriptor to read it with, the loader still knows our own files. */
+static bool find_loaded_segment(uint64_t address, clew_mapping *mapping)
+{
+    struct image image;
+    if (!self_image_at(address, &image) || !image.path[0])
+        return false;
+    const ElfW(Phdr) *segment = image_segment_at(&image, address);
+    bool is_program = (uintptr_t)image.segments == getauxval(AT_PHDR);
+    *mapping = (clew_mapping){
+        .start = image.bias + segment->p_vaddr,
+        .end = image.bias + segment->p_vaddr + segment->p_memsz,
+        .file_offset = segment->p_offset,
+        .path = is_program ? (const char *)getauxval(AT_EXECFN) : image.path,
+        .is_executable = segment->p_flags & PF_X,
+    };
+    return true;
+}
+
 static bool find_mapping(struct space_source *source, uint64_t address, clew_mapping *mapping)
 {
     const struct vector *all = &process_of(source)->mappings;
+    if (all->count == 0 && process_of(source)->is_self)
+        return find_loaded_segment(address, mapping);
     const clew_mapping *mappings = all->items;
     size_t started = count_at_most(mappings, all->count, sizeof *mappings, address);
     if (started == 0 || address >= mappings[started - 1].end)
@@ -85,10 +114,14 @@ static bool begin_visit(struct space_source *source, struct arena *arena, clew_e
 {
     struct process_source *process = process_of(source);
     char *maps = file_read_text(AT_FDCWD, path_in(process, "maps").text, arena);
-    if (!maps)
+    if (!maps && !process->is_self)
         return fail_errno(error, "cannot read the mappings in /proc");
     process->mappings = vector_in(arena);
-    proc_parse_maps(maps, &process->mappings);
+    if (maps)
+        proc_parse_maps(maps, &process->mappings);
+    source->mappings = &process->mappings;
+    process->visit = arena;
+    process->perf_map = NULL;
     process->window = (struct range){0};
     if (process->is_self)
         self_space_init(&process->self, (uintptr_t)__builtin_frame_address(0));
@@ -116,6 +149,34 @@ static const char *direct_path(struct space_source *source, const clew_mapping *
     return arena_strdup(arena, proc_path(tid, 0, writer_string(&writer)).text);
 }
 
+/* A process names its map by the id that it has in its own namespace: the last that is listed. */
+static struct perf_map *read_perf_map(struct process_source *process)
+{
+    const char *status = file_read_text(AT_FDCWD, path_in(process, "status").text, process->visit);
+    if (!status)
+        return ARENA_NEW(process->visit, struct perf_map);
+    uint64_t pid = proc_status_number(status, "\nTgid:", 10);
+    const char *ids = strstr(status, "\nNStgid:");
+    for (ids = ids ? ids + strlen("\nNStgid:") : ""; *ids == '\t';)
+        pid = parse_number(&ids, 10);
+    /* "Uid: real effective ...", and files belong to the second. */
+    const char *users = strstr(status, "\nUid:");
+    users = users ? users + strlen("\nUid:") : "";
+    parse_number(&users, 10);
+    return perf_map_read(process->source.root, pid, parse_number(&users, 10), process->visit);
+}
+
+static struct jit_function find_jit_function(struct space_source *source, uint64_t address)
+{
+    struct process_source *process = process_of(source);
+    struct range code;
+    if (process->is_self && jit_find_name(address, process->jit_name, LONGEST_JIT_NAME, &code))
+        return (struct jit_function){span_of_string(process->jit_name), code.start};
+    if (!process->perf_map)
+        process->perf_map = read_perf_map(process);
+    return perf_map_find(process->perf_map, address);
+}
+
 static bool is_same_file(const char *a, const char *b)
 {
     struct stat first;
@@ -130,8 +191,14 @@ static struct clew_space *new_space(struct process_source process, const clew_op
     struct clew_space *space = space_new(HOST_ARCH, HOST_IS_BIG_ENDIAN, options, error);
     if (!space)
         return NULL;
-    process.source = (struct space_source){process.is_self ? read_own : read_other, find_mapping,
-                                           begin_visit, direct_path, NULL};
+    process.source = (struct space_source){
+        .read = process.is_self ? read_own : read_other,
+        .find_mapping = find_mapping,
+        .begin_visit = begin_visit,
+        .direct_path = direct_path,
+        .find_jit_fde = process.is_self ? jit_find_fde : NULL,
+        .find_jit_function = find_jit_function,
+    };
     struct proc_path root = path_in(&process, "root");
     if (!process.is_self && (!is_same_file(root.text, "/") ||
                              !is_same_file(path_in(&process, "ns/mnt").text, "/proc/self/ns/mnt")))

@@ -31,6 +31,7 @@ struct snapshot *snapshot_begin(struct clew_space *space, clew_error *error)
     snapshot->threads = vector_in(&snapshot->arena);
     snapshot->walked = vector_in(&space->visit);
     snapshot->sites = vector_in(&snapshot->arena);
+    snapshot->answers = vector_in(&snapshot->arena);
     return snapshot;
 }
 
@@ -39,8 +40,8 @@ static const struct site *site_at(struct snapshot *snapshot, uint64_t address)
     struct site *site = table_get(&snapshot->sites_by_address, address);
     if (site || !(site = ARENA_NEW(&snapshot->arena, struct site)))
         return site;
-    struct region region = space_region_at(snapshot->space, address);
-    region_locate(region, address, &site->location);
+    struct region region =
+        space_locate(snapshot->space, address, &site->location, &snapshot->arena);
     site->module_path =
         region.module ? region.module->path : arena_strdup(&snapshot->arena, region.path);
     site->bias = region.bias;
@@ -49,28 +50,35 @@ static const struct site *site_at(struct snapshot *snapshot, uint64_t address)
     return site;
 }
 
+clew_end step_past(struct address_space *space, struct frame *frame, clew_stack_frame *found)
+{
+    *found = (clew_stack_frame){
+        .pc = frame->pc,
+        .sp = frame_sp(space->arch, frame),
+        .found_by = frame->found_by,
+        .pc_is_exact = frame->pc_is_exact,
+    };
+    clew_end end = frame->registers.known & slot_bit(space->arch->stack_pointer)
+                       ? frame_step(space, frame, MAY_SCAN)
+                       : CLEW_END_UNKNOWN_REGISTER;
+    found->is_signal_trampoline = !end && frame->found_by == CLEW_FOUND_BY_SIGNAL;
+    return end;
+}
+
 static clew_end unwind(struct snapshot *snapshot, struct frame frame, struct vector *frames)
 {
     struct address_space *space = &snapshot->space->unwinding;
     clew_end end = CLEW_END_NONE;
     while (!end) {
-        clew_stack_frame found = {
-            .pc = frame.pc,
-            .sp = frame_sp(space->arch, &frame),
-            .found_by = frame.found_by,
-            .pc_is_exact = frame.pc_is_exact,
-        };
-        end = frame.registers.known & slot_bit(space->arch->stack_pointer)
-                  ? frame_step(space, &frame, MAY_SCAN)
-                  : CLEW_END_UNKNOWN_REGISTER;
-        found.is_signal_trampoline = !end && frame.found_by == CLEW_FOUND_BY_SIGNAL;
-        const struct site *site = site_at(
-            snapshot, lookup_address(found.pc, found.pc_is_exact || found.is_signal_trampoline));
+        clew_stack_frame found;
+        end = step_past(space, &frame, &found);
+        const struct site *site = site_at(snapshot, address_to_locate(&found));
         if (!site)
             return CLEW_END_TOO_DEEP;
         found.location = &site->location;
         found.module_path = site->module_path;
         found.module_address = found.pc - site->bias;
+        found.build_id = site->location.module ? site->location.module->build_id : NULL;
         if (!VECTOR_PUSH(frames, found) || (!end && frames->count == CLEW_MOST_FRAMES))
             return CLEW_END_TOO_DEEP;
     }
@@ -101,27 +109,54 @@ void snapshot_add_thread(struct snapshot *snapshot, clew_thread thread, const st
     VECTOR_PUSH(&snapshot->threads, thread);
 }
 
-static bool symbolize_sites(struct snapshot *snapshot, unsigned flags, clew_error *error)
+bool snapshot_end_visit(struct snapshot *snapshot, clew_error *error)
+{
+    snapshot->public.threads = snapshot->threads.items;
+    snapshot->public.thread_count = snapshot->threads.count;
+    return space_end_visit(snapshot->space, error) &&
+           (!snapshot->arena.exhausted || fail_no_memory(error));
+}
+
+static bool is_in(const struct site *site, const clew_module *module)
+{
+    return !module || site->location.module == module;
+}
+
+clew_locations *snapshot_look_up(const struct snapshot *snapshot, const clew_module *module,
+                                 unsigned flags, clew_error *error)
 {
     struct site *const *sites = snapshot->sites.items;
-    struct batch *batch = batch_new(snapshot->sites.count);
-    for (size_t i = 0; batch && i < snapshot->sites.count; i++)
-        batch->items[i] = sites[i]->location;
-    snapshot->locations = batch_run(batch, flags, error);
-    if (!snapshot->locations)
-        return false;
+    size_t count = 0;
     for (size_t i = 0; i < snapshot->sites.count; i++)
-        sites[i]->location = snapshot->locations->items[i];
+        count += is_in(sites[i], module);
+    struct batch *batch = batch_new(count);
+    for (size_t i = 0, next = 0; batch && i < snapshot->sites.count; i++) {
+        if (is_in(sites[i], module))
+            batch->items[next++] = sites[i]->location;
+    }
+    return batch_run(batch, flags, error);
+}
+
+bool snapshot_adopt(struct snapshot *snapshot, const clew_module *module, clew_locations *answer)
+{
+    if (!answer || !VECTOR_PUSH(&snapshot->answers, answer)) {
+        clew_locations_free(answer);
+        return false;
+    }
+    struct site *const *sites = snapshot->sites.items;
+    for (size_t i = 0, next = 0; i < snapshot->sites.count; i++) {
+        if (is_in(sites[i], module))
+            sites[i]->location = answer->items[next++];
+    }
     return true;
 }
 
 clew_stacks *snapshot_finish(struct snapshot *snapshot, unsigned flags, clew_error *error)
 {
-    snapshot->public.threads = snapshot->threads.items;
-    snapshot->public.thread_count = snapshot->threads.count;
-    bool is_done = space_end_visit(snapshot->space, error) &&
-                   (!snapshot->arena.exhausted || fail_no_memory(error)) &&
-                   symbolize_sites(snapshot, flags, error);
+    bool is_done =
+        snapshot_end_visit(snapshot, error) &&
+        (snapshot_adopt(snapshot, NULL, snapshot_look_up(snapshot, NULL, flags, error)) ||
+         fail_no_memory(error));
     if (snapshot->owns_space)
         clew_space_free(snapshot->space);
     if (is_done)
@@ -135,6 +170,8 @@ void clew_stacks_free(clew_stacks *stacks)
     if (!stacks)
         return;
     struct snapshot *snapshot = CONTAINER_OF(stacks, struct snapshot, public);
-    clew_locations_free(snapshot->locations);
+    clew_locations **answers = snapshot->answers.items;
+    for (size_t i = 0; i < snapshot->answers.count; i++)
+        clew_locations_free(answers[i]);
     arena_release(&snapshot->arena);
 }

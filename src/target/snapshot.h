@@ -13,7 +13,7 @@ struct snapshot {
     struct vector walked; /* of clew_stack_frame: the thread in hand */
     struct vector sites;  /* of struct site *: the distinct addresses to symbolize */
     struct table sites_by_address;
-    clew_locations *locations;
+    struct vector answers; /* of clew_locations * */
 };
 
 /* Begins a visit of the space. NULL on failure. */
@@ -27,3 +27,21 @@ void snapshot_add_thread(struct snapshot *snapshot, clew_thread thread, const st
 
 /* Ends the visit, and symbolizes. On failure it frees the snapshot and returns NULL. */
 clew_stacks *snapshot_finish(struct snapshot *snapshot, unsigned flags, clew_error *error);
+
+/*
+ * The same in steps, for a caller who may have to give up: the stacks can be reported as soon as
+ * the visit has ended, and a look-up changes nothing in them until it is adopted. The space must
+ * outlive them. `module` is one of the space's, or NULL for all.
+ */
+bool snapshot_end_visit(struct snapshot *snapshot, clew_error *error);
+clew_locations *snapshot_look_up(const struct snapshot *snapshot, const clew_module *module,
+                                 unsigned flags, clew_error *error);
+bool snapshot_adopt(struct snapshot *snapshot, const clew_module *module, clew_locations *answer);
+
+/* As frame_step. Sets what the walk tells of the frame that it leaves. */
+clew_end step_past(struct address_space *space, struct frame *frame, clew_stack_frame *found);
+
+static inline uint64_t address_to_locate(const clew_stack_frame *frame)
+{
+    return lookup_address(frame->pc, frame->pc_is_exact || frame->is_signal_trampoline);
+}

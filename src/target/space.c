@@ -3,6 +3,7 @@
 #include "base/sort.h"
 #include "module/cfi_lookup.h"
 #include "symbolize/batch.h"
+#include "target/gdb_jit.h"
 #include "target/mapped_module.h"
 
 #define CACHE_ENTRIES 512
@@ -22,14 +23,16 @@ static bool read_source(struct address_space *unwinding, uint64_t address, void 
 static enum code_kind find_code(struct address_space *unwinding, uint64_t address,
                                 struct unwind_info *info)
 {
-    struct region region = space_region_at(space_of(unwinding), address);
+    struct clew_space *space = space_of(unwinding);
+    struct region region = space_region_at(space, address);
     if (!region.is_code)
         return NOT_CODE;
     info->bias = region.bias;
-    info->witness = (struct witness){0};
-    return region.module && module_find_fde(region.module, address - region.bias, &info->fde)
-               ? CODE_WITH_FDE
-               : CODE_WITHOUT_FDE;
+    bool has_fde =
+        (region.module && module_find_fde(region.module, address - region.bias, &info->fde)) ||
+        (space->source->find_jit_fde && space->source->find_jit_fde(address, info));
+    info->witness = (struct witness){0}; /* the cache lasts for one visit */
+    return has_fde ? CODE_WITH_FDE : CODE_WITHOUT_FDE;
 }
 
 struct clew_space *space_new(const struct arch *arch, bool big_endian, const clew_options *options,
@@ -67,6 +70,7 @@ bool space_begin_visit(struct clew_space *space, clew_error *error)
 {
     lock_acquire(&space->lock);
     space->regions = vector_in(&space->visit);
+    space->jit_objects = NULL;
     uint8_t *entries = (uint8_t *)ARENA_ARRAY(&space->visit, struct cached_rule, CACHE_ENTRIES + 1);
     space->cache.entries =
         (struct cached_rule *)align_up((uintptr_t)entries, sizeof(struct cached_rule));
@@ -86,7 +90,7 @@ bool space_end_visit(struct clew_space *space, clew_error *error)
     return had_memory || fail_no_memory(error);
 }
 
-struct region space_region_at(struct clew_space *space, uint64_t address)
+struct region space_mapping_at(struct clew_space *space, uint64_t address)
 {
     struct region *regions = space->regions.items;
     size_t place = count_at_most(regions, space->regions.count, sizeof *regions, address);
@@ -109,13 +113,42 @@ struct region space_region_at(struct clew_space *space, uint64_t address)
     return region;
 }
 
-void region_locate(struct region region, uint64_t address, clew_location *location)
+struct region space_region_at(struct clew_space *space, uint64_t address)
 {
+    struct region region = space_mapping_at(space, address);
+    if (region.is_code && !region.module && (region.module = gdb_jit_module_at(space, address))) {
+        region.path = region.module->path;
+        region.bias = 0;
+    }
+    return region;
+}
+
+static void name_jit_code(struct space_source *source, clew_location *location, struct arena *arena)
+{
+    struct jit_function function = source->find_jit_function(source, location->address);
+    clew_source_frame *frame = function.name.size ? ARENA_NEW(arena, clew_source_frame) : NULL;
+    if (!frame)
+        return;
+    frame->function = arena_string(arena, function.name);
+    location->function_address = function.start;
+    location->frames = frame;
+    location->frame_count = 1;
+    location->missing = CLEW_MISSING_NOTHING;
+}
+
+struct region space_locate(struct clew_space *space, uint64_t address, clew_location *location,
+                           struct arena *arena)
+{
+    struct region region = space_region_at(space, address);
     location->module = region.module;
     location->address = region.module ? address - region.bias : address;
-    location->missing = !region.path     ? CLEW_MISSING_MODULE
+    location->missing = region.module    ? CLEW_MISSING_SKIPPED
+                        : !region.path   ? CLEW_MISSING_MODULE
                         : region.is_code ? CLEW_MISSING_FILE
                                          : CLEW_MISSING_CODE;
+    if (region.is_code && !region.module && space->source->find_jit_function)
+        name_jit_code(space->source, location, arena);
+    return region;
 }
 
 clew_locations *clew_space_symbolize(clew_space *space, const uint64_t *addresses, size_t count,
@@ -126,7 +159,7 @@ clew_locations *clew_space_symbolize(clew_space *space, const uint64_t *addresse
     struct batch *batch = batch_new(count);
     for (size_t i = 0; batch && i < count; i++) {
         uint64_t address = lookup_address(addresses[i], !(flags & CLEW_RETURN_ADDRESSES));
-        region_locate(space_region_at(space, address), address, &batch->items[i]);
+        space_locate(space, address, &batch->items[i], &batch->arena);
     }
     if (space_end_visit(space, error))
         return batch_run(batch, flags, error);

@@ -4,6 +4,7 @@
 #include <clew/stacks.h>
 
 #include "module/module.h"
+#include "target/perf_map.h"
 #include "unwind/rule_cache.h"
 
 /* Where a space gets its memory and mappings. Embed it to carry more. */
@@ -19,6 +20,12 @@ struct space_source {
     const char *(*direct_path)(struct space_source *source, const clew_mapping *mapping,
                                size_t attempt, struct arena *arena);
     const char *root; /* as for file_open */
+
+    /* For code that was made at run time. */
+    const struct vector *mappings; /* all of them, as clew_mapping */
+    bool (*find_jit_fde)(uint64_t address, struct unwind_info *info);
+    /* The name is empty if none is known, and lasts until the next call. */
+    struct jit_function (*find_jit_function)(struct space_source *source, uint64_t address);
 };
 
 /* A mapping, and what is known of its code. */
@@ -43,6 +50,7 @@ struct clew_space {
     struct arena visit;
     struct vector regions; /* sorted */
     struct rule_cache cache;
+    struct jit_objects *jit_objects; /* listed on first need */
 };
 
 /* The caller sets `source`, and may allocate it in the space's arena. */
@@ -55,8 +63,13 @@ bool space_begin_visit(struct clew_space *space, clew_error *error);
 /* False if memory ran out during the visit. */
 bool space_end_visit(struct clew_space *space, clew_error *error);
 
-/* Empty if nothing is mapped there. */
+/* Empty if nothing is mapped there. Only the first knows the modules that a JIT has described. */
 struct region space_region_at(struct clew_space *space, uint64_t address);
+struct region space_mapping_at(struct clew_space *space, uint64_t address);
 
-/* Sets what batch_run needs of a location, and what is known without it. */
-void region_locate(struct region region, uint64_t address, clew_location *location);
+/*
+ * Sets what batch_run needs of a location, and what is known without it, which it keeps in `arena`.
+ * Returns the address's region.
+ */
+struct region space_locate(struct clew_space *space, uint64_t address, clew_location *location,
+                           struct arena *arena);

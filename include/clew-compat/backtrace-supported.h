@@ -1,0 +1,10 @@
+/* What programs written for libbacktrace ask about it. */
+#ifndef CLEW_COMPAT_BACKTRACE_SUPPORTED_H
+#define CLEW_COMPAT_BACKTRACE_SUPPORTED_H
+
+#define BACKTRACE_SUPPORTED 1
+#define BACKTRACE_USES_MALLOC 0
+#define BACKTRACE_SUPPORTS_THREADS 1
+#define BACKTRACE_SUPPORTS_DATA 1
+
+#endif

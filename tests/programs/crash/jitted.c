@@ -1,0 +1,65 @@
+/* Runs code that it has made, which calls back to crash or to wait. It names it as it is told. */
+#include <clew/clew.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "no_malloc.h"
+
+/* sub $24, %rsp; call *%rdi; add $24, %rsp; ret */
+static const uint8_t frameless[] = {0x48, 0x83, 0xec, 0x18, 0xff, 0xd7,
+                                    0x48, 0x83, 0xc4, 0x18, 0xc3};
+/* push %rbp; mov %rsp, %rbp; call *%rdi; pop %rbp; ret */
+static const uint8_t framed[] = {0x55, 0x48, 0x89, 0xe5, 0xff, 0xd7, 0x5d, 0xc3};
+
+static struct __attribute__((packed)) {
+    uint32_t cie_size, cie_id;
+    uint8_t cie[12];
+    uint32_t fde_size, cie_offset;
+    uint64_t start, size;
+    uint8_t rules[4];
+} tables = {
+    16, 0, {1, 0, 1, 0x78, 16, 0x0c, 7, 8, 0x90, 1}, 24, 24, 0, sizeof frameless, {0x44, 0x0e, 32}};
+
+static int *volatile nowhere;
+static bool waits;
+
+static __attribute__((noinline)) void callback(void)
+{
+    char byte;
+    heap_is_broken = 1;
+    if (waits && write(STDOUT_FILENO, "\n", 1) == 1)
+        _exit(read(STDIN_FILENO, &byte, 1) < 0);
+    *nowhere = 1;
+}
+
+static void write_perf_map(const uint8_t *code)
+{
+    char path[64];
+    snprintf(path, sizeof path, "/tmp/perf-%d.map", getpid());
+    FILE *map = fopen(path, "w");
+    fprintf(map, "%lx 2 stale inner\n", (uintptr_t)code + 4);
+    fprintf(map, "nonsense\n\n%p 0x20 LazyCompile:*fib \033[2Japp.js:3\n", (const void *)code);
+    fprintf(map, "%lx 20 half writt", (uintptr_t)code);
+    fclose(map);
+}
+
+int main(int argc, char **argv)
+{
+    uint8_t *code =
+        mmap(NULL, 4096, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    waits = argc > 2;
+    if (strcmp(argv[1], "registered") == 0) {
+        memcpy(code, frameless, sizeof frameless);
+        tables.start = (uintptr_t)code;
+        clew_jit_symbol symbol = {(uintptr_t)code, sizeof frameless, "made at run time"};
+        clew_jit_register(&tables, sizeof tables, &symbol, 1, NULL);
+    } else {
+        memcpy(code, framed, sizeof framed);
+        write_perf_map(code);
+    }
+    clew_crash_install(&(clew_crash_options){.style = CLEW_REPORT_JSON}, NULL);
+    ((void (*)(void (*)(void)))code)(callback);
+    return 1;
+}

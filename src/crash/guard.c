@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <setjmp.h>
 #include <sys/auxv.h>
+#include <sys/prctl.h>
 #include <sys/time.h>
 
 #include "arch/switch_stack.h"
@@ -62,7 +63,10 @@ uint64_t guard_memory_in_use(void)
 
 void signal_send_again(int number, const siginfo_t *info)
 {
-    if (!info || syscall(SYS_rt_tgsigqueueinfo, getpid(), self_thread_id(), number, info) != 0)
+    /* qemu-user, which has no seccomp, would take a fault's details for a fault of its own. */
+    bool keeps_details = info && prctl(PR_GET_SECCOMP) >= 0;
+    if (!keeps_details ||
+        syscall(SYS_rt_tgsigqueueinfo, getpid(), self_thread_id(), number, info) != 0)
         syscall(SYS_tgkill, getpid(), self_thread_id(), number);
 }
 

@@ -9,6 +9,7 @@
 #include "crash/destination.h"
 #include "crash/guard.h"
 #include "crash/stacks.h"
+#include "target/self_memory.h"
 #include "target/self_snapshot.h"
 #include "target/signals.h"
 
@@ -109,13 +110,20 @@ static bool is_survived(int number, siginfo_t *info, ucontext_t *context)
     return is_handled && !(number == SIGABRT && is_inside_abort(context));
 }
 
+static bool will_recur(int number, const siginfo_t *info)
+{
+    /* The report's own memory may have been mapped just where there was none. */
+    if (number == SIGSEGV && info->si_code == SEGV_MAPERR)
+        return !self_can_read((uintptr_t)info->si_addr, 1);
+    return info->si_code > 0 && signal_is_fault(number) && number != SIGTRAP;
+}
+
 /* The signal arrives when the handler returns, so a core dump has the registers of the crash. */
 static void arrange_death(int number, const siginfo_t *info, ucontext_t *context)
 {
     signal(number, SIG_DFL);
     /* The first process of a namespace dies only of faults that the CPU raises, not of any sent. */
-    bool will_recur = context && info->si_code > 0 && signal_is_fault(number) && number != SIGTRAP;
-    if (getpid() == 1 && !will_recur)
+    if (getpid() == 1 && !will_recur(number, info))
         _exit(EXIT_SIGNALLED + number);
     signal_send_again(number, info);
     if (context) {

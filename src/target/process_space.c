@@ -113,7 +113,10 @@ static struct proc_path path_in(const struct process_source *process, const char
 static bool begin_visit(struct space_source *source, struct arena *arena, clew_error *error)
 {
     struct process_source *process = process_of(source);
-    char *maps = file_read_text(AT_FDCWD, path_in(process, "maps").text, arena);
+    /* qemu-user shows its guest's mappings only here, which is empty once the main thread ends. */
+    char *maps = process->is_self ? file_read_text(AT_FDCWD, "/proc/self/maps", arena) : NULL;
+    if (!maps || !maps[0])
+        maps = file_read_text(AT_FDCWD, path_in(process, "maps").text, arena);
     if (!maps && !process->is_self)
         return fail_errno(error, "cannot read the mappings in /proc");
     process->mappings = vector_in(arena);

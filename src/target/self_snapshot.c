@@ -11,7 +11,7 @@ struct snapshot *self_snapshot_begin(const clew_options *options, clew_error *er
         clew_space_free(space);
         return NULL;
     }
-    const char *program = file_read_link(AT_FDCWD, "/proc/thread-self/exe", &snapshot->arena);
+    const char *program = file_read_link(AT_FDCWD, "/proc/self/exe", &snapshot->arena);
     snapshot->owns_space = true;
     snapshot->public.pid = getpid();
     snapshot->public.program = program ? program : (const char *)getauxval(AT_EXECFN);

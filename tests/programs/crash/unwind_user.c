@@ -29,7 +29,7 @@ static void print_frames(unw_cursor_t *cursor)
         if (strncmp(name, "our_", strlen("our_")) == 0)
             printf("%s+%lx, %lx of %lx, frame of %ld, pc is %s\n", name, offset, ip - info.start_ip,
                    info.end_ip - info.start_ip, last_sp && offset ? sp - last_sp : 0,
-                   !last_sp || !offset                       ? "first"
+                   !last_sp || place.type != UNW_SLT_MEMORY  ? "first"
                    : *(const unw_word_t *)place.u.addr == ip ? "saved"
                                                              : "lost");
         last_sp = strncmp(name, "our_", strlen("our_")) == 0 ? sp : 0;

@@ -1,4 +1,4 @@
-"""Prints one table: each job, ours beside the fastest peer present. docs/speed.md has the method."""
+"""Prints one table: each job, ours beside the fastest peer. docs/speed.md has the method."""
 
 import argparse
 import importlib
@@ -8,7 +8,7 @@ from pathlib import Path
 
 from harness import OURS, ROOT, Measure, Row, Setup, note
 
-SUITES = ["stacks", "symbolize", "index", "backtrace", "crash", "exceptions"]
+SUITES = ["stacks", "symbolize", "index", "backtrace", "crash", "exceptions", "dwarf"]
 NEWER_PEERS = ["libunwind", "elfutils", "gdb", "binutils_impl_linux-64", "gxx_impl_linux-64"]
 LAYOUT = "| {:<34} | {:<26} | {:>12} | {:<20} | {:>12} | {:>6} | {:>11} |"
 

@@ -35,8 +35,8 @@ def build_gimli(setup: Setup) -> Path | None:
     peer = setup.work / "gimli_peer"
     if not peer.exists() and (rustc := setup.tool("rustc")):
         options = "--edition 2021 -C opt-level=3 -C lto -C codegen-units=1".split()
-        build = ["env", "RUSTC_BOOTSTRAP=1", rustc, *options, PROGRAMS / "gimli_peer.rs"]
-        if subprocess.run([*build, "-o", peer], capture_output=True, check=False).returncode:
+        build = ["env", "RUSTC_BOOTSTRAP=1", str(rustc), *options, "gimli_peer.rs", "-o", str(peer)]
+        if subprocess.run(build, cwd=PROGRAMS, capture_output=True, check=False).returncode:
             note("this rustc cannot build gimli's addr2line, which is left out")
     return peer if peer.exists() else None
 
@@ -93,6 +93,7 @@ def rows(setup: Setup) -> Iterator[Row]:
             tools = contenders(setup, program, addresses, slow_too=count < 1000)
             results = race(setup, tools, rounds=5 if count < 1000 else 3)
             yield Row(f"symbolize {count:,}", program.name, results)
-        fastest = min((name for name in results if name != OURS), key=results.__getitem__, default=OURS)
+        peers = [name for name in results if name != OURS]
+        fastest = min(peers, key=results.__getitem__, default=OURS)
         pinned = {n: Command(["taskset", "1", *tools[n].words], addresses) for n in (OURS, fastest)}
         yield Row(f"symbolize {count:,}, one core", program.name, race(setup, pinned, rounds=2))

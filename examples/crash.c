@@ -1,5 +1,6 @@
 /* A small program with a bug, for `make demo`: one of its settings has no value. */
 #include <pthread.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -8,16 +9,17 @@ struct setting {
     const int *value;
 };
 
-static inline int value_of(const struct setting *setting)
+static inline bool is_on(const struct setting *setting)
 {
-    return *setting->value;
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the bug */
+    return *setting->value > 0;
 }
 
-__attribute__((noinline)) static int total(const struct setting *settings, int count)
+__attribute__((noinline)) static int count_on(const struct setting *settings, int count)
 {
     int sum = 0;
     for (int i = 0; i < count; i++)
-        sum += value_of(&settings[i]);
+        sum += is_on(&settings[i]);
     return sum;
 }
 
@@ -36,6 +38,6 @@ int main(int argc, char **argv)
 
     const int width = 80;
     const struct setting settings[] = {{"width", &width}, {argv[0], NULL}};
-    printf("%d\n", total(settings, argc + 1));
+    printf("%d\n", count_on(settings, argc + 1));
     return 0;
 }

@@ -58,7 +58,8 @@ def thread_states(pid):
     for status in Path(f"/proc/{pid}/task").glob("*/status"):
         with contextlib.suppress(OSError):
             text = status.read_text(errors="replace")
-            found.append((re.search(r"State:\s(.)", text)[1], int(re.search(r"TracerPid:\s(\d+)", text)[1])))
+            state, tracer = re.search(r"State:\s(.).*TracerPid:\s(\d+)", text, re.DOTALL).groups()
+            found.append((state, int(tracer)))
     return found
 
 
@@ -69,9 +70,8 @@ def wait_for_states(pid, states):
 @contextlib.contextmanager
 def started(*command, states=None, **options):
     """A process that has printed its first line, and whose threads are in these states."""
-    pipe = subprocess.PIPE
-    words = [str(word) for word in command]
-    with subprocess.Popen(words, stdin=pipe, stdout=pipe, text=True, bufsize=1, **options) as process:
+    options.update(stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, bufsize=1)
+    with subprocess.Popen([str(word) for word in command], **options) as process:
         try:
             assert process.stdout.readline()
             if states:

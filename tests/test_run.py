@@ -223,7 +223,9 @@ def test_colour_on_a_terminal_unless_forbidden(crashes, no_color, has_color):
         assert ("\033[" in terminal.seen) == has_color
 
 
-@pytest.mark.parametrize("compiler, kind", [("gcc", "address"), ("gcc", "leak"), ("clang-22", "address")])
+@pytest.mark.parametrize(
+    "compiler, kind", [("gcc", "address"), ("gcc", "leak"), ("clang-22", "address")]
+)
 def test_leak_sanitizer_runs_untraced(tmp_path, compiler, kind):
     source = "#include <stdlib.h>\nint main(void) { for (int i = 0; i < 9; i++) (void)!malloc(9); }"
     (tmp_path / "leak.c").write_text(source)

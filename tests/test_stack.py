@@ -7,6 +7,7 @@ import signal
 import subprocess
 import tempfile
 import threading
+from pathlib import Path
 
 import pytest
 
@@ -30,7 +31,7 @@ def public_folder():
     with tempfile.TemporaryDirectory(dir="/var/tmp") as folder:
         os.chmod(folder, 0o755)
         shutil.copy(CLEW, folder)
-        yield folder
+        yield Path(folder)
 
 
 def as_nobody(folder, *arguments, **options):
@@ -177,14 +178,16 @@ def test_program_whose_file_is_gone(tmp_path, fate, build_id):
 
 
 def library_and_user(folder, *options):
-    library = build(folder / "libhangs.so", "gcc", "-O1", "-g", "-shared", "-fPIC", *options, "hangs.c")
+    options = ["-O1", "-g", "-shared", "-fPIC", *options]
+    library = build(folder / "libhangs.so", "gcc", *options, "hangs.c")
     return library, build(folder / "user", "gcc", f"-L{folder}", f"-Wl,-rpath,{folder}", "-lhangs")
 
 
 @pytest.mark.root
-@pytest.mark.parametrize("linker", ["bfd", "lld-22"])
+@pytest.mark.parametrize("linker", ["bfd", "lld"])
 def test_replaced_library_is_read_from_memory_without_privileges(public_folder, linker):
-    library, user = library_and_user(ROOT / public_folder, "-B/usr/lib/llvm-22/bin", f"-fuse-ld={linker[:3]}")
+    options = ["-B/usr/lib/llvm-22/bin", f"-fuse-ld={linker}"]
+    library, user = library_and_user(public_folder, *options)
     with started(user, states="S", user=NOBODY, group=NOBODY) as process:
         library.unlink()
         build(library, "gcc", "-g", "-shared", "-fPIC", "-Drest=other", "hangs.c")
@@ -216,7 +219,7 @@ def test_files_are_read_in_the_targets_mount_namespace(tmp_path):
 
 @pytest.mark.root
 def test_root_is_not_shown_source_that_the_owner_could_not_read(public_folder):
-    source = ROOT / public_folder / "secret.c"
+    source = public_folder / "secret.c"
     shutil.copy(ROOT / "tests/programs/hangs.c", source)
     program = build(source.with_name("hangs"), "gcc", "-g", source)
     source.chmod(0o600)

@@ -126,7 +126,9 @@ def test_every_kind_of_rule_gives_what_libgcc_gives(tmp_path):
     assert pcs(thread)[1:] == [int(pc, 16) for pc in run(program, "print").stdout.split()]
 
 
-@pytest.mark.parametrize("first, guess", [("bare_with_frame", "frame_pointer"), ("bare_leaf", "leaf")])
+@pytest.mark.parametrize(
+    "first, guess", [("bare_with_frame", "frame_pointer"), ("bare_leaf", "leaf")]
+)
 def test_code_with_no_fde_is_guessed_and_labelled(tmp_path, first, guess):
     program = odd_frames(tmp_path, first)
     (thread,) = crash(program)

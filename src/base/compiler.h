@@ -47,5 +47,5 @@ static inline uint64_t align_up(uint64_t value, uint64_t alignment)
 /* The largest value that fits in `size` bytes, for 1 to 8. */
 static inline uint64_t all_ones(unsigned size)
 {
-    return UINT64_MAX >> (64 - 8 * size);
+    return UINT64_MAX >> ((64 - 8 * size) & 63);
 }

@@ -91,7 +91,7 @@ static ALWAYS_INLINE uint8_t cursor_u8(struct cursor *cursor)
         cursor->failed = true;
         return 0;
     }
-    return *cursor->at++;
+    return *cursor->at++; /* NOLINT(clang-analyzer-core.NullDereference): NULL is at its end */
 }
 
 static ALWAYS_INLINE uint16_t cursor_u16(struct cursor *cursor)

@@ -15,7 +15,7 @@ static struct character decode_utf8(struct span text)
 {
     static const uint32_t least_code[] = {[2] = 0x80, [3] = 0x800, [4] = 0x10000};
     const struct character invalid = {REPLACEMENT_CHARACTER, 1, false};
-    uint8_t lead = text.data[0];
+    uint8_t lead = text.size ? text.data[0] : 0;
     if (lead < 0x80)
         return (struct character){lead, 1, true};
     size_t size = lead >= 0xf0 ? 4 : lead >= 0xe0 ? 3 : 2;

@@ -12,3 +12,10 @@ if(CLEW_SANITIZE)
   add_compile_options(-fsanitize=${CLEW_SANITIZE} -fno-sanitize-recover=all)
   add_link_options(-fsanitize=${CLEW_SANITIZE})
 endif()
+
+# One library that is not marked turns shadow stacks and BTI off for the whole process.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  target_compile_options(clew_flags INTERFACE -fcf-protection)
+elseif(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
+  target_compile_options(clew_flags INTERFACE -mbranch-protection=standard)
+endif()

@@ -127,6 +127,13 @@ def test_signal_settings_and_descriptors_are_inherited_as_they_are():
     assert settings(CLEW, "run", "--") == settings()
 
 
+def test_closing_a_stream_is_seen_at_its_other_end():
+    with started(CLEW, "run", "sh", "-c", "echo; exec >&-; read x; exit 5") as process:
+        assert select.select([process.stdout], [], [], 20)[0] and process.stdout.read() == ""
+        process.stdin.write("\n")
+        assert process.wait(20) == 5
+
+
 def test_crash_after_exec(crashes):
     (thread,) = crash("sh", "-c", 'exec "$0" null_store', crashes)
     assert_whole(thread, "store", "null_store", "main")

@@ -11,7 +11,11 @@ extern "C" {
 /* SIGHUP, SIGINT, SIGPIPE and SIGTERM. To die of one of these is no crash. */
 CLEW_API bool clew_signal_asks_to_end(int number);
 
+/* Any of them may be NULL. */
 typedef struct clew_run_callbacks {
+    /* The process exists, and has its own copies of the caller's descriptors. */
+    void (*started)(void *context, int pid);
+
     /*
      * A signal that does not merely ask it to end is killing the program. The guilty thread is
      * first. `stacks` lasts for the call, and is NULL, with `error` set, if they could not be had.

@@ -1,5 +1,8 @@
 /* `clew run`: run a program as it would run alone, and report its crash. */
+#include <ctype.h>
+#include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/wait.h>
@@ -13,6 +16,25 @@ enum {
     EXIT_NOT_FOUND = 127,
     EXIT_SIGNALLED = 128,
 };
+
+/*
+ * The other end of a pipe must see the program close it, so we keep no copy of what it inherited,
+ * but for stderr. The library's own descriptors are those that close on exec.
+ */
+static void drop_inherited_descriptors(void *options, int pid)
+{
+    (void)options;
+    (void)pid;
+    DIR *folder = opendir("/proc/self/fd");
+    for (const struct dirent *entry; folder && (entry = readdir(folder));) {
+        int fd = atoi(entry->d_name);
+        if (isdigit((unsigned char)entry->d_name[0]) && fd != STDERR_FILENO &&
+            fcntl(fd, F_GETFD) == 0)
+            close(fd);
+    }
+    if (folder)
+        closedir(folder);
+}
 
 static void report_crash(void *options, const clew_stacks *stacks, const clew_error *error)
 {
@@ -53,8 +75,10 @@ static int run_with(struct report_options *options, int argc, char **argv)
     if (optind == argc)
         return usage_error(&run_command, "give a program to run");
 
-    clew_run_callbacks callbacks = {
-        .crashed = report_crash, .untraced = report_untraced, .context = options};
+    clew_run_callbacks callbacks = {.started = drop_inherited_descriptors,
+                                    .crashed = report_crash,
+                                    .untraced = report_untraced,
+                                    .context = options};
     clew_error error;
     int status;
     if (clew_run(argv + optind, &callbacks, options->flags, &options->files, &status, &error))

@@ -231,6 +231,8 @@ bool clew_run(char *const *argv, const clew_run_callbacks *callbacks, unsigned f
                               .flags = flags,
                               .options = options,
                               .is_traced = !launch.untraced_because};
+        if (callbacks->started)
+            callbacks->started(callbacks->context, launch.pid);
         say_untraced(&watch, launch.untraced_because);
         watch_until_end(&watch, &awaited);
         *status = watch.status;

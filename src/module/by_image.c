@@ -65,7 +65,8 @@ static void consider(struct hunt *hunt, clew_module *module)
 
 static void try_path(struct hunt *hunt, const char *path)
 {
-    if (path && !hunt->has_lines)
+    /* Most paths lead nowhere, which is cheaper to see than to find by opening a module. */
+    if (path && !hunt->has_lines && file_stamp(path))
         consider(hunt, clew_module_open(path, hunt->options, NULL));
 }
 
@@ -86,7 +87,8 @@ static void try_substitutes(struct hunt *hunt)
     static const char *const suffixes[] = {".debug", ".gsym", ""};
     const clew_options *options = hunt->options;
     for (size_t i = 0; i < COUNT_OF(suffixes); i++) {
-        try_path(hunt, ARENA_CONCAT(&hunt->scratch, hunt->image->path, suffixes[i]));
+        if (suffixes[i][0])
+            try_path(hunt, ARENA_CONCAT(&hunt->scratch, hunt->image->path, suffixes[i]));
         for (size_t j = 0; j < options->debug_folder_count; j++)
             try_folder(hunt, options->debug_folders[j], suffixes[i]);
         try_folder(hunt, SYSTEM_DEBUG_FOLDER, suffixes[i]);

@@ -2,6 +2,10 @@
 
 #include <clew/text.h>
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
 #define REPLACEMENT_CHARACTER 0xfffd
 
 struct character {
@@ -45,24 +49,6 @@ static bool needs_backslash(uint32_t code)
     return code == '"' || code == '\\';
 }
 
-static bool is_plain_ascii(uint8_t byte, bool in_json)
-{
-    return byte >= 0x20 && byte < 0x7f && !(in_json && needs_backslash(byte));
-}
-
-/* How many leading bytes need no escape. */
-static size_t plain_prefix(struct span text, bool in_json)
-{
-    size_t size = 0;
-    while (size < text.size) {
-        struct character character = decode_utf8(span_from(text, size));
-        if (!is_harmless(character) || (in_json && needs_backslash(character.code)))
-            break;
-        size += character.size;
-    }
-    return size;
-}
-
 static void write_escape(struct writer *writer, struct span text, struct character character,
                          bool in_json)
 {
@@ -81,24 +67,39 @@ static void write_escape(struct writer *writer, struct span text, struct charact
     }
 }
 
-static void write_text(struct writer *writer, struct span text, bool in_json)
+/* Writes the first character, and returns its size. */
+static size_t write_character(struct writer *writer, struct span text, bool in_json)
 {
-    while (text.size) {
-        size_t size = plain_prefix(text, in_json);
-        if (size) {
-            write_bytes(writer, text.data, size);
-        } else {
-            struct character character = decode_utf8(text);
-            write_escape(writer, text, character, in_json);
-            size = character.size;
-        }
-        text = span_from(text, size);
-    }
+    struct character character = decode_utf8(text);
+    if (is_harmless(character) && !(in_json && needs_backslash(character.code)))
+        write_bytes(writer, text.data, character.size);
+    else
+        write_escape(writer, text, character, in_json);
+    return character.size;
 }
 
 typedef int8_t byte_vector __attribute__((vector_size(16)));
 typedef byte_vector unaligned_vector __attribute__((aligned(1), may_alias));
 typedef uint64_t word_pair __attribute__((vector_size(16)));
+
+#define BLOCK_SIZE (2 * sizeof(byte_vector))
+
+/* Copies 16 bytes, and returns a bit for each that is not plain ASCII. */
+UNSANITIZED static ALWAYS_INLINE uint32_t copy_vector(char *to, const char *from, bool in_json)
+{
+    byte_vector bytes = *(const unaligned_vector *)from;
+    *(unaligned_vector *)to = bytes;
+    byte_vector odd = (bytes < 0x20) | (bytes == 0x7f);
+    if (in_json)
+        odd |= (bytes == '"') | (bytes == '\\');
+#ifdef __SSE2__
+    return (uint32_t)_mm_movemask_epi8((__m128i)odd);
+#else
+    const byte_vector bits = {1, 2, 4, 8, 16, 32, 64, -128, 1, 2, 4, 8, 16, 32, 64, -128};
+    word_pair sums = (word_pair)(odd & bits) * 0x0101010101010101 >> 56;
+    return (uint32_t)(sums[0] | sums[1] << 8);
+#endif
+}
 
 /*
  * Copies the printable ASCII that a string starts with, as far as there is room, and returns its
@@ -109,43 +110,41 @@ UNSANITIZED static ALWAYS_INLINE size_t copy_ascii(char *to, size_t room, const 
                                                    bool in_json)
 {
     const size_t page = 4 * KIB;
+    room = min_u64(room, page - (uintptr_t)text % page);
     size_t size = 0;
-    while (room - size >= sizeof(byte_vector)) {
-        const char *next = text + size;
-        if (UNLIKELY((uintptr_t)next % page > page - sizeof(byte_vector)) || HOST_IS_BIG_ENDIAN) {
-            if (!is_plain_ascii((uint8_t)*next, in_json))
-                break;
-            to[size++] = *next;
-            continue;
-        }
-        byte_vector bytes = *(const unaligned_vector *)next;
-        *(unaligned_vector *)(to + size) = bytes;
-        byte_vector odd = (bytes < 0x20) | (bytes == 0x7f);
-        if (in_json)
-            odd |= (bytes == '"') | (bytes == '\\');
-        word_pair halves = (word_pair)odd;
-        if (halves[0] | halves[1]) {
-            uint64_t first = halves[0] ? halves[0] : halves[1];
-            return size + (halves[0] ? 0U : 8U) + (size_t)__builtin_ctzll(first) / 8;
-        }
-        size += sizeof bytes;
+    for (; size + BLOCK_SIZE <= room; size += BLOCK_SIZE) {
+        const size_t half = sizeof(byte_vector);
+        uint32_t odd = copy_vector(to + size, text + size, in_json) |
+                       copy_vector(to + size + half, text + size + half, in_json) << half;
+        if (odd)
+            return size + (size_t)__builtin_ctz(odd);
     }
+    for (; size < room && text[size] >= 0x20 && text[size] < 0x7f &&
+           !needs_backslash((uint8_t)text[size]);
+         size++)
+        to[size] = text[size];
     return size;
 }
 
 UNSANITIZED static ALWAYS_INLINE void write_string_as_text(struct writer *writer, const char *text,
                                                            bool in_json)
 {
-    size_t size =
-        copy_ascii(writer->buffer + writer->used, writer->capacity - writer->used, text, in_json);
-    writer->used += size;
-    if (UNLIKELY(text[size]))
-        write_text(writer, span_of_string(text + size), in_json);
+    for (;;) {
+        size_t size = copy_ascii(writer->buffer + writer->used, writer->capacity - writer->used,
+                                 text, in_json);
+        writer->used += size;
+        text += size;
+        if (LIKELY(!*text) || writer->failed)
+            return;
+        text += write_character(writer, (struct span){(const uint8_t *)text, strnlen(text, 4)},
+                                in_json);
+    }
 }
 
 void write_escaped_span(struct writer *writer, struct span text)
 {
-    write_text(writer, text, false);
+    while (text.size)
+        text = span_from(text, write_character(writer, text, false));
 }
 
 UNSANITIZED void write_escaped(struct writer *writer, const char *text)
@@ -160,18 +159,13 @@ UNSANITIZED void write_json_string(struct writer *writer, const char *text)
     write_char(writer, '"');
 }
 
-static void write_quoted(struct writer *writer, const char *text, clew_quoting quoting)
+UNSANITIZED size_t clew_copy_text(char *buffer, size_t size, const char *text, clew_quoting quoting)
 {
+    struct writer writer = {.buffer = buffer, .capacity = size};
     if (quoting == CLEW_QUOTE_JSON)
-        write_json_string(writer, text);
+        write_json_string(&writer, text);
     else
-        write_escaped(writer, text);
-}
-
-size_t clew_copy_text(char *buffer, size_t size, const char *text, clew_quoting quoting)
-{
-    struct writer writer = writer_to_sink(buffer, size, NULL, NULL);
-    write_quoted(&writer, text, quoting);
+        write_string_as_text(&writer, text, false);
     return writer.failed ? SIZE_MAX : writer.used;
 }
 
@@ -180,6 +174,6 @@ bool clew_write_text(const char *text, clew_quoting quoting, clew_write_function
 {
     char buffer[512];
     struct writer writer = writer_to_sink(buffer, sizeof buffer, sink, context);
-    write_quoted(&writer, text, quoting);
+    (quoting == CLEW_QUOTE_JSON ? write_json_string : write_escaped)(&writer, text);
     return writer_flush(&writer);
 }

@@ -2,6 +2,8 @@
 
 #include "base/sort.h"
 
+#define NEAR_ENTRIES 8
+
 /* The last of the first `count` entries that ends after `address`, as 1 + its index, or 0. */
 static size_t last_ending_after(const struct range_entry *entries, size_t count, uint64_t address)
 {
@@ -42,6 +44,21 @@ const struct range_entry *range_map_find(const struct range_map *map, uint64_t a
 {
     size_t started = count_at_most(map->entries, map->count, sizeof *map->entries, address);
     return find_among(map, started, address);
+}
+
+const struct range_entry *range_map_find_near(const struct range_map *map, uint64_t address,
+                                              size_t *hint)
+{
+    const struct range_entry *entries = map->entries;
+    size_t first = *hint;
+    size_t count = first < map->count ? min_u64(map->count - first, NEAR_ENTRIES) : 0;
+    if ((first > map->count) || (first && entries[first - 1].start > address) ||
+        (count == NEAR_ENTRIES && entries[first + count - 1].start <= address)) {
+        first = 0;
+        count = map->count;
+    }
+    *hint = count ? first + count_at_most(entries + first, count, sizeof *entries, address) : first;
+    return find_among(map, *hint, address);
 }
 
 const struct range_entry *range_map_next(const struct range_map *map,

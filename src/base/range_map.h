@@ -55,6 +55,10 @@ struct range_map range_map_build(const struct vector *entries, enum range_ties t
 /* The entry that holds the address and starts last, or NULL. */
 const struct range_entry *range_map_find(const struct range_map *map, uint64_t address);
 
+/* The same, quicker for addresses that ascend. `*hint` is any number, kept from call to call. */
+const struct range_entry *range_map_find_near(const struct range_map *map, uint64_t address,
+                                              size_t *hint);
+
 /* The next entry, after `found`, that also holds the address, or NULL. */
 const struct range_entry *range_map_next(const struct range_map *map,
                                          const struct range_entry *found, uint64_t address);

@@ -11,15 +11,18 @@
 
 #include "cli/cli.h"
 
-/* A turn's text usually fits the buffer, so that its thread need not wait before the end. */
-#define ITEMS_PER_TURN 256
+/* A turn's text should fit the buffer, so that its thread need not wait before the end. */
+#define BYTES_PER_TURN (48 << 10)
+#define SAMPLED_ITEMS 32
 #define LEAST_ITEMS_FOR_THREADS 2048
 #define MOST_THREADS 4
 
 struct turns {
     item_printer *print;
     const void *context;
+    size_t first_item;
     size_t item_count;
+    size_t items_per_turn;
     atomic_size_t taken;
     atomic_size_t written;
 };
@@ -117,9 +120,12 @@ void output_hex(struct output *output, uint64_t value, unsigned digits)
 static void take_turns(struct output *output, struct turns *turns)
 {
     output->turns = turns;
-    while ((output->turn = turns->taken++) * ITEMS_PER_TURN < turns->item_count) {
-        size_t first = output->turn * ITEMS_PER_TURN;
-        for (size_t i = first; i < first + ITEMS_PER_TURN && i < turns->item_count; i++)
+    for (;;) {
+        output->turn = turns->taken++;
+        size_t first = turns->first_item + output->turn * turns->items_per_turn;
+        if (first >= turns->item_count)
+            break;
+        for (size_t i = first; i < first + turns->items_per_turn && i < turns->item_count; i++)
             turns->print(turns->context, output, i);
         output_flush(output);
         turns->written++;
@@ -139,13 +145,21 @@ static void *take_turns_in_thread(void *turns)
 void output_items(struct output *output, size_t count, item_printer *print, const void *context)
 {
     cpu_set_t cores;
-    if (count < LEAST_ITEMS_FOR_THREADS || sched_getaffinity(0, sizeof cores, &cores) != 0) {
-        for (size_t i = 0; i < count; i++)
-            print(context, output, i);
+    bool has_threads =
+        count >= LEAST_ITEMS_FOR_THREADS && sched_getaffinity(0, sizeof cores, &cores) == 0;
+    if (has_threads)
+        output_flush(output);
+    for (size_t i = 0; i < (has_threads ? SAMPLED_ITEMS : count); i++)
+        print(context, output, i);
+    if (!has_threads)
         return;
-    }
+    struct turns turns = {.print = print,
+                          .context = context,
+                          .first_item = SAMPLED_ITEMS,
+                          .item_count = count,
+                          .items_per_turn =
+                              1 + BYTES_PER_TURN / (1 + output->used / SAMPLED_ITEMS)};
     output_flush(output);
-    struct turns turns = {.print = print, .context = context, .item_count = count};
     pthread_t threads[MOST_THREADS];
     int started = 0;
     while (started + 1 < CPU_COUNT(&cores) && started + 1 < MOST_THREADS &&

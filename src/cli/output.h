@@ -9,7 +9,7 @@ struct output {
     size_t used;
     struct turns *turns; /* while threads share the output: it is written in turn */
     size_t turn;
-    char buffer[256 << 10];
+    char buffer[128 << 10];
 };
 
 /* Ends the command if the output cannot be written. */

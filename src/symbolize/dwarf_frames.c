@@ -18,7 +18,8 @@ static void find_function(struct locator *locator, uint64_t address, struct clai
 {
     const struct function_index *index =
         unit_functions(claim->unit, SEARCH_OUTER_SCOPES, locator->work);
-    const struct range_entry *range = index ? range_map_find(&index->ranges, address) : NULL;
+    const struct range_entry *range =
+        index ? range_map_find_near(&index->ranges, address, &locator->function_hint) : NULL;
     if (index && !range && !index->is_complete && may_be_in_function(locator)) {
         index = unit_functions(claim->unit, SEARCH_EVERYWHERE, locator->work);
         range = index ? range_map_find(&index->ranges, address) : NULL;
@@ -37,7 +38,9 @@ struct claim ask_unit(struct locator *locator, struct unit *unit, uint64_t addre
         unit_lines(unit, locator->work);
     find_function(locator, address, &claim);
     claim.lines = unit_lines(unit, locator->work);
-    claim.sequence = claim.lines ? range_map_find(&claim.lines->ranges, address) : NULL;
+    claim.sequence =
+        claim.lines ? range_map_find_near(&claim.lines->ranges, address, &locator->sequence_hint)
+                    : NULL;
     return claim;
 }
 
@@ -46,7 +49,8 @@ struct claim ask_unit(struct locator *locator, struct unit *unit, uint64_t addre
 static void ask_units(struct locator *locator, struct dwarf *dwarf, const struct unit_map *map,
                       uint64_t address, struct claim *best)
 {
-    for (const struct range_entry *range = range_map_find(&map->ranges, address);
+    size_t *hint = &locator->unit_hints[map == &dwarf->unlisted];
+    for (const struct range_entry *range = range_map_find_near(&map->ranges, address, hint);
          range && !best->function; range = range_map_next(&map->ranges, range, address)) {
         struct unit *unit = unit_map_open(dwarf, map, range, locator->work);
         struct claim claim = unit ? ask_unit(locator, unit, address) : (struct claim){0};

@@ -17,6 +17,11 @@ struct locator {
     struct vector *frames; /* of clew_source_frame: the answer for the address in hand */
     bool ignores_indexes;  /* because it is making one */
 
+    /* For range_map_find_near. */
+    size_t unit_hints[2];
+    size_t function_hint;
+    size_t sequence_hint;
+
     /* These start as zeros, and grow in the arena of `frames`. */
     struct gsym_reader gsym;
     struct go_reader go;

@@ -48,6 +48,9 @@ static void range_map_finds_every_holder(struct workspace *work, size_t count)
         size_t holders = 0;
         for (size_t i = 0; i < entries.count; i++)
             holders += address >= added[i].start && address < added[i].end;
+        static size_t hint;
+        uint64_t asked = address % 50 ? address : next_random() % 520;
+        REQUIRE(range_map_find_near(&map, asked, &hint) == range_map_find(&map, asked));
         const struct range_entry *last = NULL;
         for (const struct range_entry *found = range_map_find(&map, address); found;
              last = found, found = range_map_next(&map, found, address), holders--) {

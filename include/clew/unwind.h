@@ -15,7 +15,7 @@ typedef enum clew_found_by {
     CLEW_FOUND_BY_SIGNAL,        /* the registers that were saved when a signal interrupted it */
     CLEW_FOUND_BY_FRAME_POINTER, /* the chain of frame pointers */
     CLEW_FOUND_BY_LEAF,          /* the top of the stack, or the link register */
-    CLEW_FOUND_BY_SCAN,          /* a search of the stack, for want of the frame pointer's value */
+    CLEW_FOUND_BY_SCAN,          /* a search of the stack for a call that leads there */
 } clew_found_by;
 
 /* Why a walk ended. */
@@ -33,6 +33,9 @@ typedef enum clew_end {
 } clew_end;
 
 #define CLEW_MOST_FRAMES (1 << 20)
+
+/* No call that is signal-safe here uses more stack than this, even the first. */
+#define CLEW_UNWIND_STACK_BYTES 8192
 
 /* Constant names, as JSON reports spell them: "cfi", "outermost". */
 CLEW_API const char *clew_found_by_name(clew_found_by found_by);

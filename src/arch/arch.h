@@ -57,9 +57,14 @@ struct arch {
     /* Whether the code at a return address is a trampoline that ends a signal handler. */
     bool (*is_sigreturn)(const uint8_t code[CODE_WINDOW]);
 
-    /* What the code just before a return address is. Sets `*target` for a direct call. */
+    /* What the code just before a return address is. Sets `*target` for a direct call,
+     * and for an indirect one through a fixed word sets it to that word's address. */
     enum call_kind (*call_before)(const uint8_t code[CODE_WINDOW], uint64_t return_address,
                                   uint64_t *target);
+
+    /* The same, for a jump that the code at `address` starts with. NULL where frames have records.
+     */
+    enum call_kind (*jump_at)(const uint8_t code[CODE_WINDOW], uint64_t address, uint64_t *target);
 
     /* If this code can only be a stub's or stand where a function has no frame of its own, how many
      * bytes have been pushed since the call; else -1. */

@@ -29,6 +29,8 @@ enum {
 #define PUSH_RBP "\x55"
 #define MOV_RSP_TO_RBP "\x48\x89\xe5"
 #define RET "\xc3"
+#define CALL "\xe8"
+#define CALL_THROUGH_GOT "\xff\x15"
 #define JMP_THROUGH_GOT "\xff\x25"
 #define PUSH_FROM_GOT "\xff\x35"
 #define PUSH_IMMEDIATE "\x68"
@@ -54,14 +56,21 @@ static size_t size_with_operand(uint8_t modrm, uint8_t sib)
     return 2U + has_sib + (mode == 1 ? 1U : mode == 2 || has_no_base ? 4U : 0U);
 }
 
+/* For an instruction that ends at `end`, which is at `address`, with a distance from there. */
+static uint64_t relative_to(const uint8_t *end, uint64_t address)
+{
+    struct cursor distance = cursor_over((struct span){end - 4, 4}, false);
+    return address + (uint64_t)cursor_int(&distance, 4);
+}
+
 static enum call_kind call_before(const uint8_t code[CODE_WINDOW], uint64_t return_address,
                                   uint64_t *target)
 {
     const uint8_t *end = code + CODE_WINDOW;
-    if (end[-5] == 0xe8) {
-        struct cursor distance = cursor_over((struct span){end - 4, 4}, false);
-        *target = return_address + (uint64_t)cursor_int(&distance, 4);
-        return DIRECT_CALL;
+    bool is_direct = STARTS_WITH(end - 5, CALL);
+    if (is_direct || STARTS_WITH(end - 6, CALL_THROUGH_GOT)) {
+        *target = relative_to(end, return_address);
+        return is_direct ? DIRECT_CALL : INDIRECT_CALL;
     }
     for (size_t size = 2; size <= 7; size++) {
         const uint8_t *start = end - size;
@@ -70,6 +79,18 @@ static enum call_kind call_before(const uint8_t code[CODE_WINDOW], uint64_t retu
             return INDIRECT_CALL;
     }
     return NOT_A_CALL;
+}
+
+static enum call_kind jump_at(const uint8_t code[CODE_WINDOW], uint64_t address, uint64_t *target)
+{
+    size_t prefix = STARTS_WITH(code, ENDBR64) ? 4 : 0;
+    prefix += STARTS_WITH(code + prefix, BND);
+    bool is_direct = STARTS_WITH(code + prefix, JMP);
+    if (!is_direct && !STARTS_WITH(code + prefix, JMP_THROUGH_GOT))
+        return NOT_A_CALL;
+    size_t size = prefix + (is_direct ? 5 : 6);
+    *target = relative_to(code + size, address + size);
+    return is_direct ? DIRECT_CALL : INDIRECT_CALL;
 }
 
 static int pushed_without_frame(const uint8_t code[CODE_WINDOW])
@@ -91,8 +112,8 @@ static int pushed_without_frame(const uint8_t code[CODE_WINDOW])
 
 static bool is_stub(const uint8_t code[CODE_WINDOW])
 {
-    code += STARTS_WITH(code, ENDBR64) ? 4 : 0;
-    return STARTS_WITH(code, JMP_THROUGH_GOT) || STARTS_WITH(code, BND JMP_THROUGH_GOT);
+    uint64_t slot;
+    return jump_at(code, 0, &slot) == INDIRECT_CALL;
 }
 
 static bool sets_up_frame(const uint8_t code[CODE_WINDOW])
@@ -126,6 +147,7 @@ const struct arch arch_x86_64 = {
     .signal_context_offset = 0,
     .is_sigreturn = is_sigreturn,
     .call_before = call_before,
+    .jump_at = jump_at,
     .pushed_without_frame = pushed_without_frame,
     .is_stub = is_stub,
     .sets_up_frame = sets_up_frame,

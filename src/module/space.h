@@ -51,9 +51,9 @@ struct address_space {
 };
 
 /* A walk reads other functions' frames, and a corrupt one their red zones too. */
-__attribute__((no_sanitize("address", "thread"))) static inline uint64_t
-read_in_place(uint64_t address)
+UNSANITIZED static inline uint64_t read_in_place(uint64_t address)
 {
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the caller knows it to be readable */
     return *(const unaligned_u64 *)address;
 }
 

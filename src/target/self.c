@@ -40,8 +40,8 @@ static bool probe(struct self_space *self, uint64_t address, size_t size)
     return true;
 }
 
-__attribute__((no_sanitize("address", "thread"))) static bool
-read_self(struct address_space *space, uint64_t address, void *buffer, size_t size)
+UNSANITIZED static bool read_self(struct address_space *space, uint64_t address, void *buffer,
+                                  size_t size)
 {
     struct self_space *self = CONTAINER_OF(space, struct self_space, space);
     if (!range_covers(self->probed, address, size) && !is_loaded_code(address, size) &&

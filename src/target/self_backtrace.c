@@ -138,6 +138,7 @@ static HOT bool run_simple_frames(struct trace *trace, struct position *position
 static void move_frame(struct frame *frame, struct position at)
 {
     frame->pc = at.pc;
+    frame->found_by = CLEW_FOUND_BY_CFI;
     frame->registers.known = frame->registers.saved = 0;
     register_set(&frame->registers, HOST_ARCH->stack_pointer, at.sp);
     register_set(&frame->registers, HOST_ARCH->frame_pointer, at.fp);

@@ -1,6 +1,7 @@
 #include "target/self_image.h"
 
 #include <dlfcn.h>
+#include <errno.h>
 #include <stdatomic.h>
 #include <sys/auxv.h>
 
@@ -124,6 +125,14 @@ static const struct link_map *first_library(const struct image *program)
     return debug ? debug->r_map : NULL;
 }
 
+static uint64_t vdso_address(void)
+{
+    int saved_errno = errno; /* which is set if there is none */
+    uint64_t address = getauxval(AT_SYSINFO_EHDR);
+    errno = saved_errno;
+    return address;
+}
+
 bool self_image_at(uint64_t address, struct image *image)
 {
     *image = main_program();
@@ -136,7 +145,7 @@ bool self_image_at(uint64_t address, struct image *image)
                               library_is_permanent(first, image->bias);
         return true;
     }
-    if (!image_from_header(getauxval(AT_SYSINFO_EHDR), "", image))
+    if (!image_from_header(vdso_address(), "", image))
         return false;
     image->is_permanent = true;
     return image_segment_at(image, address);

@@ -72,8 +72,8 @@ void frame_from_layout(struct frame *frame, const struct arch *arch,
 
 enum guessing {
     NEVER_GUESS,
-    MAY_GUESS, /* where there are no tables */
-    MAY_SCAN,  /* also where the tables need a frame pointer that is not known */
+    MAY_GUESS, /* where there are no tables, or they need a frame pointer that is not known */
+    MAY_SCAN,  /* and take the time to search any frame that has no tables */
 };
 
 /* Makes `frame` its caller, or leaves it alone and says why there is none. */

@@ -4,6 +4,13 @@
 #define LONGEST_FUNCTION (64 * KIB)
 #define LARGEST_SCANNED_FRAME (256 * KIB)
 
+/* With no tables to say where a function starts, a search must be more modest. */
+#define LONGEST_SOUGHT_FUNCTION (8 * KIB)
+#define LARGEST_SOUGHT_FRAME (4 * KIB)
+#define LARGEST_QUICKLY_SOUGHT_FRAME 512
+#define MOST_JUMPS 3
+#define LOWEST_CODE (4 * KIB)
+
 /* Code may end right at the end of its mapping; the rest of the window is then zeros. */
 static bool read_code(struct address_space *space, uint64_t address, uint8_t code[CODE_WINDOW])
 {
@@ -25,11 +32,12 @@ static bool is_code(struct address_space *space, uint64_t address)
                           : space->find_code(space, address, &info) != NOT_CODE;
 }
 
-/* A call through a stub counts as indirect, since it could lead anywhere. */
-static enum call_kind call_before(struct address_space *space, uint64_t word, uint64_t *target)
+static enum call_kind decode_call(struct address_space *space, uint64_t word, uint64_t *target)
 {
     uint64_t address = word & space->address_mask;
-    if (address < CODE_WINDOW || !is_code(space, address - 1))
+    *target = 0;
+    if (address < LOWEST_CODE || range_holds(space->in_place, address) ||
+        !is_code(space, address - 1))
         return NOT_A_CALL;
     uint8_t code[CODE_WINDOW] = {0};
     size_t in_same_page = (address - 1) % CODE_WINDOW + 1;
@@ -38,8 +46,14 @@ static enum call_kind call_before(struct address_space *space, uint64_t word, ui
                      in_same_page))
         return NOT_A_CALL;
     enum call_kind kind = space->arch->call_before(code, address, target);
-    if (kind == NOT_A_CALL)
-        return is_sigreturn_at(space, address) ? INDIRECT_CALL : NOT_A_CALL;
+    return kind == NOT_A_CALL && is_sigreturn_at(space, address) ? INDIRECT_CALL : kind;
+}
+
+/* A call through a stub counts as indirect, since it could lead anywhere. */
+static enum call_kind call_before(struct address_space *space, uint64_t word, uint64_t *target)
+{
+    uint8_t code[CODE_WINDOW];
+    enum call_kind kind = decode_call(space, word, target);
     if (kind == DIRECT_CALL && read_code(space, *target, code) && space->arch->is_stub(code))
         return INDIRECT_CALL;
     return kind;
@@ -76,24 +90,73 @@ static bool is_call_to_leaf(struct address_space *space, uint64_t return_address
                             !space->arch->sets_up_frame(code));
 }
 
+/* As the arch tells it. A jump to code that has pushed, as lazy binding makes, has pushed too. */
+static int pushed_at(struct address_space *space, uint64_t pc)
+{
+    const struct arch *arch = space->arch;
+    uint8_t code[CODE_WINDOW], there[CODE_WINDOW];
+    uint64_t target;
+    if (!read_code(space, pc, code))
+        return 0;
+    if (arch->jump_at && arch->jump_at(code, pc, &target) == DIRECT_CALL &&
+        read_code(space, target, there) && arch->pushed_without_frame(there) > 0)
+        return arch->pushed_without_frame(there);
+    return arch->pushed_without_frame(code);
+}
+
 static bool guess_leaf(struct address_space *space, const struct frame *frame, enum code_kind kind,
                        struct caller *caller)
 {
-    uint8_t code[CODE_WINDOW];
     /* After a call through a wild pointer nothing has run, and nothing has been pushed. */
-    int pushed = kind != NOT_CODE && read_code(space, frame->pc, code)
-                     ? space->arch->pushed_without_frame(code)
-                     : 0;
+    int pushed = kind == NOT_CODE ? 0 : pushed_at(space, frame->pc);
     if (pushed >= 0 && read_leaf_caller(space, frame, (size_t)pushed, caller) &&
         is_return_address(space, caller->pc))
         return true;
-    if (read_leaf_caller(space, frame, 0, caller) && is_call_to_leaf(space, caller->pc, frame->pc))
-        return true;
-    /* Between the push and the jump of a stub that binds lazily. */
-    uint64_t target = 0;
-    return read_leaf_caller(space, frame, space->arch->address_size, caller) &&
-           call_before(space, caller->pc, &target) == INDIRECT_CALL &&
-           frame->pc - target < CODE_WINDOW;
+    return read_leaf_caller(space, frame, 0, caller) &&
+           is_call_to_leaf(space, caller->pc, frame->pc);
+}
+
+/* The function that the call before a return address led to, past any stubs; 0 if not known. */
+static uint64_t callee_of(struct address_space *space, uint64_t word, uint8_t code[CODE_WINDOW])
+{
+    uint64_t target;
+    enum call_kind kind = decode_call(space, word, &target);
+    for (int jumps = 0; kind != NOT_A_CALL && target && jumps <= MOST_JUMPS; jumps++) {
+        if ((kind == INDIRECT_CALL && !space_read_word(space, target, &target)) ||
+            !read_code(space, target, code))
+            return 0;
+        uint64_t function = target;
+        if ((kind = space->arch->jump_at(code, function, &target)) == NOT_A_CALL)
+            return function;
+    }
+    return 0;
+}
+
+/*
+ * For code with neither tables nor a frame pointer, such as musl. Old return addresses linger in a
+ * frame; but of all the functions that they called, ours is the one that starts last before the pc.
+ */
+static bool seek_caller(struct address_space *space, const struct frame *frame,
+                        enum guessing guessing, struct caller *caller)
+{
+    const struct arch *arch = space->arch;
+    uint64_t sp = frame_sp(arch, frame);
+    uint64_t address = lookup_address(frame->pc, frame->pc_is_exact);
+    uint64_t least_distance = LONGEST_SOUGHT_FUNCTION;
+    uint64_t reach = guessing == MAY_SCAN ? LARGEST_SOUGHT_FRAME : LARGEST_QUICKLY_SOUGHT_FRAME;
+    bool is_found = false;
+    uint64_t word;
+    for (uint64_t place = sp; place - sp < reach && space_read_word(space, place, &word);
+         place += arch->address_size) {
+        uint8_t code[CODE_WINDOW];
+        uint64_t function = callee_of(space, word, code);
+        if (function && address - function < least_distance) {
+            least_distance = address - function;
+            is_found = !arch->sets_up_frame(code);
+            *caller = (struct caller){word, place, place + arch->address_size, CLEW_FOUND_BY_SCAN};
+        }
+    }
+    return is_found;
 }
 
 static clew_end follow_frame_pointer(struct address_space *space, struct frame *frame)
@@ -118,12 +181,27 @@ static clew_end follow_frame_pointer(struct address_space *space, struct frame *
     return end;
 }
 
-clew_end guess_caller(struct address_space *space, struct frame *frame, enum code_kind kind)
+/* Every stack on musl ends in its start-up code, and a quick walk cannot search there each time. */
+static bool may_seek(const struct arch *arch, const struct frame *frame, enum guessing guessing)
+{
+    return arch->jump_at &&
+           (guessing == MAY_SCAN || frame->pc_is_exact || frame->found_by == CLEW_FOUND_BY_LEAF ||
+            frame->found_by == CLEW_FOUND_BY_SCAN);
+}
+
+clew_end guess_caller(struct address_space *space, struct frame *frame, enum code_kind kind,
+                      enum guessing guessing)
 {
     struct caller caller;
     if (frame->pc_is_exact && guess_leaf(space, frame, kind, &caller))
         return frame_become(space, frame, caller);
-    return follow_frame_pointer(space, frame);
+    if (kind == NOT_CODE || !may_seek(space->arch, frame, guessing) ||
+        !seek_caller(space, frame, guessing, &caller))
+        return follow_frame_pointer(space, frame);
+    clew_end end = frame_become(space, frame, caller);
+    if (!end)
+        frame->registers.known = slot_bit(space->arch->stack_pointer);
+    return end;
 }
 
 /* The first place of a return address whose call is of that kind, and may lead to `function`. */

@@ -7,7 +7,8 @@
 #include "unwind/rule.h"
 
 /* For a frame with no FDE. */
-clew_end guess_caller(struct address_space *space, struct frame *frame, enum code_kind kind);
+clew_end guess_caller(struct address_space *space, struct frame *frame, enum code_kind kind,
+                      enum guessing guessing);
 
 /* For a frame whose rule needs the frame pointer, when only the stack pointer is known. */
 clew_end guess_by_scanning(struct address_space *space, struct frame *frame,

@@ -8,7 +8,7 @@ static clew_end apply(const struct rule *rule, struct address_space *space, stru
                       enum guessing guessing)
 {
     clew_end end = rule_apply(rule, space, frame);
-    if (UNLIKELY(end == CLEW_END_UNKNOWN_REGISTER) && guessing == MAY_SCAN)
+    if (UNLIKELY(end == CLEW_END_UNKNOWN_REGISTER) && guessing != NEVER_GUESS)
         return guess_by_scanning(space, frame, rule);
     return end;
 }
@@ -62,7 +62,7 @@ static NEVER_INLINE clew_end step_by_tables(struct address_space *space, struct 
     if (description.kind == CODE_WITH_FDE)
         return row_apply(&description.row, &description.info, space, frame);
     return guessing == NEVER_GUESS ? CLEW_END_NO_UNWIND_INFO
-                                   : guess_caller(space, frame, description.kind);
+                                   : guess_caller(space, frame, description.kind, guessing);
 }
 
 clew_end frame_step(struct address_space *space, struct frame *frame, enum guessing guessing)

@@ -64,8 +64,7 @@ uint64_t _Unwind_GetGR(struct unwind_context *context, int number)
 }
 
 /* libgcc installs a register from the place where it was saved, so that is what must change. */
-__attribute__((no_sanitize("address"))) void _Unwind_SetGR(struct unwind_context *context,
-                                                           int number, uint64_t value)
+UNSANITIZED void _Unwind_SetGR(struct unwind_context *context, int number, uint64_t value)
 {
     if ((unsigned)number >= CONTEXT_COLUMNS)
         return;

@@ -48,7 +48,8 @@ def take_turns(
     for _ in range(rounds):
         for name, command in commands.items():
             costs[name].append(cost(output_of(command)))
-    return {name: Measure(min(costs[name]), measure(setup, c).peak_mb) for name, c in commands.items()}
+    peaks = {name: measure(setup, command).peak_mb for name, command in commands.items()}
+    return {name: Measure(min(costs[name]), peaks[name]) for name in commands}
 
 
 def totals(output: str) -> dict[str, int]:

@@ -39,6 +39,7 @@ def rows(setup: Setup) -> Iterator[Row]:
             job = "throw" if threads == 1 else "throw, on two threads at once"
             yield Row(job, f"depth {depth}", results, "µs")
     for count, job in (30_000, "throw, ten times from each"), (3000, "throw, once from each"):
-        yield Row(job, "3,000 places, depth 3", race_throws(setup, program, "places", 1, count), "µs")
+        results = race_throws(setup, program, "places", 1, count)
+        yield Row(job, "3,000 places, depth 3", results, "µs")
     for depth in 1, 10:
         yield Row("first throw", f"depth {depth}", race_throws(setup, program, depth, 1, 1), "µs")

@@ -52,7 +52,8 @@ class Host:
         common = ["-O2", "-D_GNU_SOURCE", f"-I{ROOT / 'include'}", "-pthread", *self.flags]
         if not SANITIZERS or self.libraries != BUILD or "-shared" in options:
             return build(output, compiler, *common, INPROCESS / source, *options)
-        return build(output, compiler, "-lasan", *common, INPROCESS / source, *options, "-lubsan")
+        runtimes = ["-Wl,--no-as-needed", "-lasan", "-lubsan"]
+        return build(output, compiler, *runtimes, *common, INPROCESS / source, *options)
 
     def client(self, output, source, *options):
         return self.compile(output, source, *options, self.libraries / "libclew.a")

@@ -48,6 +48,13 @@ def test_pcs_are_the_compilers_and_glibcs(program, host, scenario):
     assert host.passes(program(host, "walks.c"), scenario)
 
 
+@on(GLIBC, MUSL)
+def test_loader_run_as_a_command(program, host):
+    walks = program(host, "walks.c")
+    loader = re.search(r"interpreter: (.*)\]", run("readelf", "-l", walks).stdout)[1]
+    assert host.passes(loader, walks, "nested_signals")
+
+
 @on(GLIBC, STATIC, AARCH64)
 def test_makecontext_fibers(program, host):
     assert host.passes(program(host, "walks.c"), "fibers")

@@ -114,6 +114,9 @@ static bool find_library(const struct link_map *first, uint64_t address, struct 
            image_from_header(nearest.l_addr, nearest.l_name, image);
 }
 
+/* When musl's loader is run as a command, the "main program" is the loader, and only this tells. */
+extern const struct r_debug *_dl_debug_addr __attribute__((weak));
+
 /* The list that the loader keeps for debuggers; NULL in a static program. */
 static const struct link_map *first_library(const struct image *program)
 {
@@ -122,6 +125,8 @@ static const struct link_map *first_library(const struct image *program)
         dynamic ? (const struct r_debug *)dynamic_value(
                       (const ElfW(Dyn) *)(program->bias + dynamic->p_vaddr), DT_DEBUG)
                 : NULL;
+    if (!debug && &_dl_debug_addr)
+        debug = _dl_debug_addr;
     return debug ? debug->r_map : NULL;
 }
 

@@ -15,6 +15,9 @@ static __thread int depth;
 static __thread uint64_t seed = 1;
 static bool asks_glibc = true;
 
+/* glibc's own name for it, which no sanitizer intercepts. */
+int __backtrace(void **pcs, int capacity);
+
 #define ENTER() (returns[depth++] = __builtin_return_address(0))
 
 static NOINLINE void check_stack(void)
@@ -35,7 +38,7 @@ static NOINLINE void check_stack(void)
 #ifdef __GLIBC__
     CHECK(end == CLEW_END_OUTERMOST || !asks_glibc);
     CHECK(!asks_glibc ||
-          (backtrace(others, MOST_PCS) == count && same_pcs(pcs + 1, others + 1, count - 1)));
+          (__backtrace(others, MOST_PCS) == count && same_pcs(pcs + 1, others + 1, count - 1)));
 #else
     CHECK(end != CLEW_END_NONE);
 #endif
@@ -92,7 +95,7 @@ static NOINLINE void wander(int fuel)
     ENTER();
     if (next_random(&seed) % 2)
         check_stack();
-    for (int calls = fuel ? 1 + next_random(&seed) % 2 : 0; calls; calls--)
+    for (uint64_t calls = fuel ? 1 + next_random(&seed) % 2 : 0; calls; calls--)
         frames[next_random(&seed) % COUNT_OF(frames)](fuel - 1);
     depth--;
 }
@@ -198,8 +201,10 @@ static char *alternate_stack;
 
 static void signals_on_alternate_stack(void)
 {
-    CHECK(sigaltstack(&(stack_t){.ss_sp = alternate_stack, .ss_size = STACK_SIZE}, NULL) == 0);
+    stack_t earlier;
+    CHECK(sigaltstack(&(stack_t){.ss_sp = alternate_stack, .ss_size = STACK_SIZE}, &earlier) == 0);
     nested_signals();
+    sigaltstack(&earlier, NULL);
 }
 
 static void alternate_stack_above_and_below(void)

@@ -97,6 +97,11 @@ def test_frames_registered_as_libgcc_and_as_llvm_mean_it(throws, host):
     assert with_clew(host, throws(host), "registered_in_each_way").stdout == "ok\n"
 
 
+def test_throw_through_code_registered_with_libclew(throws):
+    done = with_clew(GLIBC, throws(GLIBC), BUILD / "libclew.so", "registry_is_shared_with_libclew")
+    assert done.stdout == "ok\n"
+
+
 def test_warm_throw_writes_nothing_shared(throws):
     assert with_clew(GLIBC, throws(GLIBC), "warm_throw_writes_nothing_shared").stdout == "ok\n"
 

@@ -252,6 +252,15 @@ static void threads_end_through_jit_code()
     threads_exit_and_are_cancelled();
 }
 
+static void registry_is_shared_with_libclew()
+{
+    void *libclew = dlopen(arguments[1], RTLD_NOW);
+    auto add = reinterpret_cast<decltype(&clew_jit_register)>(dlsym(libclew, "clew_jit_register"));
+    jit_tables tables;
+    jit_function *function = jit_make(jit_map(1), &tables, 0);
+    CHECK(add(&tables, sizeof tables, nullptr, 0, nullptr) && catches_through(function));
+}
+
 static int protect_unwinder(dl_phdr_info *image, size_t, void *protection)
 {
     for (int i = 0; strstr(image->dlpi_name, "libclew-eh") && i < image->dlpi_phnum; i++) {
@@ -293,6 +302,7 @@ int main(int argc, char **argv)
         SCENARIO(frames_as_the_accessors_show_them),
         SCENARIO(registered_in_each_way),
         SCENARIO(threads_end_through_jit_code),
+        SCENARIO(registry_is_shared_with_libclew),
         SCENARIO(warm_throw_writes_nothing_shared),
     };
     arguments = argv;

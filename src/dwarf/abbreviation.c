@@ -65,6 +65,8 @@ static void parse_table(struct dwarf *dwarf, uint64_t offset, struct abbreviatio
             VECTOR_PUSH(&dense, next);
             continue;
         }
+        if (code <= dense.count || table_get(&table->sparse, code))
+            dwarf_forgive(dwarf, DEBUG_ABBREV, offset, "the table defines an abbreviation twice");
         struct abbreviation *kept = arena_copy(&work->keep, &next, sizeof next);
         if (kept)
             table_put(&table->sparse, code, kept, &work->keep);

@@ -2,9 +2,6 @@
 
 #include "dwarf/line_header.h"
 
-/* Compilers need four at most; more is a cycle. */
-#define MOST_ORIGINS 16
-
 static struct inherited *slot_for(struct declaration *declaration, uint64_t attribute)
 {
     switch (attribute) {
@@ -34,7 +31,7 @@ struct declaration die_declaration(struct die die, struct workspace *work)
             struct inherited *slot = slot_for(&declaration, next.name);
             if (slot && !slot->unit)
                 *slot = (struct inherited){die.unit, next.value};
-            else if (next.name == DW_AT_abstract_origin || next.name == DW_AT_specification)
+            else if (is_origin(next.name))
                 origin = next.value;
         }
         if (!value_die(die.unit, origin, work, &die))

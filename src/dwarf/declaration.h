@@ -3,6 +3,16 @@
 
 #include "dwarf/die.h"
 
+/* Compilers need four at most; more is a cycle. */
+#define MOST_ORIGINS 16
+
+/* Whether the attribute refers to a DIE from which its own inherits. */
+static inline bool is_origin(uint64_t attribute)
+{
+    return attribute == DW_AT_abstract_origin || attribute == DW_AT_specification ||
+           attribute == DW_AT_signature;
+}
+
 /* An attribute, and the unit by whose tables it is to be read. */
 struct inherited {
     struct unit *unit;
@@ -17,7 +27,7 @@ struct declaration {
     struct inherited type;
 };
 
-/* Follows DW_AT_abstract_origin and DW_AT_specification. The nearest of each attribute wins. */
+/* Follows the DIE's origins. The nearest of each attribute wins. */
 struct declaration die_declaration(struct die die, struct workspace *work);
 
 /* Empty if no DIE starts at that offset of `unit`. */

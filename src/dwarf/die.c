@@ -1,5 +1,7 @@
 #include "dwarf/die.h"
 
+#include "dwarf/type_units.h"
+
 bool die_at(struct unit *unit, uint64_t offset, struct workspace *work, struct die *die)
 {
     if (!unit_load(unit, work))
@@ -9,7 +11,7 @@ bool die_at(struct unit *unit, uint64_t offset, struct workspace *work, struct d
     *die = (struct die){unit, abbreviation_for(unit->abbreviations, code), offset, cursor.at};
     if (offset >= unit->root_offset && die->abbreviation)
         return true;
-    dwarf_complain(unit->dwarf, DEBUG_INFO, offset, "no DIE starts where one is referred to");
+    dwarf_complain(unit->dwarf, unit->section, offset, "no DIE starts where one is referred to");
     return false;
 }
 
@@ -76,6 +78,8 @@ bool value_address(struct unit *unit, struct value value, uint64_t *address)
     if (value.class != VALUE_ADDRESS_INDEX && value.class != VALUE_ADDRESS_INDEX_PLUS)
         return false;
     const struct unit *home = unit_home(unit);
+    if (home->dwarf->is_split) /* read without its program, which has the addresses */
+        return false;
     bool found = dwarf_table_entry(home->dwarf, DEBUG_ADDR, home->addresses_base,
                                    (uint32_t)value.number, home->encoding.address_size, address);
     *address += value.number >> 32;
@@ -98,11 +102,14 @@ bool value_die(struct unit *unit, struct value value, struct workspace *work, st
     case VALUE_UNIT_REFERENCE:
         return die_at(unit, unit->offset + value.number, work, die);
     case VALUE_FILE_REFERENCE:
-        if (value.number >= unit->offset && value.number < unit->end)
+        if (unit->section == DEBUG_INFO && value.number >= unit->offset && value.number < unit->end)
             return die_at(unit, value.number, work, die);
         return die_in_file(dwarf, value.number, work, die);
     case VALUE_SUPPLEMENT_REFERENCE:
         return die_in_file(dwarf->links->supplement(dwarf, work), value.number, work, die);
+    case VALUE_SIGNATURE:
+        unit = type_unit_signed(unit, value.number, work);
+        return unit && die_at(unit, unit->type_offset, work, die);
     default:
         return false;
     }

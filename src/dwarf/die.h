@@ -10,11 +10,12 @@ struct die {
     const uint8_t *values;
 };
 
-/* The DIE at an offset of .debug_info that lies in `unit`. */
+/* The DIE at an offset of its section that lies in `unit`. */
 bool die_at(struct unit *unit, uint64_t offset, struct workspace *work, struct die *die);
 
 struct attribute {
     uint64_t name;
+    uint64_t form;
     struct value value;
 };
 
@@ -46,6 +47,7 @@ static ALWAYS_INLINE bool attributes_next(struct attributes *attributes, struct 
         return false;
     struct form form = form_lookup(attributes->forms, spec.form);
     next->name = spec.name;
+    next->form = spec.form;
     next->value = form_read(&attributes->values, form, attributes->forms);
     if (form.layout == 0)
         next->value.number = (uint64_t)spec.constant;
@@ -81,3 +83,16 @@ static inline struct cursor value_block(const struct unit *unit, struct value va
 /* Entry `index` of the table at `base` in one of `dwarf`'s sections. */
 bool dwarf_table_entry(struct dwarf *dwarf, enum dwarf_section section, uint64_t base,
                        uint64_t index, size_t entry_size, uint64_t *entry);
+
+/* An address in a list of ranges or locations. */
+static ALWAYS_INLINE uint64_t read_list_address(struct unit *unit, struct cursor *cursor,
+                                                bool by_index)
+{
+    if (!by_index)
+        return cursor_uint(cursor, unit->encoding.address_size);
+    uint64_t address = 0;
+    struct value index = {.class = VALUE_ADDRESS_INDEX, .number = cursor_uleb(cursor)};
+    if (!value_address(unit, index, &address) && !unit_home(unit)->dwarf->is_split)
+        cursor_fail(cursor);
+    return address;
+}

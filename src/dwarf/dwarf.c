@@ -1,29 +1,54 @@
 #include "dwarf/dwarf.h"
 
+/* Bounds the memory that a file of noise can take. */
+#define MOST_FLAWS 100000
+
 const char *dwarf_section_name(enum dwarf_section section, bool is_split)
 {
 #define AS_NAMES(id, name) [id] = {name, name ".dwo"},
     static const char *const names[][2] = {DWARF_SECTIONS(AS_NAMES)};
 #undef AS_NAMES
-    return names[section][is_split && section != DEBUG_CU_INDEX];
+    return names[section][is_split && section != DEBUG_CU_INDEX && section != DEBUG_TU_INDEX];
 }
 
 void dwarf_release(struct dwarf *dwarf)
 {
     for (size_t i = 0; i < DWARF_SECTION_COUNT; i++)
         section_release(&dwarf->sections[i]);
+    arena_release(&dwarf->flaws.arena);
+}
+
+static clew_error record_flaw(struct dwarf *dwarf, enum dwarf_section section, uint64_t offset,
+                              const char *what)
+{
+    const struct section *damaged = &dwarf->sections[section];
+    const char *failure = damaged->failure;
+    clew_error flaw = {
+        .status = CLEW_ERROR_CORRUPT,
+        .what = failure ? failure : what,
+        .path = dwarf->path,
+        .section = damaged->name,
+        .offset = failure ? damaged->ready : offset,
+    };
+    uint64_t key = hash_bytes(hash_word(section, flaw.offset), span_of_string(flaw.what));
+    struct flaw_list *flaws = &dwarf->flaws;
+    lock_acquire(&flaws->lock);
+    flaws->errors.arena = &flaws->arena;
+    if (flaws->errors.count < MOST_FLAWS && !table_get(&flaws->seen, key) &&
+        table_put(&flaws->seen, key, flaws, &flaws->arena))
+        VECTOR_PUSH(&flaws->errors, flaw);
+    lock_release(&flaws->lock);
+    return flaw;
 }
 
 void dwarf_complain(struct dwarf *dwarf, enum dwarf_section section, uint64_t offset,
                     const char *what)
 {
-    const struct section *damaged = &dwarf->sections[section];
-    const char *failure = damaged->failure;
-    problem_note(dwarf->problems, (clew_error){
-                                      .status = CLEW_ERROR_CORRUPT,
-                                      .what = failure ? failure : what,
-                                      .path = dwarf->path,
-                                      .section = damaged->name,
-                                      .offset = failure ? damaged->ready : offset,
-                                  });
+    problem_note(dwarf->problems, record_flaw(dwarf, section, offset, what));
+}
+
+void dwarf_forgive(struct dwarf *dwarf, enum dwarf_section section, uint64_t offset,
+                   const char *what)
+{
+    record_flaw(dwarf, section, offset, what);
 }

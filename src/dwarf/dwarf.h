@@ -24,7 +24,9 @@
     X(DEBUG_ARANGES, ".debug_aranges")         \
     X(DEBUG_CU_INDEX, ".debug_cu_index")       \
     X(DEBUG_LOC, ".debug_loc")                 \
-    X(DEBUG_LOCLISTS, ".debug_loclists")
+    X(DEBUG_LOCLISTS, ".debug_loclists")       \
+    X(DEBUG_TYPES, ".debug_types")             \
+    X(DEBUG_TU_INDEX, ".debug_tu_index")
 
 enum dwarf_section {
 #define AS_ENUMERATOR(id, name) id,
@@ -61,6 +63,14 @@ struct unit_map {
     size_t slot_count;
 };
 
+/* All that was found wrong with one file so far, each thing once. */
+struct flaw_list {
+    struct lock lock;
+    struct arena arena;
+    struct table seen;
+    struct vector errors; /* of clew_error */
+};
+
 struct dwarf {
     /* The loader fills these in, and zeroes the rest. */
     struct section sections[DWARF_SECTION_COUNT];
@@ -68,6 +78,9 @@ struct dwarf {
     const struct dwarf_links *links;
     const char *path;
     struct problem_log *problems;
+    bool is_split; /* a .dwo or .dwp file */
+
+    struct flaw_list flaws;
 
     struct lock lock; /* of the two tables */
     struct table units;
@@ -82,6 +95,10 @@ struct dwarf {
 
     struct once globals_once;
     const struct global_index *globals;
+
+    struct once type_units_once;
+    struct vector type_units; /* of struct unit *: see dwarf/type_units.h */
+    struct table by_signature;
 };
 
 void dwarf_release(struct dwarf *dwarf);
@@ -89,6 +106,10 @@ void dwarf_release(struct dwarf *dwarf);
 /* Notes damage at an offset. If the section failed to decompress, that is noted in its place. */
 void dwarf_complain(struct dwarf *dwarf, enum dwarf_section section, uint64_t offset,
                     const char *what);
+
+/* Notes a breach of the standard that is no reason to warn the user: only `flaws` gets it. */
+void dwarf_forgive(struct dwarf *dwarf, enum dwarf_section section, uint64_t offset,
+                   const char *what);
 
 static inline bool dwarf_is_live_code(const struct dwarf *dwarf, uint64_t address)
 {

@@ -17,8 +17,7 @@ struct global_index {
     size_t count;
 };
 
-/* 0 if the variable has no fixed address, or the linker dropped it. */
-static uint64_t fixed_address(const struct die *variable)
+uint64_t fixed_address(const struct die *variable)
 {
     struct unit *unit = variable->unit;
     struct cursor location = value_block(unit, die_attribute(variable, DW_AT_location));

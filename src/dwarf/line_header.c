@@ -83,7 +83,8 @@ static bool read_header(struct line_header *header, struct workspace *work)
     cursor_skip(&header->program, header_length);
 
     header->instruction_size = cursor_u8(&cursor);
-    cursor_skip(&cursor, version >= 4 ? 2 : 1); /* operations per VLIW instruction, is_stmt */
+    cursor_skip(&cursor, version >= 4); /* operations per VLIW instruction */
+    header->default_is_statement = cursor_u8(&cursor) != 0;
     header->line_base = (int8_t)cursor_u8(&cursor);
     header->line_range = cursor_u8(&cursor);
     header->opcode_base = cursor_u8(&cursor);

@@ -14,6 +14,7 @@ struct line_header {
     struct cursor program;
     struct encoding encoding;
     uint8_t instruction_size;
+    bool default_is_statement;
     int8_t line_base;
     uint8_t line_range;
     uint8_t opcode_base;

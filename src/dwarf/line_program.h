@@ -13,6 +13,14 @@ struct line_row {
 
 #define FIRST_LINE_ROW ((struct line_row){.file = 1, .line = 1})
 
+/* The rest of the state, which symbolizing has no use for. */
+struct line_marks {
+    bool is_statement;
+    bool starts_block;
+    bool ends_prologue;
+    bool starts_epilogue;
+};
+
 enum line_event {
     LINE_ROW,
     LINE_SEQUENCE_END, /* `address` is past the sequence; go on from FIRST_LINE_ROW */
@@ -39,12 +47,14 @@ static ALWAYS_INLINE bool line_run_extended(struct cursor *program, struct line_
     return opcode == DW_LNE_end_sequence;
 }
 
-/* Runs up to the next row. `row` holds the one before. */
-static ALWAYS_INLINE enum line_event line_run(const struct line_header *header,
-                                              const struct line_advances *advances,
-                                              struct cursor *program, struct line_row *row)
+/* Runs up to the next row. `row` and `marks` hold the one before. */
+static ALWAYS_INLINE enum line_event line_run_marked(const struct line_header *header,
+                                                     const struct line_advances *advances,
+                                                     struct cursor *program, struct line_row *row,
+                                                     struct line_marks *marks)
 {
     row->discriminator = 0;
+    *marks = (struct line_marks){.is_statement = marks->is_statement};
     while (!cursor_at_end(program)) {
         uint8_t opcode = cursor_u8(program);
         if (opcode >= header->opcode_base) {
@@ -72,7 +82,16 @@ static ALWAYS_INLINE enum line_event line_run(const struct line_header *header,
             row->column = (uint32_t)cursor_uleb(program);
             break;
         case DW_LNS_negate_stmt:
+            marks->is_statement = !marks->is_statement;
+            break;
+        case DW_LNS_set_basic_block:
+            marks->starts_block = true;
+            break;
         case DW_LNS_set_prologue_end:
+            marks->ends_prologue = true;
+            break;
+        case DW_LNS_set_epilogue_begin:
+            marks->starts_epilogue = true;
             break;
         case DW_LNS_const_add_pc:
             row->address += advances->address[UINT8_MAX];
@@ -86,4 +105,11 @@ static ALWAYS_INLINE enum line_event line_run(const struct line_header *header,
         }
     }
     return LINE_PROGRAM_END;
+}
+
+static ALWAYS_INLINE enum line_event line_run(const struct line_header *header,
+                                              const struct line_advances *advances,
+                                              struct cursor *program, struct line_row *row)
+{
+    return line_run_marked(header, advances, program, row, &(struct line_marks){0});
 }

@@ -45,10 +45,12 @@ static unsigned base_register_operation(const struct die *function)
 bool local_frame_offset(const struct die *variable, const struct die *function,
                         struct workspace *work, int64_t *offset)
 {
+    (void)work;
     unsigned from_register = base_register_operation(function);
     struct location_list list =
-        location_list_open(variable->unit, die_attribute(variable, DW_AT_location), work);
-    for (struct cursor expression; location_list_next(&list, &expression);) {
+        location_list_open(variable->unit, die_attribute(variable, DW_AT_location));
+    for (struct location next; location_list_next(&list, &next);) {
+        struct cursor expression = next.expression;
         unsigned operation = cursor_u8(&expression);
         int64_t found = cursor_sleb(&expression);
         /* The slot may hold the variable's address, as it does for an array of Fortran's. */

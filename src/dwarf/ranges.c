@@ -17,6 +17,10 @@ static bool is_live(const struct collector *collector, uint64_t address)
 
 static void add(const struct collector *collector, uint64_t start, uint64_t end)
 {
+    struct unit *unit = collector->unit;
+    if (start > end && is_live(collector, start))
+        dwarf_forgive(unit->dwarf, unit->section, unit->offset,
+                      "a range of the unit ends before it starts");
     if (start < end && is_live(collector, start))
         range_map_add(collector->entries, (struct range){start, end}, collector->value);
 }
@@ -57,17 +61,6 @@ static void collect_version_4_list(struct collector *collector, uint64_t offset)
         dwarf_complain(dwarf, DEBUG_RANGES, offset, "the range list is cut short");
 }
 
-static ALWAYS_INLINE uint64_t read_address(struct unit *unit, struct cursor *cursor, bool by_index)
-{
-    if (!by_index)
-        return cursor_uint(cursor, unit->encoding.address_size);
-    uint64_t address = 0;
-    struct value index = {.class = VALUE_ADDRESS_INDEX, .number = cursor_uleb(cursor)};
-    if (!value_address(unit, index, &address))
-        cursor_fail(cursor);
-    return address;
-}
-
 static void collect_version_5_list(struct collector *collector, uint64_t offset)
 {
     struct unit *unit = collector->unit;
@@ -82,16 +75,16 @@ static void collect_version_5_list(struct collector *collector, uint64_t offset)
             break;
         case DW_RLE_base_address:
         case DW_RLE_base_addressx:
-            set_base(collector, read_address(unit, &cursor, kind == DW_RLE_base_addressx));
+            set_base(collector, read_list_address(unit, &cursor, kind == DW_RLE_base_addressx));
             break;
         case DW_RLE_start_end:
         case DW_RLE_startx_endx:
-            start = read_address(unit, &cursor, kind == DW_RLE_startx_endx);
-            add(collector, start, read_address(unit, &cursor, kind == DW_RLE_startx_endx));
+            start = read_list_address(unit, &cursor, kind == DW_RLE_startx_endx);
+            add(collector, start, read_list_address(unit, &cursor, kind == DW_RLE_startx_endx));
             break;
         case DW_RLE_start_length:
         case DW_RLE_startx_length:
-            start = read_address(unit, &cursor, kind == DW_RLE_startx_length);
+            start = read_list_address(unit, &cursor, kind == DW_RLE_startx_length);
             add(collector, start, start + cursor_uleb(&cursor));
             break;
         default:

@@ -1,21 +1,43 @@
 #include "dwarf/split.h"
 
-/* Where one unit's parts start in the sections of a package. All 0 in a .dwo. */
-struct contributions {
-    uint64_t info;
-    uint64_t abbreviations;
-    uint64_t string_offsets;
-    uint64_t range_lists;
+/* A .debug_cu_index or .debug_tu_index. */
+struct package_index {
+    struct dwarf *file;
+    enum dwarf_section section;
+    bool is_gnu;
+    uint32_t slot_count;
+    struct cursor ids;
+    struct cursor rows;
+    struct cursor columns;
+    struct cursor offsets;
 };
 
+static struct package_index open_index(struct dwarf *file, enum dwarf_section id)
+{
+    struct section *section = &file->sections[id];
+    struct cursor cursor = cursor_over(section_whole(section), section->big_endian);
+    struct package_index index = {.file = file, .section = id, .is_gnu = cursor_u32(&cursor) == 2};
+    uint32_t column_count = cursor_u32(&cursor);
+    cursor_skip(&cursor, 4); /* unit count */
+    index.slot_count = cursor_u32(&cursor);
+    index.ids = cursor_take(&cursor, 8 * (uint64_t)index.slot_count);
+    index.rows = cursor_take(&cursor, 4 * (uint64_t)index.slot_count);
+    index.columns = cursor_take(&cursor, 4 * (uint64_t)column_count);
+    index.offsets = cursor;
+    if (cursor.failed)
+        dwarf_complain(file, id, 0, "the package's index is cut short");
+    return index;
+}
+
 /* Returns the id's row, counted from 1, or 0. The probing is that of DWARF 5, section 7.3.5.3. */
-static uint32_t find_row(struct cursor ids, struct cursor rows, uint32_t slot_count, uint64_t id)
+static uint32_t find_row(const struct package_index *index, uint64_t id)
 {
     uint64_t step = id >> 32 | 1;
-    for (uint64_t tried = 0, slot = id; tried < slot_count; tried++, slot += step) {
-        slot &= slot_count - 1;
-        struct cursor id_at = cursor_at(cursor_rest(&ids), 8 * slot, ids.big_endian);
-        struct cursor row_at = cursor_at(cursor_rest(&rows), 4 * slot, rows.big_endian);
+    for (uint64_t tried = 0, slot = id; tried < index->slot_count; tried++, slot += step) {
+        slot &= index->slot_count - 1;
+        struct cursor id_at = cursor_at(cursor_rest(&index->ids), 8 * slot, index->ids.big_endian);
+        struct cursor row_at =
+            cursor_at(cursor_rest(&index->rows), 4 * slot, index->rows.big_endian);
         uint32_t row = cursor_u32(&row_at);
         if (row == 0 || cursor_u64(&id_at) == id)
             return row;
@@ -23,57 +45,54 @@ static uint32_t find_row(struct cursor ids, struct cursor rows, uint32_t slot_co
     return 0;
 }
 
-static bool find_in_package(struct dwarf *file, uint64_t id, struct contributions *found)
+/* Tells the unit where its parts start in the package's sections. */
+static bool place_in_package(struct package_index index, uint32_t row, struct unit *unit)
 {
-    struct section *section = &file->sections[DEBUG_CU_INDEX];
-    struct cursor index = cursor_over(section_whole(section), section->big_endian);
-    bool is_gnu = cursor_u32(&index) == 2;
-    uint32_t column_count = cursor_u32(&index);
-    cursor_skip(&index, 4); /* unit count */
-    uint32_t slot_count = cursor_u32(&index);
-    struct cursor ids = cursor_take(&index, 8 * (uint64_t)slot_count);
-    struct cursor rows = cursor_take(&index, 4 * (uint64_t)slot_count);
-    struct cursor columns = cursor_take(&index, 4 * (uint64_t)column_count);
-    uint32_t row = find_row(ids, rows, slot_count, id);
-    if (row)
-        cursor_skip(&index, 4 * (uint64_t)column_count * (row - 1));
-    while (row && !cursor_at_end(&columns)) {
-        uint32_t column = cursor_u32(&columns);
-        uint32_t offset = cursor_u32(&index);
-        if (column == DW_SECT_INFO)
-            found->info = offset;
+    if (row == 0)
+        return false;
+    cursor_skip(&index.offsets, cursor_left(&index.columns) * (uint64_t)(row - 1));
+    while (!cursor_at_end(&index.columns)) {
+        uint32_t column = cursor_u32(&index.columns);
+        uint32_t offset = cursor_u32(&index.offsets);
+        if (column == DW_SECT_TYPES && index.section == DEBUG_TU_INDEX)
+            unit->section = DEBUG_TYPES;
+        if (column == (unit->section == DEBUG_TYPES ? DW_SECT_TYPES : DW_SECT_INFO))
+            unit->offset = offset;
         else if (column == DW_SECT_ABBREV)
-            found->abbreviations = offset;
+            unit->abbreviations_offset = offset;
+        else if (column == DW_SECT_LINE)
+            unit->package_lines_offset = offset;
+        else if (column == DW_SECT_LOCLISTS)
+            unit->package_location_lists_offset = offset;
         else if (column == DW_SECT_STR_OFFSETS)
-            found->string_offsets = offset;
-        else if (column == DW_SECT_RNGLISTS && !is_gnu)
-            found->range_lists = offset;
+            unit->string_offsets_base = offset;
+        else if (column == DW_SECT_RNGLISTS && !index.is_gnu)
+            unit->package_range_lists_offset = offset;
     }
-    if (index.failed)
-        dwarf_complain(file, DEBUG_CU_INDEX, 0, "the package's index is cut short");
-    return row && !index.failed;
+    if (index.offsets.failed)
+        dwarf_complain(index.file, index.section, 0, "the package's index is cut short");
+    return !index.offsets.failed;
 }
 
-static struct unit *open_if_wanted(struct dwarf *file, const struct contributions *starts,
-                                   struct unit *skeleton, struct workspace *work)
+void package_list_units(struct dwarf *file, enum dwarf_section section, struct vector *units,
+                        struct workspace *work)
 {
-    struct unit unit = {
-        .dwarf = file,
-        .offset = starts->info,
-        .abbreviations_offset = starts->abbreviations,
-        .string_offsets_base = starts->string_offsets,
-        .package_range_lists_offset = starts->range_lists,
-        .skeleton = skeleton,
-    };
-    if (!unit_read_header(&unit) || unit.type == DW_UT_split_type)
-        return NULL;
-    if (unit.encoding.version == 5) {
-        /* A split unit states no bases: its tables start right after their headers. */
-        uint64_t length_size = unit.encoding.offset_size == 8 ? 12 : 4;
-        unit.string_offsets_base += length_size + 4;
-        unit.range_lists_base = starts->range_lists + length_size + 8;
+    struct package_index index = open_index(file, section);
+    while (!cursor_at_end(&index.rows)) {
+        struct unit unit = {.dwarf = file};
+        if (!place_in_package(index, cursor_u32(&index.rows), &unit) || !unit_read_header(&unit) ||
+            !unit_read_root(&unit))
+            continue;
+        void *kept = arena_copy(&work->keep, &unit, sizeof unit);
+        if (kept)
+            VECTOR_PUSH(units, kept);
     }
-    if (!unit_read_root(&unit) || unit.split_id != skeleton->split_id)
+}
+
+static struct unit *open_if_wanted(struct unit unit, struct workspace *work)
+{
+    if (!unit_read_header(&unit) || unit_is_of_a_type(&unit) || !unit_read_root(&unit) ||
+        unit.split_id != unit.skeleton->split_id)
         return NULL;
     return arena_copy(&work->keep, &unit, sizeof unit);
 }
@@ -91,14 +110,15 @@ static void borrow_range_lists(struct unit *unit)
 
 struct unit *split_unit_in(struct dwarf *file, struct unit *skeleton, struct workspace *work)
 {
-    struct contributions starts = {0};
-    if (file->sections[DEBUG_CU_INDEX].size)
-        return find_in_package(file, skeleton->split_id, &starts)
-                   ? open_if_wanted(file, &starts, skeleton, work)
-                   : NULL;
-    for (; starts.info < file->sections[DEBUG_INFO].size;
-         starts.info = unit_skip(file, starts.info)) {
-        struct unit *unit = open_if_wanted(file, &starts, skeleton, work);
+    struct unit place = {.dwarf = file, .skeleton = skeleton};
+    if (file->sections[DEBUG_CU_INDEX].size) {
+        struct package_index index = open_index(file, DEBUG_CU_INDEX);
+        uint32_t row = find_row(&index, skeleton->split_id);
+        return place_in_package(index, row, &place) ? open_if_wanted(place, work) : NULL;
+    }
+    for (; place.offset < file->sections[DEBUG_INFO].size;
+         place.offset = unit_skip(file, place.offset)) {
+        struct unit *unit = open_if_wanted(place, work);
         if (unit) {
             borrow_range_lists(unit);
             return unit;

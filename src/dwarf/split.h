@@ -11,3 +11,7 @@ struct unit *unit_with_dies(struct unit *unit, struct workspace *work);
  * that was loaded for this skeleton alone.
  */
 struct unit *split_unit_in(struct dwarf *file, struct unit *skeleton, struct workspace *work);
+
+/* Adds to a vector of `struct unit *` those that one of a package's two indexes lists. */
+void package_list_units(struct dwarf *file, enum dwarf_section section, struct vector *units,
+                        struct workspace *work);

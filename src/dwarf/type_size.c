@@ -27,7 +27,7 @@ static uint64_t first_index(const struct unit *unit)
     }
 }
 
-static bool dimension_length(const struct die *subrange, uint64_t *length)
+bool dimension_length(const struct die *subrange, uint64_t *length)
 {
     struct value count = die_attribute(subrange, DW_AT_count);
     *length = count.number;
@@ -56,7 +56,10 @@ static bool multiply_by_dimensions(const struct die *array, uint64_t *count)
 
 static bool step_to_inner_type(struct die *type, struct workspace *work)
 {
-    return value_die(type->unit, die_attribute(type, DW_AT_type), work, type);
+    struct value inner = die_attribute(type, DW_AT_signature);
+    if (inner.class == VALUE_NONE)
+        inner = die_attribute(type, DW_AT_type);
+    return value_die(type->unit, inner, work, type);
 }
 
 /* False for a type that takes its size from the one that it wraps. */
@@ -70,6 +73,7 @@ static bool own_size(struct die type, struct workspace *work, uint64_t *size)
     case DW_TAG_pointer_type:
     case DW_TAG_reference_type:
     case DW_TAG_rvalue_reference_type:
+    case DW_TAG_unspecified_type: /* C++'s nullptr_t */
         return true;
     case DW_TAG_ptr_to_member_type:
         /* A pointer to a member function also holds an adjustment of `this`. */
@@ -81,18 +85,26 @@ static bool own_size(struct die type, struct workspace *work, uint64_t *size)
     }
 }
 
+bool type_measure(struct die *type, struct workspace *work, uint64_t *size)
+{
+    for (int i = 0; i < MOST_WRAPPERS; i++) {
+        uint64_t element_size;
+        if (own_size(*type, work, &element_size))
+            return !__builtin_mul_overflow(*size, element_size, size);
+        uint16_t tag = type->abbreviation->tag;
+        struct die inner = *type;
+        if ((tag == DW_TAG_array_type && !multiply_by_dimensions(type, size)) ||
+            tag == DW_TAG_subroutine_type || !step_to_inner_type(&inner, work))
+            return false;
+        *type = inner;
+    }
+    return false;
+}
+
 bool type_size(struct inherited type, struct workspace *work, uint64_t *size)
 {
     struct die die;
-    uint64_t count = 1;
-    bool is_found = type.unit && value_die(type.unit, type.value, work, &die);
-    for (int i = 0; is_found && i < MOST_WRAPPERS; i++) {
-        uint64_t element_size;
-        if (own_size(die, work, &element_size))
-            return !__builtin_mul_overflow(count, element_size, size);
-        if (die.abbreviation->tag == DW_TAG_array_type && !multiply_by_dimensions(&die, &count))
-            return false;
-        is_found = step_to_inner_type(&die, work);
-    }
-    return false;
+    *size = 1;
+    return type.unit && value_die(type.unit, type.value, work, &die) &&
+           type_measure(&die, work, size);
 }

@@ -8,7 +8,7 @@
 
 static bool reject(const struct unit *unit, const char *what)
 {
-    dwarf_complain(unit->dwarf, DEBUG_INFO, unit->offset, what);
+    dwarf_complain(unit->dwarf, unit->section, unit->offset, what);
     return false;
 }
 
@@ -19,20 +19,29 @@ static uint64_t read_unit_end(struct section *info, struct cursor *cursor, uint8
     return cursor->failed || length > info->size - start ? NO_OFFSET : start + length;
 }
 
-uint64_t unit_skip(struct dwarf *dwarf, uint64_t offset)
+uint64_t unit_skip_in(struct dwarf *dwarf, enum dwarf_section section, uint64_t offset)
 {
-    struct section *info = &dwarf->sections[DEBUG_INFO];
+    struct section *info = &dwarf->sections[section];
     struct cursor cursor = section_cursor(info, offset);
     uint8_t offset_size;
     uint64_t end = read_unit_end(info, &cursor, &offset_size);
     if (end == NO_OFFSET)
-        dwarf_complain(dwarf, DEBUG_INFO, offset, "the unit runs past the end of its section");
+        dwarf_complain(dwarf, section, offset, "the unit runs past the end of its section");
     return end;
+}
+
+/* A split unit states no bases: its tables start right after their headers. */
+static void imply_bases(struct unit *unit)
+{
+    uint64_t length_size = unit->encoding.offset_size == 8 ? 12 : 4;
+    unit->string_offsets_base += length_size + 4;
+    unit->range_lists_base = unit->package_range_lists_offset + length_size + 8;
+    unit->location_lists_base = unit->package_location_lists_offset + length_size + 8;
 }
 
 bool unit_read_header(struct unit *unit)
 {
-    struct section *info = &unit->dwarf->sections[DEBUG_INFO];
+    struct section *info = &unit->dwarf->sections[unit->section];
     struct cursor cursor = section_cursor(info, unit->offset);
     struct encoding *encoding = &unit->encoding;
     unit->end = read_unit_end(info, &cursor, &encoding->offset_size);
@@ -45,7 +54,8 @@ bool unit_read_header(struct unit *unit)
         return reject(unit, "the unit's DWARF version is not 2 to 5");
     encoding->version = (uint8_t)version;
 
-    unit->type = version == 5 ? cursor_u8(&cursor) : DW_UT_compile;
+    uint8_t implied_type = unit->section == DEBUG_TYPES ? DW_UT_type : DW_UT_compile;
+    unit->type = version == 5 ? cursor_u8(&cursor) : implied_type;
     if (version == 5)
         encoding->address_size = cursor_u8(&cursor);
     unit->abbreviations_offset += cursor_uint(&cursor, encoding->offset_size);
@@ -53,8 +63,12 @@ bool unit_read_header(struct unit *unit)
         encoding->address_size = cursor_u8(&cursor);
     if (unit->type == DW_UT_skeleton || unit->type == DW_UT_split_compile)
         unit->split_id = cursor_u64(&cursor);
-    else if (unit->type == DW_UT_type || unit->type == DW_UT_split_type)
-        cursor_skip(&cursor, 8 + encoding->offset_size); /* signature, type's offset */
+    if (unit_is_of_a_type(unit)) {
+        unit->signature = cursor_u64(&cursor);
+        unit->type_offset = unit->offset + cursor_uint(&cursor, encoding->offset_size);
+    }
+    if (unit->dwarf->is_split && version == 5)
+        imply_bases(unit);
 
     unit->root_offset = section_offset_of(info, cursor.at);
     if (cursor.failed || unit->root_offset > unit->end || encoding->address_size - 1U >= 8)
@@ -72,7 +86,7 @@ static void take_root_attribute(struct unit *unit, uint64_t name, struct value v
         unit->directory = value;
         break;
     case DW_AT_stmt_list:
-        unit->lines_offset = value.number;
+        unit->lines_offset = unit->package_lines_offset + value.number;
         break;
     case DW_AT_str_offsets_base:
         unit->string_offsets_base = value.number;
@@ -83,6 +97,9 @@ static void take_root_attribute(struct unit *unit, uint64_t name, struct value v
         break;
     case DW_AT_rnglists_base:
         unit->range_lists_base = value.number;
+        break;
+    case DW_AT_loclists_base:
+        unit->location_lists_base = value.number;
         break;
     case DW_AT_GNU_ranges_base:
         unit->split_ranges_base = value.number;
@@ -101,7 +118,7 @@ static void take_root_attribute(struct unit *unit, uint64_t name, struct value v
 
 static bool read_root_within(struct unit *unit, uint64_t size)
 {
-    struct section *info = &unit->dwarf->sections[DEBUG_INFO];
+    struct section *info = &unit->dwarf->sections[unit->section];
     struct cursor cursor = section_slice(info, unit->root_offset, size);
     uint64_t code = cursor_uleb(&cursor);
     if (code == 0)
@@ -186,7 +203,7 @@ bool unit_load(struct unit *unit, struct workspace *work)
 {
     if (once_begin(&unit->abbreviations_once)) {
         struct dwarf *dwarf = unit->dwarf;
-        if (section_prefix(&dwarf->sections[DEBUG_INFO], unit->end).size >= unit->end)
+        if (section_prefix(&dwarf->sections[unit->section], unit->end).size >= unit->end)
             unit->abbreviations =
                 abbreviation_table_at(dwarf, unit->abbreviations_offset, unit->encoding, work);
         else

@@ -1,4 +1,4 @@
-/* Units of .debug_info. Opening one reads its header and root DIE; the rest waits for a reader. */
+/* Units. Opening one reads its header and root DIE; the rest waits for a reader. */
 #pragma once
 
 #include "dwarf/abbreviation.h"
@@ -14,6 +14,7 @@ struct code_attributes {
 
 struct unit {
     struct dwarf *dwarf;
+    enum dwarf_section section; /* DEBUG_INFO, or DEBUG_TYPES for version 4's type units */
     uint64_t offset;
     uint64_t end;
     uint64_t root_offset;
@@ -25,10 +26,14 @@ struct unit {
     uint64_t string_offsets_base;
     uint64_t addresses_base;
     uint64_t range_lists_base;
+    uint64_t location_lists_base;
     uint64_t base_address;
     uint64_t lines_offset; /* or NO_OFFSET */
     struct code_attributes code;
     struct value directory;
+
+    uint64_t signature; /* of a type unit */
+    uint64_t type_offset;
 
     /* Split DWARF. A skeleton names its split unit, which takes addresses and lines from it. */
     struct value split_name;
@@ -36,6 +41,8 @@ struct unit {
     uint64_t
         split_ranges_base; /* GNU's version 4 keeps the split unit's ranges with the skeleton */
     uint64_t package_range_lists_offset;
+    uint64_t package_location_lists_offset;
+    uint64_t package_lines_offset;
     struct unit *skeleton;
     struct once split_once;
     struct unit *split;
@@ -50,6 +57,9 @@ struct unit {
     struct line_header *line_header;
     struct once lines_once;
     const struct line_index *lines;
+    struct once families_once;
+    struct range_map
+        families; /* for each DIE with children, the offsets after its own up to their end */
 };
 
 /* The unit whose header is at `offset`, or NULL if it is damaged. */
@@ -59,9 +69,14 @@ struct unit *unit_at(struct dwarf *dwarf, uint64_t offset, struct workspace *wor
 struct unit *unit_around(struct dwarf *dwarf, uint64_t offset, struct workspace *work);
 
 /* Where the unit after the one at `offset` starts; NO_OFFSET if that one's length is damaged. */
-uint64_t unit_skip(struct dwarf *dwarf, uint64_t offset);
+uint64_t unit_skip_in(struct dwarf *dwarf, enum dwarf_section section, uint64_t offset);
 
-/* Reads the header of `unit`, whose `dwarf` and `offset` are set, and then its root DIE. */
+static inline uint64_t unit_skip(struct dwarf *dwarf, uint64_t offset)
+{
+    return unit_skip_in(dwarf, DEBUG_INFO, offset);
+}
+
+/* Reads the header of `unit`, whose place is set, and then its root DIE. */
 bool unit_read_header(struct unit *unit);
 bool unit_read_root(struct unit *unit);
 
@@ -76,7 +91,12 @@ static inline struct unit *unit_home(struct unit *unit)
 
 static inline bool unit_is_skeleton(const struct unit *unit)
 {
-    return unit->split_name.class != VALUE_NONE && !unit->skeleton;
+    return unit->split_name.class != VALUE_NONE && !unit->dwarf->is_split;
+}
+
+static inline bool unit_is_of_a_type(const struct unit *unit)
+{
+    return unit->type == DW_UT_type || unit->type == DW_UT_split_type;
 }
 
 /* Whether a function's plain name leaves out scope that its symbol has. */
@@ -85,11 +105,11 @@ bool unit_language_mangles(const struct unit *unit);
 /* A loaded unit's DIEs, from the one at `offset` to the end. */
 static inline struct cursor unit_cursor(const struct unit *unit, uint64_t offset)
 {
-    const struct section *info = &unit->dwarf->sections[DEBUG_INFO];
+    const struct section *info = &unit->dwarf->sections[unit->section];
     return cursor_at((struct span){info->data, unit->end}, offset, info->big_endian);
 }
 
 static inline uint64_t unit_offset_of(const struct unit *unit, const uint8_t *byte)
 {
-    return section_offset_of(&unit->dwarf->sections[DEBUG_INFO], byte);
+    return section_offset_of(&unit->dwarf->sections[unit->section], byte);
 }

@@ -145,6 +145,7 @@ struct dwarf *module_load_dwarf(struct clew_module *module, const struct module_
         file == module->debug_file ? module->code : object_code_ranges(&file->object, work);
     dwarf->links = &module_dwarf_links;
     dwarf->path = file->path;
+    dwarf->is_split = is_split;
     dwarf->problems = &module->problems;
     for (enum dwarf_section id = 0; id < DWARF_SECTION_COUNT; id++)
         object_load_section(&file->object, dwarf_section_name(id, is_split), &dwarf->sections[id]);

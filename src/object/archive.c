@@ -1,5 +1,7 @@
 #include "object/archive.h"
 
+#include "base/number.h"
+
 #define MAGIC "!<arch>\n"
 
 bool is_archive(struct span bytes)
@@ -46,5 +48,7 @@ bool archive_next(struct archive *archive, struct archive_member *member)
     else
         member->name = up_to(up_to(name, '/'), ' ');
     member->bytes = cursor_rest(&contents);
+    member->is_table = span_starts_with(member->name, "__.SYMDEF") ||
+                       (span_starts_with(name, "/") && digit_value((char)name.data[1]) > 9);
     return !members->failed;
 }

@@ -12,6 +12,7 @@ struct archive_member {
     struct span name;
     uint64_t modified_at; /* in seconds, or 0 */
     struct span bytes;
+    bool is_table; /* of symbols or of long names, and not a file */
 };
 
 bool is_archive(struct span bytes);

@@ -1,0 +1,304 @@
+/*
+ * The unwinder's dwarf/cfi_row.h finds one row, for the registers that it tracks on a CPU that it
+ * knows, in no memory. This yields all rows and all columns, for any CPU.
+ */
+#include "query/cfi_rows.h"
+
+#include "dwarf/cfi_instruction.h"
+#include "module/cfi.h"
+#include "module/cfi_lookup.h"
+#include "module/debug_info.h"
+#include "object/contents.h"
+#include "query/expression_text.h"
+
+/* Far more than any CPU has; bounds the copying of remembered states. */
+#define MOST_COLUMNS 512
+#define MOST_REMEMBERED 256
+
+struct state {
+    clew_cfi_rule cfa;
+    struct vector rules; /* of clew_cfi_rule, by column */
+};
+
+struct interpreter {
+    const struct fde *fde;
+    struct arena *scratch;
+    struct state state;
+    struct state initial;
+    struct vector remembered; /* of struct state */
+    clew_cfi_row row;
+    clew_cfi_visitor *visit;
+    void *context;
+    bool is_stopped;
+};
+
+static struct state copy_state(struct state state, struct arena *arena)
+{
+    state.rules.items = VECTOR_FREEZE(&state.rules, clew_cfi_rule, arena);
+    state.rules.count = state.rules.capacity = state.rules.items ? state.rules.count : 0;
+    return state;
+}
+
+/* Where the column's rule is, or would go. */
+static size_t find_column(const struct vector *rules, uint64_t column, bool *is_there)
+{
+    const clew_cfi_rule *items = rules->items;
+    size_t index = 0;
+    while (index < rules->count && items[index].column < column)
+        index++;
+    *is_there = index < rules->count && items[index].column == column;
+    return index;
+}
+
+/* With a NULL rule, the column has none. */
+static bool set_rule(struct vector *rules, uint64_t column, const clew_cfi_rule *rule)
+{
+    bool is_there;
+    size_t index = find_column(rules, column, &is_there);
+    size_t after = rules->count - index - is_there;
+    if (rule && !is_there && (rules->count == MOST_COLUMNS || !VECTOR_PUSH(rules, *rule)))
+        return false;
+    clew_cfi_rule *items = rules->items;
+    if (after)
+        memmove(&items[index + (rule != NULL)], &items[index + is_there], after * sizeof *items);
+    if (rule)
+        items[index] = *rule;
+    else
+        rules->count -= is_there;
+    return true;
+}
+
+static clew_cfi_rule rule_of(const struct fde *fde, enum register_rule kind,
+                             const struct cfa_instruction *instruction)
+{
+    static const clew_cfi_rule_kind kinds[] = {
+        [RULE_UNDEFINED] = CLEW_CFI_UNDEFINED,
+        [RULE_SAME_VALUE] = CLEW_CFI_SAME_VALUE,
+        [RULE_AT_OFFSET] = CLEW_CFI_AT_OFFSET,
+        [RULE_IS_OFFSET] = CLEW_CFI_IS_OFFSET,
+        [RULE_IN_REGISTER] = CLEW_CFI_IS_REGISTER,
+        [RULE_AT_EXPRESSION] = CLEW_CFI_AT_EXPRESSION,
+        [RULE_IS_EXPRESSION] = CLEW_CFI_IS_EXPRESSION,
+    };
+    clew_cfi_rule rule = {.kind = kinds[kind], .column = instruction->column};
+    if (kind == RULE_AT_EXPRESSION || kind == RULE_IS_EXPRESSION) {
+        struct span expression = cfa_expression(&fde->section, instruction->operand);
+        rule.expression = expression.data;
+        rule.expression_size = expression.size;
+    } else if (kind == RULE_IN_REGISTER) {
+        rule.source = instruction->operand;
+    } else {
+        rule.offset = (int64_t)instruction->operand;
+    }
+    return rule;
+}
+
+static void end_row(struct interpreter *run, uint64_t end)
+{
+    clew_cfi_row *row = &run->row;
+    row->end = end;
+    row->cfa = run->state.cfa;
+    row->rules = run->state.rules.items;
+    row->rule_count = run->state.rules.count;
+    if (row->start != end) {
+        run->is_stopped = !run->visit(run->context, row);
+        row->is_first = false;
+    }
+    row->start = end;
+}
+
+static bool restore_rule(struct interpreter *run, uint64_t column)
+{
+    bool is_there;
+    size_t index = find_column(&run->initial.rules, column, &is_there);
+    const clew_cfi_rule *initial = run->initial.rules.items;
+    return set_rule(&run->state.rules, column, is_there ? &initial[index] : NULL);
+}
+
+static bool execute(struct interpreter *run, const struct cfa_instruction *next)
+{
+    clew_cfi_rule *cfa = &run->state.cfa;
+    clew_cfi_rule rule;
+    struct state saved;
+    switch (next->action) {
+    case CFA_ADVANCE:
+    case CFA_SET_LOCATION:
+        end_row(run, next->operand + (next->action == CFA_ADVANCE ? run->row.start : 0));
+        return true;
+    case CFA_SET_RULE:
+        rule = rule_of(run->fde, next->rule, next);
+        return set_rule(&run->state.rules, next->column, &rule);
+    case CFA_RESTORE_RULE:
+        return restore_rule(run, next->column);
+    case CFA_REMEMBER:
+        saved = copy_state(run->state, run->scratch);
+        return run->remembered.count < MOST_REMEMBERED && VECTOR_PUSH(&run->remembered, saved);
+    case CFA_RESTORE_REMEMBERED:
+        if (run->remembered.count == 0)
+            return false;
+        run->state = ((struct state *)run->remembered.items)[--run->remembered.count];
+        return true;
+    case CFA_DEFINE:
+    case CFA_DEFINE_REGISTER:
+        *cfa = (clew_cfi_rule){.kind = CLEW_CFI_IS_REGISTER,
+                               .source = next->column,
+                               .offset = next->action == CFA_DEFINE ? (int64_t)next->operand
+                                                                    : cfa->offset};
+        return true;
+    case CFA_DEFINE_OFFSET:
+        cfa->offset = (int64_t)next->operand;
+        return true;
+    case CFA_DEFINE_EXPRESSION:
+        /* Hand-written code goes back to a register, and expects the old offset. */
+        rule = rule_of(run->fde, RULE_IS_EXPRESSION, next);
+        rule.offset = cfa->offset;
+        *cfa = rule;
+        return true;
+    default:
+        return true;
+    }
+}
+
+static bool execute_all(struct interpreter *run, struct span instructions)
+{
+    struct cursor cursor = cursor_over(instructions, run->fde->section.big_endian);
+    while (!cursor_at_end(&cursor) && !run->is_stopped) {
+        struct cfa_instruction next = cfa_decode(run->fde, &cursor);
+        if (cursor.failed || !execute(run, &next))
+            return false;
+    }
+    return true;
+}
+
+static const char *section_name(const struct cfi_section *section)
+{
+    return section->is_debug_frame ? ".debug_frame" : ".eh_frame";
+}
+
+/* `run` has its visitor and arena. False if the instructions are damaged. */
+static bool visit_fde(struct interpreter *run, const struct fde *fde)
+{
+    struct arena_mark mark = arena_mark(run->scratch);
+    run->fde = fde;
+    run->state = run->initial = (struct state){.rules = vector_in(run->scratch)};
+    run->remembered = vector_in(run->scratch);
+    run->row = (clew_cfi_row){
+        .section = section_name(&fde->section),
+        .entry_offset = (uint64_t)(fde->entry.data - fde->section.bytes.data),
+        .entry_start = fde->start,
+        .entry_end = fde->end,
+        .return_column = fde->cie.return_column,
+        .is_signal_frame = fde->cie.is_signal_frame,
+        .is_first = true,
+        .start = fde->start,
+    };
+    bool is_whole = execute_all(run, fde->cie.instructions);
+    run->initial = copy_state(run->state, run->scratch);
+    is_whole = is_whole && execute_all(run, fde->instructions);
+    if (is_whole && !run->is_stopped && run->row.start < fde->end)
+        end_row(run, fde->end);
+    arena_rewind(run->scratch, mark);
+    return is_whole;
+}
+
+/* Whether an entry that is no readable FDE is a CIE or padding, and so as it should be. */
+static bool is_meant_as_fde(const struct cfi_section *section, struct span entry)
+{
+    struct cursor cursor = cursor_over(entry, section->big_endian);
+    uint8_t offset_size;
+    if (read_initial_length(&cursor, &offset_size) == 0)
+        return false;
+    return section->is_debug_frame ? cursor_uint(&cursor, offset_size) != all_ones(offset_size)
+                                   : cursor_u32(&cursor) != 0;
+}
+
+static void visit_section(struct interpreter *run, clew_module *module, const char *path,
+                          const struct cfi_section *section, clew_flaw_visitor *on_flaw)
+{
+    enum cfi_entry entry = CFI_OTHER;
+    for (uint64_t next = 0; entry != CFI_END && next < section->bytes.size && !run->is_stopped;) {
+        clew_error flaw = {.status = CLEW_ERROR_CORRUPT,
+                           .path = path,
+                           .section = section_name(section),
+                           .offset = next};
+        struct fde fde;
+        entry = cfi_read_entry(section, &next, &fde);
+        struct cursor rest = cursor_at(section->bytes, next, section->big_endian);
+        if (entry == CFI_FDE && !visit_fde(run, &fde))
+            flaw.what = "the FDE's instructions are damaged";
+        else if (entry == CFI_OTHER && is_meant_as_fde(section, fde.entry))
+            flaw.what = "the FDE or its CIE is damaged";
+        else if (entry == CFI_END && cursor_u32(&rest) != 0)
+            flaw.what = "the entry runs past the end of its section";
+        if (flaw.what)
+            problem_note(&module->problems, flaw);
+        if (flaw.what && on_flaw)
+            on_flaw(run->context, &flaw);
+    }
+}
+
+void visit_all_cfi(clew_module *module, clew_cfi_visitor *visit, clew_flaw_visitor *on_flaw,
+                   void *context)
+{
+    struct workspace *work = module_borrow_workspace(module);
+    if (!work)
+        return;
+    struct workspace brief = {0};
+    struct interpreter run = {.scratch = &brief.scratch, .visit = visit, .context = context};
+    const struct module_file *file = module->program;
+    struct cfi_table table;
+    struct section contents;
+    /* Loading the section applies an unlinked file's relocations. */
+    object_eh_frame(&file->object, &table, &brief);
+    object_load_section(&file->object, ".eh_frame", &contents);
+    if (contents.size)
+        table.frames.bytes = section_whole(&contents);
+    visit_section(&run, module, file->path, &table.frames, on_flaw);
+    section_release(&contents);
+
+    if (!object_find_section(&file->object, ".debug_frame")) {
+        module_find_debug_info(module, work);
+        file = module->debug_file ? module->debug_file : file;
+    }
+    object_load_section(&file->object, ".debug_frame", &contents);
+    object_debug_frame(&file->object, section_whole(&contents), &table, &brief);
+    visit_section(&run, module, file->path, &table.frames, on_flaw);
+    section_release(&contents);
+    arena_release(&brief.keep);
+    arena_release(&brief.scratch);
+    module_return_workspace(module, work);
+}
+
+void clew_module_cfi(clew_module *module, clew_cfi_visitor *visit, void *context)
+{
+    visit_all_cfi(module, visit, NULL, context);
+}
+
+struct row_search {
+    uint64_t address;
+    clew_cfi_visitor *visit;
+    void *context;
+};
+
+static bool visit_if_held(void *context, const clew_cfi_row *row)
+{
+    const struct row_search *search = context;
+    if (!range_holds((struct range){row->start, row->end}, search->address))
+        return true;
+    search->visit(search->context, row);
+    return false;
+}
+
+bool clew_module_cfi_at(clew_module *module, uint64_t address, clew_cfi_visitor *visit,
+                        void *context)
+{
+    struct fde fde;
+    if (!module_find_fde(module, address, &fde))
+        return false;
+    struct arena scratch = {0};
+    struct row_search search = {address, visit, context};
+    struct interpreter run = {.scratch = &scratch, .visit = visit_if_held, .context = &search};
+    visit_fde(&run, &fde);
+    arena_release(&scratch);
+    return run.is_stopped;
+}

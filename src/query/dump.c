@@ -1,0 +1,245 @@
+/* DIEs as text. */
+#include "base/escape.h"
+#include "dwarf/walk.h"
+#include "query/expression_text.h"
+#include "query/types.h"
+
+#define OFFSET_DIGITS 8
+#define OFFSET_WIDTH (sizeof "0x: " - 1 + OFFSET_DIGITS)
+#define INDENT 2
+#define MOST_INDENTED_DEPTH 64
+#define LONGEST_LABEL 512
+
+struct dumper {
+    struct query query;
+    struct writer *writer;
+    unsigned flags;
+    struct expression_printer expressions;
+    size_t margin;       /* of the current DIE's attributes */
+    struct table labels; /* of DIEs that were referred to, by place */
+};
+
+static bool shows_offsets(const struct dumper *dumper)
+{
+    return !(dumper->flags & CLEW_DUMP_NO_OFFSETS);
+}
+
+static void write_margin(struct writer *writer, size_t width)
+{
+    static const char spaces[] = "                                ";
+    for (size_t part; width; width -= part) {
+        part = min_u64(width, sizeof spaces - 1);
+        write_bytes(writer, spaces, part);
+    }
+}
+
+static void write_name_or_number(struct writer *writer, const char *name, const char *prefix,
+                                 unsigned number)
+{
+    write_string(writer, name ? name : prefix);
+    if (!name)
+        write_hex(writer, number, 1);
+}
+
+static void write_quoted(struct writer *writer, const char *text)
+{
+    write_char(writer, '"');
+    write_escaped(writer, text);
+    write_char(writer, '"');
+}
+
+/* A type as C spells it, and anything else by its name. Many attributes refer to one DIE. */
+static const char *label_of(struct dumper *dumper, const clew_attribute *reference)
+{
+    clew_die target = reference->die;
+    if (reference->name != DW_AT_type)
+        return reference->name == DW_AT_sibling ? NULL : clew_die_name(target);
+    struct arena *scratch = &dumper->query.work->scratch;
+    uint64_t key = hash_word(0, (uintptr_t)target.unit) ^ target.offset;
+    char *label = table_get(&dumper->labels, key);
+    if (!label) {
+        char text[LONGEST_LABEL];
+        struct writer writer = writer_to_string(text, sizeof text);
+        write_declaration(&writer, target, NULL);
+        if ((label = ARENA_CONCAT(scratch, writer_string(&writer), writer.failed ? "..." : "")))
+            table_put(&dumper->labels, key, label, scratch);
+    }
+    return label;
+}
+
+static void write_reference(struct dumper *dumper, const clew_attribute *reference)
+{
+    struct writer *writer = dumper->writer;
+    const char *label = label_of(dumper, reference);
+    if (shows_offsets(dumper))
+        write_hex(writer, reference->die.offset, OFFSET_DIGITS);
+    else
+        write_name_or_number(writer, clew_dwarf_tag_name(reference->die.tag), "DW_TAG_",
+                             reference->die.tag);
+    if (label) {
+        write_char(writer, ' ');
+        write_quoted(writer, label);
+    }
+}
+
+static bool write_range(void *context, uint64_t start, uint64_t end)
+{
+    struct dumper *dumper = context;
+    struct writer *writer = dumper->writer;
+    write_char(writer, '\n');
+    write_margin(writer, dumper->margin + INDENT);
+    if (shows_offsets(dumper)) {
+        write_char(writer, '[');
+        write_hex(writer, start, 1);
+        write_string(writer, ", ");
+        write_hex(writer, end, 1);
+        write_char(writer, ')');
+    } else {
+        write_string(writer, "[...)");
+    }
+    return true;
+}
+
+static bool write_location(void *context, const clew_expression *location)
+{
+    struct dumper *dumper = context;
+    write_range(dumper, location->start, location->end);
+    write_char(dumper->writer, ' ');
+    write_expression(&dumper->expressions, (struct span){location->bytes, location->size});
+    return true;
+}
+
+static void write_constant(struct writer *writer, const clew_attribute *attribute)
+{
+    const char *name = clew_dwarf_constant_name(attribute->name, attribute->number);
+    if (name)
+        write_string(writer, name);
+    else if (attribute->kind == CLEW_ATTRIBUTE_SIGNED)
+        write_signed(writer, (int64_t)attribute->number);
+    else
+        write_decimal(writer, attribute->number);
+}
+
+static void write_value(struct dumper *dumper, const clew_attribute *attribute)
+{
+    struct writer *writer = dumper->writer;
+    switch (attribute->kind) {
+    case CLEW_ATTRIBUTE_UNSIGNED:
+    case CLEW_ATTRIBUTE_SIGNED:
+        write_constant(writer, attribute);
+        break;
+    case CLEW_ATTRIBUTE_FLAG:
+        write_string(writer, attribute->number ? "true" : "false");
+        break;
+    case CLEW_ATTRIBUTE_STRING:
+    case CLEW_ATTRIBUTE_FILE:
+        write_quoted(writer, attribute->string ? attribute->string : "");
+        break;
+    case CLEW_ATTRIBUTE_DIE:
+        write_reference(dumper, attribute);
+        break;
+    case CLEW_ATTRIBUTE_BLOCK:
+        write_hex_bytes(writer, (struct span){attribute->bytes, attribute->number});
+        break;
+    case CLEW_ATTRIBUTE_EXPRESSION:
+        write_expression(&dumper->expressions, (struct span){attribute->bytes, attribute->number});
+        break;
+    case CLEW_ATTRIBUTE_ADDRESS:
+    case CLEW_ATTRIBUTE_SECTION_OFFSET:
+        if (shows_offsets(dumper))
+            write_hex(writer, attribute->number, 1);
+        else
+            write_char(writer, '_');
+        break;
+    case CLEW_ATTRIBUTE_LOCATION_LIST:
+        write_string(writer, "list");
+        clew_attribute_locations(attribute, write_location, dumper);
+        break;
+    case CLEW_ATTRIBUTE_RANGE_LIST:
+        write_string(writer, "list");
+        clew_attribute_ranges(attribute, write_range, dumper);
+        break;
+    case CLEW_ATTRIBUTE_ABSENT:
+    case CLEW_ATTRIBUTE_UNREADABLE:
+        write_string(writer, "<unresolved ");
+        write_hex(writer, attribute->stored, 1);
+        write_char(writer, '>');
+    }
+}
+
+static void write_attribute(struct dumper *dumper, const clew_attribute *attribute)
+{
+    struct writer *writer = dumper->writer;
+    write_margin(writer, dumper->margin);
+    write_name_or_number(writer, clew_dwarf_attribute_name(attribute->name), "DW_AT_",
+                         attribute->name);
+    if (dumper->flags & CLEW_DUMP_FORMS) {
+        write_string(writer, " [");
+        write_name_or_number(writer, clew_dwarf_form_name(attribute->form), "DW_FORM_",
+                             attribute->form);
+        if (shows_offsets(dumper) && attribute->storage != VALUE_STRING) {
+            write_char(writer, ' ');
+            write_hex(writer, attribute->stored, 1);
+        }
+        write_char(writer, ']');
+    }
+    write_char(writer, ' ');
+    write_value(dumper, attribute);
+    write_char(writer, '\n');
+}
+
+static void write_die(struct dumper *dumper, struct walk *walk, size_t depth)
+{
+    struct writer *writer = dumper->writer;
+    struct die die = walk_die(walk);
+    size_t indent = INDENT * min_u64(depth, MOST_INDENTED_DEPTH);
+    dumper->margin = (shows_offsets(dumper) ? OFFSET_WIDTH : 0) + indent + INDENT;
+    if (shows_offsets(dumper)) {
+        write_hex(writer, die.offset, OFFSET_DIGITS);
+        write_string(writer, ": ");
+    }
+    write_margin(writer, indent);
+    unsigned tag = die.abbreviation->tag;
+    write_name_or_number(writer, clew_dwarf_tag_name(tag), "DW_TAG_", tag);
+    write_char(writer, '\n');
+    struct attributes attributes = walk_attributes(walk);
+    for (struct attribute next; attributes_next(&attributes, &next);) {
+        clew_attribute attribute = interpret_attribute(&dumper->query, &die, &next);
+        if (shows_offsets(dumper) || next.name != DW_AT_sibling)
+            write_attribute(dumper, &attribute);
+    }
+    walk_resume(walk, &attributes);
+}
+
+static void write_tree(struct dumper *dumper, clew_die top, size_t depth, bool with_children)
+{
+    for (struct walk walk = walk_from(top.unit, top.offset);
+         !dumper->writer->failed && walk_next(&walk) && (with_children || walk.depth == 0);)
+        write_die(dumper, &walk, depth + walk.depth);
+}
+
+/* Returns how many there are. */
+static size_t write_parents(struct dumper *dumper, clew_die die)
+{
+    struct vector parents = vector_in(&dumper->query.work->scratch);
+    while ((die = clew_die_parent(die)).tag && VECTOR_PUSH(&parents, die))
+        continue;
+    for (size_t depth = 0; depth < parents.count; depth++)
+        write_tree(dumper, ((clew_die *)parents.items)[parents.count - 1 - depth], depth, false);
+    return parents.count;
+}
+
+bool clew_die_dump(clew_die die, unsigned flags, clew_write_function *sink, void *context)
+{
+    struct sink_writer out;
+    struct dumper dumper = {.writer = sink_writer_open(&out, sink, context), .flags = flags};
+    if (!query_begin(&dumper.query, die.dwarf))
+        return !die.tag;
+    dumper.expressions = (struct expression_printer){
+        dumper.writer, &file_of(die.unit)->file->object, die.unit, !shows_offsets(&dumper)};
+    size_t depth = flags & CLEW_DUMP_PARENTS ? write_parents(&dumper, die) : 0;
+    write_tree(&dumper, die, depth, flags & CLEW_DUMP_CHILDREN);
+    bool had_memory = !dumper.query.work->scratch.exhausted;
+    query_end(&dumper.query);
+    return writer_flush(dumper.writer) && had_memory;
+}

@@ -1,0 +1,167 @@
+#include "query/matcher.h"
+
+#define VERDICT_COUNT ((size_t)1 << 16)
+#define LONGEST_SIMILAR 64
+
+struct verdict {
+    const char *name;
+    bool is_accepted;
+};
+
+/* What follows the last `::` that is outside all brackets. */
+static const char *last_part_of(const char *name)
+{
+    const char *last = name;
+    int depth = 0;
+    for (const char *at = name; *at && !(at == last && string_starts_with(at, "operator")); at++) {
+        depth += (strchr("<([{", *at) != NULL) - (strchr(">)]}", *at) != NULL);
+        if (depth == 0 && at[0] == ':' && at[1] == ':')
+            last = ++at + 1;
+    }
+    return last;
+}
+
+bool matcher_init(struct matcher *matcher, const clew_search *search, struct arena *arena)
+{
+    *matcher = (struct matcher){
+        .match = search->match, .name = search->name, .last_part = last_part_of(search->name)};
+    if (search->match != CLEW_MATCH_NAME)
+        matcher->verdicts = ARENA_ARRAY(arena, struct verdict, VERDICT_COUNT);
+    return search->match != CLEW_MATCH_REGEX ||
+           regcomp(&matcher->regex, search->name, REG_EXTENDED | REG_NOSUB) == 0;
+}
+
+void matcher_release(struct matcher *matcher)
+{
+    if (matcher->match == CLEW_MATCH_REGEX)
+        regfree(&matcher->regex);
+}
+
+/* Linkers let one string be the tail of another, so any place that ends alike counts. */
+static void mark_places(struct string_filter *filter, struct span strings, const char *name)
+{
+    const uint8_t *end = strings.data + strings.size;
+    size_t size = strlen(name) + 1;
+    for (const uint8_t *at = strings.data; (at = memmem(at, (size_t)(end - at), name, size));
+         at += size) {
+        size_t offset = (size_t)(at - strings.data);
+        filter->bits[offset / 64 % COUNT_OF(filter->bits)] |= (uint64_t)1 << offset % 64;
+    }
+}
+
+void string_filter_build(struct string_filter *filter, struct dwarf *file,
+                         const struct matcher *matcher)
+{
+    struct span strings = section_whole(&file->sections[DEBUG_STR]);
+    if (!strings.size)
+        return;
+    filter->file = file;
+    mark_places(filter, strings, matcher->name);
+    if (matcher->last_part != matcher->name)
+        mark_places(filter, strings, matcher->last_part);
+}
+
+/* Insertions, deletions and changes, whatever the case. `b` is LONGEST_SIMILAR at most. */
+static size_t edit_distance(struct span a, struct span b)
+{
+    size_t row[LONGEST_SIMILAR + 1];
+    for (size_t j = 0; j <= b.size; j++)
+        row[j] = j;
+    for (size_t i = 0; i < a.size; i++) {
+        size_t diagonal = row[0]++;
+        for (size_t j = 0; j < b.size; j++) {
+            size_t changed = diagonal + ((a.data[i] | 0x20) != (b.data[j] | 0x20));
+            diagonal = row[j + 1];
+            row[j + 1] = min_u64(changed, min_u64(row[j], diagonal) + 1);
+        }
+    }
+    return row[b.size];
+}
+
+static struct span without_arguments(const char *name)
+{
+    return (struct span){(const uint8_t *)name, strcspn(name, "<[")};
+}
+
+static bool is_similar(const char *name, const char *wanted_name)
+{
+    struct span found = without_arguments(name);
+    struct span wanted = without_arguments(wanted_name);
+    size_t allowed = wanted.size < 5 ? 1 : 2;
+    if (wanted.size > LONGEST_SIMILAR)
+        return span_equal(found, wanted);
+    return found.size + allowed >= wanted.size && found.size <= wanted.size + allowed &&
+           edit_distance(found, wanted) <= allowed;
+}
+
+static bool judge(const struct matcher *matcher, const char *name)
+{
+    return matcher->match == CLEW_MATCH_REGEX ? regexec(&matcher->regex, name, 0, NULL, 0) == 0
+                                              : is_similar(name, matcher->last_part);
+}
+
+bool matcher_accepts(struct matcher *matcher, const char *name)
+{
+    if (!name)
+        return false;
+    if (matcher->match == CLEW_MATCH_NAME)
+        return strcmp(name, matcher->last_part) == 0 ||
+               (matcher->last_part != matcher->name && strcmp(name, matcher->name) == 0);
+    if (!matcher->verdicts)
+        return judge(matcher, name);
+    struct verdict *verdict =
+        &matcher->verdicts[(hash_word(0, (uintptr_t)name) >> 32) % VERDICT_COUNT];
+    if (verdict->name != name)
+        *verdict = (struct verdict){name, judge(matcher, name)};
+    return verdict->is_accepted;
+}
+
+bool matcher_accepts_die(struct matcher *matcher, const struct die *die, struct workspace *work)
+{
+    struct declaration declared = die_declaration(*die, work);
+    struct inherited name = declared.name;
+    struct inherited linkage = declared.linkage_name;
+    return (name.unit && matcher_accepts_value(matcher, name.unit, name.value, work)) ||
+           (linkage.unit && matcher_accepts_value(matcher, linkage.unit, linkage.value, work));
+}
+
+/* Inline namespaces, such as libstdc++'s __cxx11, and anonymous ones may be left out of a name. */
+static bool is_transparent(clew_die scope)
+{
+    return scope.tag == DW_TAG_namespace &&
+           (!clew_die_name(scope) || clew_die_attribute(scope, DW_AT_export_symbols).number);
+}
+
+static bool strip_suffix(struct span *text, const char *suffix)
+{
+    struct span tail = span_of_string(suffix ? suffix : "");
+    if (!tail.size || !span_equal(span_from(*text, text->size - tail.size), tail))
+        return false;
+    text->size -= tail.size;
+    return true;
+}
+
+bool matcher_accepts_scopes(const struct matcher *matcher, clew_die die)
+{
+    if (matcher->match != CLEW_MATCH_NAME || matcher->last_part == matcher->name)
+        return true;
+    const char *own = clew_die_name(die);
+    if (own && strcmp(own, matcher->name) == 0)
+        return true;
+    struct span rest = {(const uint8_t *)matcher->name,
+                        (size_t)(matcher->last_part - matcher->name)};
+    for (int i = 0; i < MOST_SCOPES && strip_suffix(&rest, "::");) {
+        struct span outer;
+        do {
+            die = qualifier_of(die);
+            outer = rest;
+        } while (!strip_suffix(&outer, clew_die_name(die)) && is_transparent(die) &&
+                 ++i < MOST_SCOPES);
+        if (rest.size == 0)
+            return !die.tag;
+        if (outer.size == rest.size)
+            return false;
+        rest = outer;
+    }
+    return rest.size == 0;
+}

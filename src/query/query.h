@@ -1,0 +1,135 @@
+/* The handle, its list of units, and the bridge between public DIEs and the reader's. */
+#pragma once
+
+#include <clew/dwarf_code.h>
+#include <clew/dwarf_types.h>
+
+#include "base/sort.h"
+#include "dwarf/declaration.h"
+#include "module/module.h"
+
+struct clew_dwarf {
+    struct arena arena;
+    struct clew_module *module;
+    struct dwarf *main;
+    unsigned worker_count;
+
+    struct lock lock;     /* of `arena`, and of the next three */
+    struct vector starts; /* of uint64_t: the units of .debug_info before `walked` */
+    uint64_t walked;
+    struct table definitions; /* of clew_die, by the hash of a qualified name */
+
+    struct once others_once;
+    struct vector others; /* of struct unit *: those that come after `starts` */
+
+    struct once index_once;
+    const struct name_index *index;
+};
+
+/* A borrowed workspace, whose scratch memory is rewound at the end. */
+struct query {
+    clew_dwarf *dwarf;
+    struct workspace *work;
+    struct arena_mark mark;
+};
+
+/* False for a NULL handle, and when there is no memory. */
+bool query_begin(struct query *query, clew_dwarf *dwarf);
+void query_end(struct query *query);
+
+/* As query_begin, and reads the DIE. */
+bool query_begin_at(struct query *query, clew_die from, struct die *die);
+
+/* False past the last unit. `*unit` is loaded, or NULL if it is damaged. */
+bool query_unit(struct query *query, size_t index, struct unit **unit);
+
+/*
+ * Calls `task` for each unit that can be read, on the handle's workers, starting them in order. No
+ * more are started once a task returns false. With no task, only opens them. False if memory ran
+ * out.
+ */
+typedef bool unit_task(void *context, struct query *query, struct unit *unit, size_t index,
+                       unsigned worker);
+bool for_each_unit(clew_dwarf *dwarf, unit_task *task, void *context);
+
+static inline clew_die public_die(clew_dwarf *dwarf, const struct die *die)
+{
+    return (clew_die){dwarf, die->unit, die->offset, die->abbreviation->tag,
+                      die->abbreviation->has_children};
+}
+
+/* No DIE if the entry at `offset` ends a list of children. */
+clew_die public_die_at(struct query *query, struct unit *unit, uint64_t offset);
+
+static inline bool dies_are_same(clew_die a, clew_die b)
+{
+    return a.unit == b.unit && a.offset == b.offset;
+}
+
+static inline struct module_dwarf *file_of(const struct unit *unit)
+{
+    return CONTAINER_OF(unit->dwarf, struct module_dwarf, dwarf);
+}
+
+/* A list that is being gathered, and then belongs to the caller. */
+struct die_list {
+    clew_dies public;
+    struct arena arena;
+    struct vector dies; /* of clew_die */
+};
+
+struct die_list *die_list_new(void);
+
+/* NULL, and the list is freed, if memory ran out. */
+clew_dies *die_list_finish(struct die_list *list);
+
+/* What an attribute of `owner` means. */
+clew_attribute interpret_attribute(struct query *query, const struct die *owner,
+                                   const struct attribute *attribute);
+
+static inline struct value stored_value(const clew_attribute *attribute)
+{
+    return (struct value){attribute->storage, attribute->stored, attribute->bytes};
+}
+
+static inline bool is_constant(const clew_attribute *attribute)
+{
+    return attribute->kind == CLEW_ATTRIBUTE_UNSIGNED || attribute->kind == CLEW_ATTRIBUTE_SIGNED;
+}
+
+static inline bool is_declaration(clew_die die)
+{
+    return clew_die_own_attribute(die, DW_AT_declaration).number != 0;
+}
+
+/* Longer names are cut. Those of deeply nested templates do reach this. */
+#define MOST_NAME_SIZE (16 * KIB)
+
+/* Scopes around a name; more is a cycle of specifications. */
+#define MOST_SCOPES 64
+
+/* The namespace or type whose name comes before the DIE's in a qualified name, if any. */
+clew_die qualifier_of(clew_die die);
+
+void write_qualified_name(struct writer *writer, clew_die die);
+
+/* A writer to a caller's sink. */
+struct sink_writer {
+    struct writer writer;
+    char buffer[4 * KIB];
+};
+
+static inline struct writer *sink_writer_open(struct sink_writer *out, clew_write_function *sink,
+                                              void *context)
+{
+    out->writer = writer_to_sink(out->buffer, sizeof out->buffer, sink, context);
+    return &out->writer;
+}
+
+/* Whether it is among the first `count` of a sorted vector of uint64_t. */
+static inline bool offsets_hold(const struct vector *offsets, size_t count, uint64_t offset)
+{
+    const uint64_t *sorted = offsets->items;
+    size_t at_most = count_at_most(sorted, count, sizeof *sorted, offset);
+    return at_most && sorted[at_most - 1] == offset;
+}

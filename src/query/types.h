@@ -1,0 +1,22 @@
+/* What the files about types share. */
+#pragma once
+
+#include "query/query.h"
+
+/* Types inside types; more is a cycle. */
+#define MOST_TYPE_DEPTH 64
+
+/* "struct " and the like, or NULL. */
+const char *type_keyword(unsigned tag);
+
+/* "const" and the like, or NULL. */
+const char *type_qualifier(unsigned tag);
+
+/* How C would declare `name`, which may be NULL. */
+void write_declaration(struct writer *writer, clew_die type, const char *name);
+
+/* The same, but for the name of the innermost type, which the caller has written out in full. */
+void write_declarator(struct writer *writer, clew_die type, const char *name);
+
+/* A writer that passes text to `to`, made safe for a terminal. Flush it at the end. */
+struct writer *escaping_writer(struct sink_writer *escaper, struct writer *to);

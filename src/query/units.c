@@ -1,0 +1,168 @@
+/* All units in one order, whichever file and section each is in. They are listed as far as asked.
+ */
+#include "base/workers.h"
+#include "dwarf/split.h"
+#include "dwarf/type_units.h"
+#include "query/query.h"
+
+static bool is_package(const struct dwarf *file)
+{
+    return file->sections[DEBUG_CU_INDEX].size != 0;
+}
+
+/* NO_OFFSET past the last unit of .debug_info. */
+static uint64_t start_of(clew_dwarf *dwarf, size_t index)
+{
+    struct dwarf *file = dwarf->main;
+    uint64_t size = is_package(file) ? 0 : file->sections[DEBUG_INFO].size;
+    lock_acquire(&dwarf->lock);
+    while (dwarf->starts.count <= index && dwarf->walked < size)
+        dwarf->walked =
+            VECTOR_PUSH(&dwarf->starts, dwarf->walked) ? unit_skip(file, dwarf->walked) : NO_OFFSET;
+    const uint64_t *starts = dwarf->starts.items;
+    uint64_t start = index < dwarf->starts.count ? starts[index] : NO_OFFSET;
+    lock_release(&dwarf->lock);
+    return start;
+}
+
+static struct unit *main_unit(struct query *query, uint64_t start)
+{
+    struct unit *unit = unit_at(query->dwarf->main, start, query->work);
+    return unit ? unit_with_dies(unit, query->work) : NULL;
+}
+
+static void add_type_units(struct query *query, struct dwarf *file)
+{
+    const struct vector *units = dwarf_type_units(file, query->work);
+    bool info_is_listed = file == query->dwarf->main && !is_package(file);
+    for (size_t i = 0; i < units->count; i++) {
+        void *unit = ((void **)units->items)[i];
+        if (!info_is_listed || ((struct unit *)unit)->section != DEBUG_INFO)
+            VECTOR_PUSH(&query->dwarf->others, unit);
+    }
+}
+
+static void list_others(struct query *query)
+{
+    clew_dwarf *dwarf = query->dwarf;
+    struct workspace *work = query->work;
+    dwarf->others = vector_in(&work->keep);
+    if (is_package(dwarf->main))
+        package_list_units(dwarf->main, DEBUG_CU_INDEX, &dwarf->others, work);
+    add_type_units(query, dwarf->main);
+
+    struct table seen = {0};
+    uint64_t start;
+    for (size_t i = 0; (start = start_of(dwarf, i)) != NO_OFFSET; i++) {
+        struct unit *unit = main_unit(query, start);
+        if (unit && unit->skeleton && !table_get(&seen, (uintptr_t)unit->dwarf) &&
+            table_put(&seen, (uintptr_t)unit->dwarf, unit, &work->scratch))
+            add_type_units(query, unit->dwarf);
+    }
+
+    struct dwarf *supplement = dwarf->main->links->supplement(dwarf->main, work);
+    for (start = 0; supplement && start < supplement->sections[DEBUG_INFO].size;
+         start = unit_skip(supplement, start)) {
+        void *unit = unit_at(supplement, start, work);
+        VECTOR_PUSH(&dwarf->others, unit);
+    }
+}
+
+bool query_unit(struct query *query, size_t index, struct unit **unit)
+{
+    clew_dwarf *dwarf = query->dwarf;
+    uint64_t start = start_of(dwarf, index);
+    if (start != NO_OFFSET) {
+        *unit = main_unit(query, start);
+    } else {
+        if (once_begin(&dwarf->others_once)) {
+            list_others(query);
+            once_end(&dwarf->others_once);
+        }
+        if (index - dwarf->starts.count >= dwarf->others.count)
+            return false;
+        *unit = ((struct unit **)dwarf->others.items)[index - dwarf->starts.count];
+    }
+    if (*unit && !unit_load(*unit, query->work))
+        *unit = NULL;
+    return true;
+}
+
+struct unit_run {
+    clew_dwarf *dwarf;
+    unit_task *task;
+    void *context;
+    atomic_size_t next_index;
+    atomic_bool is_over;
+    atomic_bool lacks_memory;
+};
+
+static void take_units(void *context, size_t task, unsigned worker)
+{
+    struct unit_run *run = context;
+    struct query query;
+    (void)task;
+    if (!query_begin(&query, run->dwarf)) {
+        run->lacks_memory = true;
+        return;
+    }
+    while (!run->is_over) {
+        size_t index = run->next_index++;
+        struct unit *unit;
+        if (!query_unit(&query, index, &unit) ||
+            (unit && run->task && !run->task(run->context, &query, unit, index, worker)))
+            run->is_over = true;
+        arena_rewind(&query.work->scratch, query.mark);
+    }
+    query_end(&query);
+}
+
+bool for_each_unit(clew_dwarf *dwarf, unit_task *task, void *context)
+{
+    struct unit_run run = {.dwarf = dwarf, .task = task, .context = context};
+    workers_run(dwarf->worker_count, dwarf->worker_count, take_units, &run);
+    return !run.lacks_memory && !dwarf->module->exhausted && !dwarf->arena.exhausted;
+}
+
+static clew_unit describe(struct query *query, struct unit *unit)
+{
+    if (!unit)
+        return (clew_unit){0};
+    struct unit *skeleton = unit->skeleton;
+    return (clew_unit){
+        .root = public_die_at(query, unit, unit->root_offset),
+        .skeleton = public_die_at(query, skeleton, skeleton ? skeleton->root_offset : 0),
+        .path = unit->dwarf->path,
+        .section = unit->dwarf->sections[unit->section].name,
+        .offset = unit->offset,
+        .size = unit->end - unit->offset,
+        .signature = unit->signature,
+        .type = unit->type,
+        .language = unit->language,
+        .version = unit->encoding.version,
+        .address_size = unit->encoding.address_size,
+        .offset_size = unit->encoding.offset_size,
+    };
+}
+
+bool clew_dwarf_unit(clew_dwarf *dwarf, size_t index, clew_unit *unit)
+{
+    struct query query;
+    struct unit *found;
+    if (!query_begin(&query, dwarf))
+        return false;
+    bool exists = query_unit(&query, index, &found);
+    *unit = describe(&query, exists ? found : NULL);
+    query_end(&query);
+    return exists;
+}
+
+clew_unit clew_die_unit(clew_die die)
+{
+    struct query query;
+    if (!query_begin(&query, die.dwarf))
+        return (clew_unit){0};
+    clew_unit unit = describe(&query, die.unit);
+    query_end(&query);
+    return unit;
+}

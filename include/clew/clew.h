@@ -4,6 +4,10 @@
 
 #include <clew/cache.h>
 #include <clew/crash.h>
+#include <clew/dwarf.h>
+#include <clew/dwarf_code.h>
+#include <clew/dwarf_constants.h>
+#include <clew/dwarf_types.h>
 #include <clew/error.h>
 #include <clew/index.h>
 #include <clew/module.h>

@@ -72,7 +72,7 @@ bool to_text(void *text, const char *bytes, size_t size);
 void json_text(struct json *json, const char *key, struct text *text);
 
 /* A number of any size, where json_number's end at 63 bits. */
-void json_integer(struct json *json, const char *key, uint64_t value, bool is_signed);
+void json_wide_number(struct json *json, const char *key, uint64_t value, bool is_signed);
 
 /* The members of an open object that describe the DIE. */
 void json_die(struct json *json, clew_die die, unsigned flags);

@@ -45,7 +45,7 @@ void json_text(struct json *json, const char *key, struct text *text)
     *text = (struct text){0};
 }
 
-void json_integer(struct json *json, const char *key, uint64_t value, bool is_signed)
+void json_wide_number(struct json *json, const char *key, uint64_t value, bool is_signed)
 {
     if (is_signed || value <= INT64_MAX) {
         json_number(json, key, (int64_t)value);
@@ -125,7 +125,8 @@ static void json_value(struct die_printer *printer, const clew_attribute *attrib
     case CLEW_ATTRIBUTE_UNSIGNED:
     case CLEW_ATTRIBUTE_SIGNED:
     case CLEW_ATTRIBUTE_FLAG:
-        json_integer(json, "number", attribute->number, attribute->kind == CLEW_ATTRIBUTE_SIGNED);
+        json_wide_number(json, "number", attribute->number,
+                         attribute->kind == CLEW_ATTRIBUTE_SIGNED);
         if ((name = clew_dwarf_constant_name(attribute->name, attribute->number)))
             json_string(json, "constant", name);
         break;

@@ -142,14 +142,14 @@ static void json_cfi_row(struct dwarf_job *job, const clew_cfi_row *row)
     json_hex(json, "fde", row->entry_offset, true);
     json_hex(json, "start", row->start, true);
     json_hex(json, "end", row->end, true);
-    json_integer(json, "return_column", row->return_column, false);
+    json_wide_number(json, "return_column", row->return_column, false);
     print_mark(job, row->is_signal_frame, "signal_frame");
     clew_cfi_write_rule(job->module, &row->cfa, to_text, &text);
     json_text(json, "cfa", &text);
     json_open(json, "rules", '[');
     for (size_t i = 0; i < row->rule_count; i++) {
         json_open(json, NULL, '{');
-        json_integer(json, "column", row->rules[i].column, false);
+        json_wide_number(json, "column", row->rules[i].column, false);
         clew_write_register(job->module, row->rules[i].column, to_text, &text);
         json_text(json, "register", &text);
         clew_cfi_write_rule(job->module, &row->rules[i], to_text, &text);

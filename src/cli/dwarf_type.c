@@ -18,7 +18,7 @@ static void json_size(struct json *json, clew_die type)
 {
     uint64_t size;
     if (clew_type_size(type, &size))
-        json_integer(json, "size", size, false);
+        json_wide_number(json, "size", size, false);
 }
 
 static void json_enumerators(struct json *json, clew_die type)
@@ -30,7 +30,7 @@ static void json_enumerators(struct json *json, clew_die type)
             continue;
         json_open(json, NULL, '{');
         json_string(json, "name", enumerator.name);
-        json_integer(json, "value", enumerator.value, enumerator.is_signed);
+        json_wide_number(json, "value", enumerator.value, enumerator.is_signed);
         json_close(json, '}');
     }
     json_close(json, ']');
@@ -42,10 +42,10 @@ static void json_member(struct json *json, const clew_member *member, uint64_t s
         json_string(json, "name", member->name);
     json_type_name(json, "type", member->type);
     if (member->has_offset)
-        json_integer(json, "offset", start / 8, false);
+        json_wide_number(json, "offset", start / 8, false);
     if (member->bit_size) {
-        json_integer(json, "bit_offset", start % 8, false);
-        json_integer(json, "bit_size", member->bit_size, false);
+        json_wide_number(json, "bit_offset", start % 8, false);
+        json_wide_number(json, "bit_size", member->bit_size, false);
     }
     if (member->is_base)
         json_true(json, "base");

@@ -129,18 +129,20 @@ static clew_attribute_kind read_value(struct query *query, const struct die *own
     return CLEW_ATTRIBUTE_UNREADABLE;
 }
 
-clew_attribute interpret_attribute(struct query *query, const struct die *owner,
-                                   const struct attribute *attribute)
+void interpret_attribute(struct query *query, const struct die *owner,
+                         const struct attribute *attribute, clew_attribute *result)
 {
-    clew_attribute result = {
-        .name = (unsigned)attribute->name,
-        .form = (unsigned)attribute->form,
-        .storage = attribute->value.class,
-        .stored = attribute->value.number,
-        .owner = public_die(query->dwarf, owner),
-    };
-    result.kind = read_value(query, owner, attribute, &result);
-    return result;
+    /* One member at a time, which is much faster than clearing and copying the whole. */
+    result->name = (unsigned)attribute->name;
+    result->form = (unsigned)attribute->form;
+    result->storage = attribute->value.class;
+    result->stored = attribute->value.number;
+    result->number = 0;
+    result->string = NULL;
+    result->bytes = NULL;
+    result->die = (clew_die){0};
+    result->owner = public_die(query->dwarf, owner);
+    result->kind = read_value(query, owner, attribute, result);
 }
 
 /* False if the DIE lacks it; `origin` then says where to go on. */
@@ -171,7 +173,7 @@ static clew_attribute find_attribute(clew_die from, unsigned name, int most_orig
            value_die(die.unit, origin, query.work, &die))
         continue;
     if (is_found)
-        result = interpret_attribute(&query, &die, &found);
+        interpret_attribute(&query, &die, &found, &result);
     query_end(&query);
     return result;
 }
@@ -195,7 +197,8 @@ void clew_die_attributes(clew_die die, clew_attribute_visitor *visit, void *cont
         return;
     struct attributes attributes = die_attributes(&owner);
     for (struct attribute next; attributes_next(&attributes, &next);) {
-        clew_attribute attribute = interpret_attribute(&query, &owner, &next);
+        clew_attribute attribute;
+        interpret_attribute(&query, &owner, &next, &attribute);
         if (!visit(context, &attribute))
             break;
     }

@@ -24,37 +24,59 @@ static bool shows_offsets(const struct dumper *dumper)
     return !(dumper->flags & CLEW_DUMP_NO_OFFSETS);
 }
 
+/* A dump is tens of millions of short pieces, for which a call each would be most of the time. */
+static ALWAYS_INLINE void put_bytes(struct writer *writer, const char *bytes, size_t size)
+{
+    if (UNLIKELY(size > writer->capacity - writer->used)) {
+        write_bytes(writer, bytes, size);
+        return;
+    }
+    memcpy(writer->buffer + writer->used, bytes, size);
+    writer->used += size;
+}
+
+static ALWAYS_INLINE void put_string(struct writer *writer, const char *string)
+{
+    put_bytes(writer, string, strlen(string));
+}
+
 static void write_margin(struct writer *writer, size_t width)
 {
-    static const char spaces[] = "                                ";
-    for (size_t part; width; width -= part) {
-        part = min_u64(width, sizeof spaces - 1);
-        write_bytes(writer, spaces, part);
+    const size_t step = 32;
+    /* Filling a fixed size, and counting only what is wanted, needs no call. */
+    for (; width && writer->capacity - writer->used >= step; width -= min_u64(width, step)) {
+        memset(writer->buffer + writer->used, ' ', step);
+        writer->used += min_u64(width, step);
     }
+    if (width)
+        write_repeated(writer, ' ', width);
 }
 
 static void write_name_or_number(struct writer *writer, const char *name, const char *prefix,
                                  unsigned number)
 {
-    write_string(writer, name ? name : prefix);
+    put_string(writer, name ? name : prefix);
     if (!name)
         write_hex(writer, number, 1);
 }
 
 static void write_quoted(struct writer *writer, const char *text)
 {
-    write_char(writer, '"');
+    put_string(writer, "\"");
     write_escaped(writer, text);
-    write_char(writer, '"');
+    put_string(writer, "\"");
 }
 
 /* A type as C spells it, and anything else by its name. Many attributes refer to one DIE. */
 static const char *label_of(struct dumper *dumper, const clew_attribute *reference)
 {
+    struct workspace *work = dumper->query.work;
     clew_die target = reference->die;
     if (reference->name != DW_AT_type)
-        return reference->name == DW_AT_sibling ? NULL : clew_die_name(target);
-    struct arena *scratch = &dumper->query.work->scratch;
+        return reference->name == DW_AT_sibling
+                   ? NULL
+                   : inherited_string(declaration_at(target.unit, target.offset, work).name, work);
+    struct arena *scratch = &work->scratch;
     uint64_t key = hash_word(0, (uintptr_t)target.unit) ^ target.offset;
     char *label = table_get(&dumper->labels, key);
     if (!label) {
@@ -77,7 +99,7 @@ static void write_reference(struct dumper *dumper, const clew_attribute *referen
         write_name_or_number(writer, clew_dwarf_tag_name(reference->die.tag), "DW_TAG_",
                              reference->die.tag);
     if (label) {
-        write_char(writer, ' ');
+        put_string(writer, " ");
         write_quoted(writer, label);
     }
 }
@@ -86,16 +108,16 @@ static bool write_range(void *context, uint64_t start, uint64_t end)
 {
     struct dumper *dumper = context;
     struct writer *writer = dumper->writer;
-    write_char(writer, '\n');
+    put_string(writer, "\n");
     write_margin(writer, dumper->margin + INDENT);
     if (shows_offsets(dumper)) {
-        write_char(writer, '[');
+        put_string(writer, "[");
         write_hex(writer, start, 1);
-        write_string(writer, ", ");
+        put_string(writer, ", ");
         write_hex(writer, end, 1);
-        write_char(writer, ')');
+        put_string(writer, ")");
     } else {
-        write_string(writer, "[...)");
+        put_string(writer, "[...)");
     }
     return true;
 }
@@ -104,7 +126,7 @@ static bool write_location(void *context, const clew_expression *location)
 {
     struct dumper *dumper = context;
     write_range(dumper, location->start, location->end);
-    write_char(dumper->writer, ' ');
+    put_string(dumper->writer, " ");
     write_expression(&dumper->expressions, (struct span){location->bytes, location->size});
     return true;
 }
@@ -113,7 +135,7 @@ static void write_constant(struct writer *writer, const clew_attribute *attribut
 {
     const char *name = clew_dwarf_constant_name(attribute->name, attribute->number);
     if (name)
-        write_string(writer, name);
+        put_string(writer, name);
     else if (attribute->kind == CLEW_ATTRIBUTE_SIGNED)
         write_signed(writer, (int64_t)attribute->number);
     else
@@ -129,7 +151,7 @@ static void write_value(struct dumper *dumper, const clew_attribute *attribute)
         write_constant(writer, attribute);
         break;
     case CLEW_ATTRIBUTE_FLAG:
-        write_string(writer, attribute->number ? "true" : "false");
+        put_string(writer, attribute->number ? "true" : "false");
         break;
     case CLEW_ATTRIBUTE_STRING:
     case CLEW_ATTRIBUTE_FILE:
@@ -149,21 +171,21 @@ static void write_value(struct dumper *dumper, const clew_attribute *attribute)
         if (shows_offsets(dumper))
             write_hex(writer, attribute->number, 1);
         else
-            write_char(writer, '_');
+            put_string(writer, "_");
         break;
     case CLEW_ATTRIBUTE_LOCATION_LIST:
-        write_string(writer, "list");
+        put_string(writer, "list");
         clew_attribute_locations(attribute, write_location, dumper);
         break;
     case CLEW_ATTRIBUTE_RANGE_LIST:
-        write_string(writer, "list");
+        put_string(writer, "list");
         clew_attribute_ranges(attribute, write_range, dumper);
         break;
     case CLEW_ATTRIBUTE_ABSENT:
     case CLEW_ATTRIBUTE_UNREADABLE:
-        write_string(writer, "<unresolved ");
+        put_string(writer, "<unresolved ");
         write_hex(writer, attribute->stored, 1);
-        write_char(writer, '>');
+        put_string(writer, ">");
     }
 }
 
@@ -174,18 +196,18 @@ static void write_attribute(struct dumper *dumper, const clew_attribute *attribu
     write_name_or_number(writer, clew_dwarf_attribute_name(attribute->name), "DW_AT_",
                          attribute->name);
     if (dumper->flags & CLEW_DUMP_FORMS) {
-        write_string(writer, " [");
+        put_string(writer, " [");
         write_name_or_number(writer, clew_dwarf_form_name(attribute->form), "DW_FORM_",
                              attribute->form);
         if (shows_offsets(dumper) && attribute->storage != VALUE_STRING) {
-            write_char(writer, ' ');
+            put_string(writer, " ");
             write_hex(writer, attribute->stored, 1);
         }
-        write_char(writer, ']');
+        put_string(writer, "]");
     }
-    write_char(writer, ' ');
+    put_string(writer, " ");
     write_value(dumper, attribute);
-    write_char(writer, '\n');
+    put_string(writer, "\n");
 }
 
 static void write_die(struct dumper *dumper, struct walk *walk, size_t depth)
@@ -196,15 +218,16 @@ static void write_die(struct dumper *dumper, struct walk *walk, size_t depth)
     dumper->margin = (shows_offsets(dumper) ? OFFSET_WIDTH : 0) + indent + INDENT;
     if (shows_offsets(dumper)) {
         write_hex(writer, die.offset, OFFSET_DIGITS);
-        write_string(writer, ": ");
+        put_string(writer, ": ");
     }
     write_margin(writer, indent);
     unsigned tag = die.abbreviation->tag;
     write_name_or_number(writer, clew_dwarf_tag_name(tag), "DW_TAG_", tag);
-    write_char(writer, '\n');
+    put_string(writer, "\n");
     struct attributes attributes = walk_attributes(walk);
     for (struct attribute next; attributes_next(&attributes, &next);) {
-        clew_attribute attribute = interpret_attribute(&dumper->query, &die, &next);
+        clew_attribute attribute;
+        interpret_attribute(&dumper->query, &die, &next, &attribute);
         if (shows_offsets(dumper) || next.name != DW_AT_sibling)
             write_attribute(dumper, &attribute);
     }

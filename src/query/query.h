@@ -84,8 +84,8 @@ struct die_list *die_list_new(void);
 clew_dies *die_list_finish(struct die_list *list);
 
 /* What an attribute of `owner` means. */
-clew_attribute interpret_attribute(struct query *query, const struct die *owner,
-                                   const struct attribute *attribute);
+void interpret_attribute(struct query *query, const struct die *owner,
+                         const struct attribute *attribute, clew_attribute *result);
 
 static inline struct value stored_value(const clew_attribute *attribute)
 {

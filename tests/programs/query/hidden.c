@@ -1,0 +1,4 @@
+struct hidden {
+    int first;
+    double second;
+} hidden;

@@ -7,7 +7,12 @@ from collections.abc import Iterator
 from harness import OURS, Command, Row, Setup, output_of, race, require
 
 NAMES = {"vmlinux": "schedule", "ceph-common": "decode_json"}
-TYPES = {"vmlinux": "struct task_struct", "ceph-common": "struct ceph_msg_header"}
+# A search ends at the first definition: task_struct is in the first unit, maple_node in a late one.
+TYPES = [
+    ("vmlinux", "struct task_struct"),
+    ("vmlinux", "struct maple_node"),
+    ("ceph-common", "struct ceph_msg_header"),
+]
 DRGN_SCRIPT = """
 import drgn, sys
 program = drgn.Program(drgn.host_platform)
@@ -34,13 +39,13 @@ def find_rows(setup: Setup) -> Iterator[Row]:
 def type_rows(setup: Setup) -> Iterator[Row]:
     if not setup.tool("drgn"):
         return
-    for name, wanted in TYPES.items():
+    for name, wanted in TYPES:
         ours = Command([setup.clew, "dwarf", "type", setup.corpus / name, wanted])
         theirs = Command(["/usr/bin/python3", "-c", DRGN_SCRIPT, setup.corpus / name, wanted])
         members = json.loads(output_of(Command([*ours.words, "--json"])))["members"]
         bits = [str(8 * member["offset"] + member.get("bit_offset", 0)) for member in members]
         require(bits == re.findall(r"@(\d+)", output_of(theirs)), f"{name}: the layout differs")
-        yield Row("print a type", name, race(setup, {OURS: ours, "drgn": theirs}, 3))
+        yield Row(f"print {wanted}", name, race(setup, {OURS: ours, "drgn": theirs}, 3))
 
 
 def dump_rows(setup: Setup) -> Iterator[Row]:

@@ -108,6 +108,29 @@ def test_samples_equal_llvms(name):
     assert_dump_agrees(SAMPLES / name)
 
 
+@pytest.mark.samples
+@pytest.mark.parametrize(
+    "name",
+    [
+        "dwo4/testfile-splitdwarf-4",
+        "dwo4/testfile-world4.dwo",
+        "dwo5/testfile-splitdwarf-5",
+        "dwo5/testfile-world5.dwo",
+        "dwp/testfile-dwp-5",
+        "dwp/testfile-dwp-5.dwp",
+        "debug-sup/testfile-dwarf5-ref-sup",
+    ],
+)
+def test_sound_samples_in_several_files_have_no_flaws(name):
+    assert clew("dwarf", "verify", SAMPLES / "elfutils" / name).stdout == ""
+
+
+@pytest.mark.samples
+def test_a_sibling_may_be_the_end_of_its_list():
+    done = clew("dwarf", "dump", SAMPLES / "pyelftools/arm_with_form_indirect.elf")
+    assert "DW_AT_sibling" in done.stdout and "unresolved" not in done.stdout + done.stderr
+
+
 @pytest.mark.parametrize("name", ["gcc", "gcc-lto", "clang", "g++"])
 def test_find_follows_origins_as_llvm_does(program, name):
     for wanted in ["size", "_ZNK5outer2v16Widget4sizeEv"] if "+" in name else ["scale", "value"]:

@@ -129,7 +129,7 @@ struct outcome {
 static void run_on_module(struct dwarf_job *job, bool (*run)(struct dwarf_job *),
                           struct outcome *outcome)
 {
-    clew_error error;
+    clew_error error = {0};
     bool is_member = strcmp(clew_module_path(job->module), job->request->path) != 0;
     job->is_titled = !is_member;
     job->has_failed = false;

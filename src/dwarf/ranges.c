@@ -100,6 +100,8 @@ static void collect_list(struct collector *collector, struct value list)
 {
     struct unit *unit = collector->unit;
     uint64_t offset;
+    if (unit_home(unit)->dwarf->is_split) /* read without its program, which has the addresses */
+        return;
     set_base(collector, unit->base_address);
     if (unit->encoding.version < 5)
         collect_version_4_list(collector, list.number);

@@ -5,6 +5,7 @@ struct package_index {
     struct dwarf *file;
     enum dwarf_section section;
     bool is_gnu;
+    uint32_t unit_count;
     uint32_t slot_count;
     struct cursor ids;
     struct cursor rows;
@@ -18,12 +19,13 @@ static struct package_index open_index(struct dwarf *file, enum dwarf_section id
     struct cursor cursor = cursor_over(section_whole(section), section->big_endian);
     struct package_index index = {.file = file, .section = id, .is_gnu = cursor_u32(&cursor) == 2};
     uint32_t column_count = cursor_u32(&cursor);
-    cursor_skip(&cursor, 4); /* unit count */
+    uint32_t unit_count = cursor_u32(&cursor);
     index.slot_count = cursor_u32(&cursor);
     index.ids = cursor_take(&cursor, 8 * (uint64_t)index.slot_count);
     index.rows = cursor_take(&cursor, 4 * (uint64_t)index.slot_count);
     index.columns = cursor_take(&cursor, 4 * (uint64_t)column_count);
     index.offsets = cursor;
+    index.unit_count = (uint32_t)min_u64(unit_count, cursor_left(&index.rows) / 4);
     if (cursor.failed)
         dwarf_complain(file, id, 0, "the package's index is cut short");
     return index;
@@ -78,9 +80,9 @@ void package_list_units(struct dwarf *file, enum dwarf_section section, struct v
                         struct workspace *work)
 {
     struct package_index index = open_index(file, section);
-    while (!cursor_at_end(&index.rows)) {
+    for (uint32_t row = 1; row <= index.unit_count; row++) {
         struct unit unit = {.dwarf = file};
-        if (!place_in_package(index, cursor_u32(&index.rows), &unit) || !unit_read_header(&unit) ||
+        if (!place_in_package(index, row, &unit) || !unit_read_header(&unit) ||
             !unit_read_root(&unit))
             continue;
         void *kept = arena_copy(&work->keep, &unit, sizeof unit);

@@ -99,7 +99,9 @@ static void take_root_attribute(struct unit *unit, uint64_t name, struct value v
         unit->range_lists_base = value.number;
         break;
     case DW_AT_loclists_base:
-        unit->location_lists_base = value.number;
+        /* gcc 8 and 9 state it in a split unit too, as 0. */
+        if (!unit->dwarf->is_split)
+            unit->location_lists_base = value.number;
         break;
     case DW_AT_GNU_ranges_base:
         unit->split_ranges_base = value.number;

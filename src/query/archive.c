@@ -31,7 +31,7 @@ static bool find_member(struct span bytes, uint64_t *position, struct archive_me
 static bool open_member(struct clew_module *module, struct module_file *file, uint64_t *position,
                         clew_error *error)
 {
-    struct archive_member member;
+    struct archive_member member = {0};
     if (!find_member(file->object.bytes, position, &member, error))
         return false;
     const char *name = arena_string(&module->arena, member.name);

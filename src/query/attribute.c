@@ -81,6 +81,15 @@ static clew_attribute_kind read_constant(struct query *query, const struct die *
     return attribute->value.class == VALUE_SIGNED ? CLEW_ATTRIBUTE_SIGNED : CLEW_ATTRIBUTE_UNSIGNED;
 }
 
+/* ARM's compiler gives the last child a sibling too: the entry that ends the list. */
+static bool is_end_of_siblings(const struct unit *unit, const struct attribute *attribute)
+{
+    if (attribute->name != DW_AT_sibling || attribute->value.class != VALUE_UNIT_REFERENCE)
+        return false;
+    struct cursor entry = unit_cursor(unit, unit->offset + attribute->value.number);
+    return cursor_uleb(&entry) == 0 && !entry.failed;
+}
+
 static clew_attribute_kind read_value(struct query *query, const struct die *owner,
                                       const struct attribute *attribute, clew_attribute *result)
 {
@@ -117,6 +126,10 @@ static clew_attribute_kind read_value(struct query *query, const struct die *own
     case VALUE_FILE_REFERENCE:
     case VALUE_SUPPLEMENT_REFERENCE:
     case VALUE_SIGNATURE:
+        if (is_end_of_siblings(owner->unit, attribute)) {
+            result->number = owner->unit->offset + value.number;
+            return CLEW_ATTRIBUTE_SECTION_OFFSET;
+        }
         if (!value_die(owner->unit, value, query->work, &target))
             break;
         result->die = public_die(query->dwarf, &target);

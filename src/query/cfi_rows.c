@@ -59,6 +59,8 @@ static bool set_rule(struct vector *rules, uint64_t column, const clew_cfi_rule 
     if (rule && !is_there && (rules->count == MOST_COLUMNS || !VECTOR_PUSH(rules, *rule)))
         return false;
     clew_cfi_rule *items = rules->items;
+    if (!items)
+        return true;
     if (after)
         memmove(&items[index + (rule != NULL)], &items[index + is_there], after * sizeof *items);
     if (rule)
@@ -198,6 +200,7 @@ static bool visit_fde(struct interpreter *run, const struct fde *fde)
     if (is_whole && !run->is_stopped && run->row.start < fde->end)
         end_row(run, fde->end);
     arena_rewind(run->scratch, mark);
+    run->fde = NULL;
     return is_whole;
 }
 

@@ -1,4 +1,6 @@
 /* DIEs as text. */
+#include <sys/mman.h>
+
 #include "base/escape.h"
 #include "dwarf/walk.h"
 #include "query/expression_text.h"
@@ -9,6 +11,8 @@
 #define INDENT 2
 #define MOST_INDENTED_DEPTH 64
 #define LONGEST_LABEL 512
+#define LARGEST_PAGE_SIZE (64 * KIB)
+#define LEAST_UNIT_TO_RELEASE (16 * KIB)
 
 struct dumper {
     struct query query;
@@ -252,6 +256,27 @@ static size_t write_parents(struct dumper *dumper, clew_die die)
     return parents.count;
 }
 
+/* Otherwise a dump of every unit would end with the whole file resident. */
+static void release_pages(const struct unit *unit)
+{
+    static const enum dwarf_section read_once[] = {DEBUG_INFO, DEBUG_LOCLISTS, DEBUG_LOC,
+                                                   DEBUG_LINE};
+    const struct module_dwarf *owner = file_of(unit);
+    struct span mapping = owner->file->mapping.bytes;
+    if (owner->module->options.copy_files || unit->end - unit->offset < LEAST_UNIT_TO_RELEASE)
+        return;
+    for (size_t i = 0; i < COUNT_OF(read_once); i++) {
+        const struct section *section = &unit->dwarf->sections[read_once[i]];
+        /* Only pages that can be read from the file again. */
+        if (section->source)
+            continue;
+        uintptr_t start = (uintptr_t)section->data - (uintptr_t)mapping.data;
+        uint64_t first = align_down(start, LARGEST_PAGE_SIZE);
+        if (section->size && span_holds(mapping, start, section->size))
+            madvise((void *)(mapping.data + first), start + section->size - first, MADV_DONTNEED);
+    }
+}
+
 bool clew_die_dump(clew_die die, unsigned flags, clew_write_function *sink, void *context)
 {
     struct sink_writer out;
@@ -262,6 +287,9 @@ bool clew_die_dump(clew_die die, unsigned flags, clew_write_function *sink, void
         dumper.writer, &file_of(die.unit)->file->object, die.unit, !shows_offsets(&dumper)};
     size_t depth = flags & CLEW_DUMP_PARENTS ? write_parents(&dumper, die) : 0;
     write_tree(&dumper, die, depth, flags & CLEW_DUMP_CHILDREN);
+    const struct unit *unit = die.unit;
+    if (die.offset == unit->root_offset && (flags & CLEW_DUMP_CHILDREN))
+        release_pages(unit);
     bool had_memory = !dumper.query.work->scratch.exhausted;
     query_end(&dumper.query);
     return writer_flush(dumper.writer) && had_memory;

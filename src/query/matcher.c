@@ -1,5 +1,7 @@
 #include "query/matcher.h"
 
+#include "query/types.h"
+
 #define VERDICT_COUNT ((size_t)1 << 16)
 #define LONGEST_SIMILAR 64
 
@@ -25,6 +27,9 @@ bool matcher_init(struct matcher *matcher, const clew_search *search, struct are
 {
     *matcher = (struct matcher){
         .match = search->match, .name = search->name, .last_part = last_part_of(search->name)};
+    matcher->wants_only_types = search->tag_count > 0;
+    for (size_t i = 0; i < search->tag_count; i++)
+        matcher->wants_only_types &= is_type_tag(search->tags[i]);
     if (search->match != CLEW_MATCH_NAME)
         matcher->verdicts = ARENA_ARRAY(arena, struct verdict, VERDICT_COUNT);
     return search->match != CLEW_MATCH_REGEX ||
@@ -105,7 +110,7 @@ bool matcher_accepts(struct matcher *matcher, const char *name)
     if (!name)
         return false;
     if (matcher->match == CLEW_MATCH_NAME)
-        return strcmp(name, matcher->last_part) == 0 ||
+        return (name[0] == matcher->last_part[0] && strcmp(name, matcher->last_part) == 0) ||
                (matcher->last_part != matcher->name && strcmp(name, matcher->name) == 0);
     if (!matcher->verdicts)
         return judge(matcher, name);

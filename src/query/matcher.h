@@ -15,6 +15,7 @@ struct matcher {
     clew_match match;
     const char *name;
     const char *last_part; /* of a qualified name; otherwise `name` */
+    bool wants_only_types; /* whose origins are types too, so no other name matters */
     const struct string_filter *filter;
     regex_t regex;
     struct verdict *verdicts; /* of costly matches, by the string's address */

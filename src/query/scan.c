@@ -7,6 +7,7 @@
 
 #include "base/sort.h"
 #include "dwarf/walk.h"
+#include "query/types.h"
 
 #define MOST_FIELDS 3
 
@@ -42,10 +43,13 @@ static bool is_name(uint64_t attribute)
            attribute == DW_AT_MIPS_linkage_name;
 }
 
-static void make_plan(struct name_plan *plan, const struct abbreviation *abbreviation,
-                      const struct form_table *forms)
+static void make_plan(const struct scan *scan, struct name_plan *plan,
+                      const struct abbreviation *abbreviation)
 {
+    const struct form_table *forms = &scan->unit->abbreviations->forms;
     plan->is_made = true;
+    if (scan->matcher->wants_only_types && !is_type_tag(abbreviation->tag))
+        return;
     size_t offset = 0;
     struct cursor specs = abbreviation_specs(abbreviation);
     for (struct attribute_spec spec; read_attribute_spec(&specs, &spec);) {
@@ -108,7 +112,7 @@ static ALWAYS_INLINE bool take_die(struct scan *scan, const struct walk *walk,
         return take_irregular(scan, *walk);
     struct name_plan *plan = &plans[index];
     if (UNLIKELY(!plan->is_made))
-        make_plan(plan, walk->abbreviation, &table->forms);
+        make_plan(scan, plan, walk->abbreviation);
     if (UNLIKELY(plan->is_irregular))
         return take_irregular(scan, *walk);
     bool may_match = false;
@@ -157,6 +161,14 @@ bool hides_children(const struct unit *unit, unsigned tag)
                      tag == DW_TAG_subroutine_type));
 }
 
+static ALWAYS_INLINE bool skips_children(const struct scan *scan,
+                                         const struct abbreviation *abbreviation)
+{
+    return abbreviation->has_children &&
+           (hides_children(scan->unit, abbreviation->tag) ||
+            (scan->matcher->wants_only_types && abbreviation->tag == DW_TAG_enumeration_type));
+}
+
 void scan_unit(struct unit *unit, struct matcher *matcher, bool outer_only, struct vector *offsets,
                struct workspace *work)
 {
@@ -169,11 +181,10 @@ void scan_unit(struct unit *unit, struct matcher *matcher, bool outer_only, stru
         if (!is_hidden && UNLIKELY(take_die(&scan, &walk, plans)))
             confirm(&scan, walk_offset(&walk));
         walk_skip_values(&walk);
-        if (outer_only && !is_hidden) {
-            bool hides =
-                walk.abbreviation->has_children && hides_children(unit, walk.abbreviation->tag);
-            deepest = hides && !walk_jump_children(&walk) ? walk.depth : SIZE_MAX;
-        }
+        if (outer_only && !is_hidden)
+            deepest = skips_children(&scan, walk.abbreviation) && !walk_jump_children(&walk)
+                          ? walk.depth
+                          : SIZE_MAX;
     }
     add_heirs(&scan);
 }

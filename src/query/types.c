@@ -10,6 +10,15 @@ static const unsigned type_tags[] = {
     DW_TAG_pointer_type,   DW_TAG_subroutine_type,
 };
 
+bool is_type_tag(unsigned tag)
+{
+    for (size_t i = 0; i < COUNT_OF(type_tags); i++) {
+        if (type_tags[i] == tag)
+            return true;
+    }
+    return false;
+}
+
 const char *type_keyword(unsigned tag)
 {
     switch (tag) {

@@ -6,6 +6,9 @@
 /* Types inside types; more is a cycle. */
 #define MOST_TYPE_DEPTH 64
 
+/* Whether a DIE of that tag is a type that can be found by name. */
+bool is_type_tag(unsigned tag);
+
 /* "struct " and the like, or NULL. */
 const char *type_keyword(unsigned tag);
 

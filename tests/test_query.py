@@ -59,6 +59,7 @@ def assert_dump_agrees(path):
     )
     for pattern in (
         r"DW_AT_(?:type|abstract_origin) \[.*?\]\s\(?0x0*(\w+)",
+        r'DW_AT_(?:linkage_)?name \[.*?\]\s\(?"([\w<>:,*& ]+)"',
         r"DW_AT_(?:decl_line|call_line) \[.*?\]\s\(?(\d+)",
     ):
         if "ref_sig8" not in ours and "ref_alt" not in ours:

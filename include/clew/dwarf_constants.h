@@ -1,7 +1,9 @@
 /*
  * DWARF's numbers, as lists of X(name, number) and as enumerations. Other libraries declare the
- * same names, so this header is empty unless CLEW_DWARF_CONSTANTS is defined before it is included.
+ * same names, so this header has none unless CLEW_DWARF_CONSTANTS is defined before it is included.
  */
+#include <stdint.h>
+
 #if defined(CLEW_DWARF_CONSTANTS) && !defined(CLEW_DWARF_CONSTANTS_H)
 #define CLEW_DWARF_CONSTANTS_H
 

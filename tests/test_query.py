@@ -59,7 +59,7 @@ def assert_dump_agrees(path):
     )
     for pattern in (
         r"DW_AT_(?:type|abstract_origin) \[.*?\]\s\(?0x0*(\w+)",
-        r'DW_AT_(?:linkage_)?name \[.*?\]\s\(?"([\w<>:,*& ]+)"',
+        r'DW_AT_(?:linkage_)?name \[.*?\]\s\(?"([a-zA-Z0-9_<>:,*& ]+)"',
         r"DW_AT_(?:decl_line|call_line) \[.*?\]\s\(?(\d+)",
     ):
         if "ref_sig8" not in ours and "ref_alt" not in ours:
@@ -99,6 +99,7 @@ def test_go_output_equals_llvms(tmp_path):
         "elfutils/compressed/testfile-zgabi32be",
         "elfutils/dwo5/testfile-hello5.dwo",
         "elfutils/ko/hello_aarch64.ko",
+        "pyelftools/arm_with_form_indirect.elf",
         "pyelftools/dwarf_test_versions_mix.so.elf",
         "gofrontend/dwarf/rnglistx.elf",
         "gofrontend/dwarf/typedef.macho",

@@ -47,7 +47,8 @@ static ALWAYS_INLINE bool attributes_next(struct attributes *attributes, struct 
         return false;
     struct form form = form_lookup(attributes->forms, spec.form);
     next->name = spec.name;
-    next->form = spec.form;
+    struct cursor ahead = attributes->values;
+    next->form = UNLIKELY(spec.form == DW_FORM_indirect) ? cursor_uleb(&ahead) : spec.form;
     next->value = form_read(&attributes->values, form, attributes->forms);
     if (form.layout == 0)
         next->value.number = (uint64_t)spec.constant;

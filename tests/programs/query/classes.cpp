@@ -1,5 +1,7 @@
-namespace outer {
-inline namespace v1 {
+namespace outer
+{
+inline namespace v1
+{
 struct Base {
     int id;
 };
@@ -15,7 +17,8 @@ int Widget::size() const
 } // namespace v1
 } // namespace outer
 
-namespace other {
+namespace other
+{
 struct Widget {
     char only;
 } widget;

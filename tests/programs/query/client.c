@@ -43,7 +43,7 @@ int main(int argc, char **argv)
     print_answers(dwarf);
     if (clew_dwarf_index_names(dwarf))
         print_answers(dwarf);
-    clew_dwarf_line_addresses(dwarf, "records.c", 27, print_variables, dwarf);
+    clew_dwarf_line_addresses(dwarf, "records.c", 30, print_variables, dwarf);
     clew_dwarf_close(dwarf);
     return 0;
 }

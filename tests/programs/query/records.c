@@ -15,7 +15,10 @@ struct record {
     char last;
 };
 
-enum sign { NEGATIVE = -1, POSITIVE = 200 };
+enum sign {
+    NEGATIVE = -1,
+    POSITIVE = 200
+};
 
 struct record record;
 enum sign sign;

@@ -20,7 +20,7 @@ include(cmake/system_calls.cmake)
 # The library's layers, lowest first. docs/architecture.md says what each is for.
 set(layers base arch object dwarf pclntab gsym module symbolize unwind query target report crash)
 list(TRANSFORM layers REPLACE ".+" "src/\\0/*.c" OUTPUT_VARIABLE patterns)
-file(GLOB library_sources CONFIGURE_DEPENDS ${patterns} "src/arch/host_${CMAKE_SYSTEM_PROCESSOR}.S")
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS ${patterns} "src/arch/host_${CMAKE_SYSTEM_PROCESSOR}.S")
 
 add_library(clew_objects OBJECT ${library_sources})
 set_target_properties(clew_objects PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)

@@ -36,8 +36,8 @@ endfunction()
 
 clew_dropin(crash src/dropin/crash_preload.c)
 
-clew_dropin(compat src/dropin/execinfo.c src/dropin/libbacktrace.c src/dropin/libunwind.c
-            src/dropin/libunwind_idle.c src/dropin/libunwind_names.c src/dropin/own_names.c)
+file(GLOB compat_sources CONFIGURE_DEPENDS src/dropin/compat/*.c)
+clew_dropin(compat ${compat_sources})
 # A wrapper would be a frame in every trace.
 target_link_options(clew_compat PRIVATE LINKER:--undefined=clew_backtrace
   LINKER:--defsym=backtrace=clew_backtrace LINKER:--defsym=unw_backtrace=clew_backtrace)

@@ -1,6 +1,7 @@
 """Some tests need what not every checkout has. CI has all of it, and leaves none of them out."""
 
 import os
+import signal
 
 import pytest
 
@@ -26,3 +27,11 @@ def pytest_collection_modifyitems(config, items):
     left_out = [item for item in items if unmet & {mark.name for mark in item.iter_markers()}]
     config.hook.pytest_deselected(items=left_out)
     items[:] = [item for item in items if item not in left_out]
+
+
+@pytest.fixture(autouse=True)
+def hang_is_a_failure():
+    signal.signal(signal.SIGALRM, lambda *_: pytest.fail("the test hangs"))
+    signal.alarm(300)
+    yield
+    signal.alarm(0)

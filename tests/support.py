@@ -13,6 +13,9 @@ CLEW = BUILD / "clew"
 SAMPLES = Path(os.environ.get("CLEW_SAMPLES", "samples")).resolve()
 SANITIZERS = os.environ.get("CLEW_SANITIZE", "")
 
+# gcc finds ld.lld only through PATH, and Debian's lld-22 does not put it there.
+os.environ["PATH"] += ":/usr/lib/llvm-22/bin"
+
 C_COMPILERS = ["gcc", "clang-22"]
 CXX_COMPILERS = ["g++", "clang++-22"]
 

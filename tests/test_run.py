@@ -1,5 +1,6 @@
 """`clew run`: the program behaves as it would alone, and a crash is reported."""
 
+import fcntl
 import os
 import pty
 import re
@@ -14,7 +15,9 @@ from pathlib import Path
 
 import pytest
 
-from reports import assert_whole, crash, frame_of, functions, line_with, started, wait_for_states
+from reports import (
+    assert_whole, crash, frame_of, functions, line_with, started, wait_for_states, wait_until,
+)
 from support import CLEW, build, clew, run
 
 # LeakSanitizer cannot run in a clew that is itself traced, or has changed its user.
@@ -50,6 +53,8 @@ def test_python_crash_is_followed_from_strlen_through_libffi_to_start():
         ("fail_assertion", "SIGABRT", "aborted"),
         ("past_end_of_file", "SIGBUS", "end of a mapped file"),
         ("overflow", "SIGSEGV", "stack overflow"),
+        ("overflow_with_handler", "SIGSEGV", "stack overflow"),
+        ("forbidden_call", "SIGSYS", "seccomp"),
         ("ignored", "SIGSEGV", "null pointer"),
     ],
 )
@@ -83,6 +88,18 @@ def test_caret_with_tabs_crlf_and_wide_bytes(tmp_path):
     text = subprocess.run([CLEW, "run", program], capture_output=True).stderr.decode()
     code, caret = [line for line in text.split("\n") if " | " in line]
     assert code[caret.index("^"):] == "*p;" and "\033" not in text
+    os.utime(program, (0, 0))
+    assert "newer than the program" in clew("run", program, check=False).stderr
+
+
+@pytest.mark.unsanitized
+def test_report_is_raw_where_memory_is_too_short_for_names(crashes):
+    results = [
+        run("prlimit", f"--as={megabytes << 20}", CLEW, "run", crashes, "divide", check=False)
+        for megabytes in range(12, 30, 2)
+    ]
+    assert {done.returncode for done in results} == {136}
+    assert any("cut short" in done.stderr and "#0" in done.stderr for done in results)
 
 
 @pytest.mark.parametrize("way, count", [("one_of_many", 5), ("after_main_exits", 4)])
@@ -159,10 +176,12 @@ def test_sigquit_shows_where_a_program_hangs():
 
 
 COUNTER = """
-import os, signal, sys
+import os, select, signal, sys
 for number in signal.SIGINT, signal.SIGTERM:
     signal.signal(number, lambda number, _: os.write(1, b"<%d>" % number))
 print("ready", os.getpid(), flush=True)
+while not select.select([0], [], [], 0.01)[0]:  # Python may not run a handler until a call returns
+    pass
 print("read", sys.stdin.readline(), flush=True)
 """
 
@@ -174,6 +193,61 @@ def test_handled_signal_arrives_once(send):
         assert process.stdout.read(4) == "<15>"
         time.sleep(0.2)
         assert process.communicate("x\n")[0].split() == ["read", "x"]
+
+
+WAITER = """
+import signal
+signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTERM])
+print(flush=True)
+signal.sigwait([signal.SIGTERM])
+print("again" if signal.sigtimedwait([signal.SIGTERM], 0.3) else "once")
+"""
+
+
+@pytest.mark.parametrize("send", [os.kill, os.killpg])
+def test_awaited_signal_arrives_once(send):
+    with started(CLEW, "run", sys.executable, "-c", WAITER, start_new_session=True) as process:
+        send(process.pid, signal.SIGTERM)
+        assert process.stdout.read() == "once\n"
+
+
+def test_signal_to_the_parent_reaches_ours():
+    script = f'trap "echo told" USR1; {CLEW} run sh -c "kill -USR1 \\$PPID; sleep 0.2"; echo $?'
+    assert run("sh", "-c", script).stdout == "told\n0\n"
+
+
+@pytest.mark.parametrize("send", [os.kill, os.killpg])
+def test_fault_that_is_sent_is_the_programs(send):
+    options = {"stderr": subprocess.PIPE, "start_new_session": True}
+    with started(CLEW, "run", "sh", "-c", "echo; read x", **options) as process:
+        send(process.pid, signal.SIGBUS)
+        assert process.wait(20) == 135 and "crashed: SIGBUS" in process.stderr.read()
+
+
+def test_stop_and_continue_of_the_program_alone():
+    with started(CLEW, "run", "sh", "-c", "echo; echo $$; read x; exit 4") as process:
+        program = int(process.stdout.readline())
+        os.kill(program, signal.SIGSTOP)
+        wait_for_states(process.pid, "T")
+        os.kill(program, signal.SIGCONT)
+        process.stdin.write("\n")
+        assert process.wait(20) == 4
+
+
+def test_kill_that_gives_no_warning_is_named():
+    done = clew("run", "sh", "-c", "kill -KILL $$", check=False)
+    assert done.returncode == 137 and "died of signal 9" in done.stderr
+
+
+def test_blocked_report_can_be_ended(crashes):
+    reader, writer = os.pipe()
+    os.write(writer, bytes(fcntl.fcntl(writer, fcntl.F_GETPIPE_SZ)))
+    with subprocess.Popen([CLEW, "run", crashes, "null_store"], stderr=writer) as process:
+        wait_until(lambda: Path(f"/proc/{process.pid}/syscall").read_text().startswith("1 0x2 "))
+        process.terminate()
+        assert process.wait(20) == -signal.SIGTERM
+    os.close(reader)
+    os.close(writer)
 
 
 def test_program_dies_with_a_killed_clew():
@@ -223,6 +297,25 @@ def test_ctrl_c_and_ctrl_z_under_a_shell():
         assert terminal.seen.count("<2>") == 1
 
 
+def test_program_that_suspends_itself_under_a_shell():
+    with Terminal("bash", "--norc", "-i", HISTFILE="") as terminal:
+        terminal.type(f"{CLEW} run sh -c 'kill -TSTP $$; exit 6'\n")
+        terminal.expect("Stopped")
+        terminal.type("fg; echo status $?\n")
+        terminal.expect("status 6")
+
+
+def test_program_that_makes_its_own_group_keeps_the_terminal():
+    with Terminal("bash", "--norc", "-i", HISTFILE="") as terminal:
+        terminal.type(f"{CLEW} run timeout 60 sh -c 'echo $((6 * 7)); exec sleep 60'\n")
+        terminal.expect("42")
+        terminal.type("\x03")
+        terminal.expect(r"42(.|\n)*[$#] $")
+        script = "import os; os.setpgrp(); print(input().upper())"
+        terminal.type(f"{CLEW} run {sys.executable} -c '{script}'\nwords\n")
+        terminal.expect("WORDS")
+
+
 @pytest.mark.parametrize("no_color, has_color", [("", True), ("1", False)])
 def test_colour_on_a_terminal_unless_forbidden(crashes, no_color, has_color):
     with Terminal(str(CLEW), "run", str(crashes), "null_store", NO_COLOR=no_color) as terminal:
@@ -256,5 +349,11 @@ def test_set_uid_program_keeps_its_privileges(prefix):
         ours, identity = shutil.copy(CLEW, folder), shutil.copy("/usr/bin/id", folder)
         os.chown(identity, 1, 1)
         os.chmod(identity, 0o4755)
+        script = Path(folder, "1")  # which id takes for a user
+        script.write_text(f"#!{identity} -u\n")
+        script.chmod(0o755)
         done = run(ours, "run", *prefix, identity, "-u", user=65534, env=NO_LEAK_CHECK)
+        environment = {**NO_LEAK_CHECK, "PATH": ":/usr/bin"}
+        by_script = run(ours, "run", *prefix, "1", user=65534, env=environment, cwd=folder)
     assert done.stdout == "1\n" and done.stderr.count("running untraced") == 1
+    assert by_script.stdout == "1\n" and "running untraced" in by_script.stderr

@@ -186,8 +186,7 @@ def library_and_user(folder, *options):
 @pytest.mark.root
 @pytest.mark.parametrize("linker", ["bfd", "lld"])
 def test_replaced_library_is_read_from_memory_without_privileges(public_folder, linker):
-    options = ["-B/usr/lib/llvm-22/bin", f"-fuse-ld={linker}"]
-    library, user = library_and_user(public_folder, *options)
+    library, user = library_and_user(public_folder, f"-fuse-ld={linker}")
     with started(user, states="S", user=NOBODY, group=NOBODY) as process:
         library.unlink()
         build(library, "gcc", "-g", "-shared", "-fPIC", "-Drest=other", "hangs.c")
@@ -215,6 +214,18 @@ def test_files_are_read_in_the_targets_mount_namespace(tmp_path):
         (thread,) = stacks(process.pid)
     assert_whole(thread)
     assert frame_of(thread, "rest")["line"]
+
+
+@pytest.mark.root
+def test_debug_file_of_a_chrooted_process_with_a_newline_in_its_path(tmp_path):
+    folder = tmp_path / "odd\nfolder"
+    folder.mkdir()
+    program = build(folder / "hangs", "gcc", "-g", "-static", "hangs.c")
+    run("objcopy", "--only-keep-debug", program, folder / "hangs.debug")
+    run("objcopy", "-S", f"--add-gnu-debuglink={folder}/hangs.debug", program)
+    with started("unshare", "-m", "-R", tmp_path, "/odd\nfolder/hangs", states="S") as process:
+        frame = frame_of(stacks(process.pid)[0], "rest")
+    assert frame["module"] == "/odd\nfolder/hangs" and frame["line"]
 
 
 @pytest.mark.root

@@ -7,7 +7,7 @@ import pytest
 from reports import assert_whole, crash, frame_of, functions, line_with, pcs
 from support import C_COMPILERS, build, build_client, clew, run
 
-LLD = ["-B/usr/lib/llvm-22/bin", "-fuse-ld=lld"]
+LLD = ["-fuse-ld=lld"]
 
 
 def build_crashes(folder, *options, compiler="gcc"):
@@ -127,20 +127,20 @@ def test_every_kind_of_rule_gives_what_libgcc_gives(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "first, guess", [("bare_with_frame", "frame_pointer"), ("bare_leaf", "leaf")]
+    "first, guess",
+    [("bare_with_frame", "frame_pointer"), ("bare_leaf", "leaf"), ("bare_without_frame", "scan")],
 )
 def test_code_with_no_fde_is_guessed_and_labelled(tmp_path, first, guess):
     program = odd_frames(tmp_path, first)
     (thread,) = crash(program)
     assert functions(thread)[functions(thread).index(first) + 1] == "main"
     assert (frame_of(thread, "main")["found_by"], thread["end"]) == (guess, "outermost")
-    assert "[guessed from" in clew("run", program, check=False).stderr
+    assert "[guessed " in clew("run", program, check=False).stderr
 
 
 @pytest.mark.parametrize(
     "first, end",
     [
-        ("bare_without_frame", "no_unwind_info"),
         ("own_caller", "no_progress"),
         ("endless_expression", "bad_unwind_info"),
     ],

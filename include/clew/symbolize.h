@@ -30,7 +30,7 @@ typedef enum clew_missing {
     CLEW_MISSING_SPLIT_FILE, /* a .dwo, a .dwp or dwz's shared file was not found */
     CLEW_MISSING_COVERAGE,   /* the module's debug info says nothing of this address */
     CLEW_MISSING_DAMAGED,    /* see clew_module_problem */
-    CLEW_MISSING_SKIPPED,    /* a crash report ran out of time or memory, or faulted */
+    CLEW_MISSING_SKIPPED,    /* a report ran out of time or memory, or faulted */
 } clew_missing;
 
 /* The cause and what would fix it, as a constant phrase. */

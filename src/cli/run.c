@@ -1,10 +1,8 @@
 /* `clew run`: run a program as it would run alone, and report its crash. */
-#include <ctype.h>
-#include <dirent.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -17,48 +15,38 @@ enum {
     EXIT_SIGNALLED = 128,
 };
 
-/*
- * The other end of a pipe must see the program close it, so we keep no copy of what it inherited,
- * but for stderr. The library's own descriptors are those that close on exec.
- */
-static void drop_inherited_descriptors(void *options, int pid)
-{
-    (void)options;
-    (void)pid;
-    DIR *folder = opendir("/proc/self/fd");
-    for (const struct dirent *entry; folder && (entry = readdir(folder));) {
-        int fd = atoi(entry->d_name);
-        if (isdigit((unsigned char)entry->d_name[0]) && fd != STDERR_FILENO &&
-            fcntl(fd, F_GETFD) == 0)
-            close(fd);
-    }
-    if (folder)
-        closedir(folder);
-}
+struct run {
+    const struct report_options *options;
+    bool is_explained; /* should the program be killed */
+};
 
-static void report_crash(void *options, const clew_stacks *stacks, const clew_error *error)
+static void report_crash(void *context, const clew_stacks *stacks, const clew_error *error)
 {
+    struct run *run = context;
+    run->is_explained = stacks != NULL;
     if (stacks)
-        print_report(options, stacks, STDERR_FILENO);
+        print_report(run->options, stacks, STDERR_FILENO);
     else
         complain_of(error);
 }
 
-static void report_untraced(void *options, const char *reason)
+static void report_untraced(void *context, const char *reason)
 {
-    (void)options;
+    (void)context;
     complain("running untraced, so a crash will not be reported: %s", reason);
 }
 
-/* A shell script ends on Ctrl-C only if its command really died of SIGINT. */
-static int exit_as(int status)
+static int exit_as(const struct run *run, int status)
 {
     if (WIFEXITED(status))
         return WEXITSTATUS(status);
     int number = WTERMSIG(status);
     if (clew_signal_asks_to_end(number)) {
+        /* A shell script ends on Ctrl-C only if its command really died of SIGINT. */
         signal(number, SIG_DFL);
         raise(number);
+    } else if (!run->is_explained) {
+        complain("the program died of signal %d (%s)", number, strsignal(number));
     }
     return EXIT_SIGNALLED + number;
 }
@@ -75,14 +63,14 @@ static int run_with(struct report_options *options, int argc, char **argv)
     if (optind == argc)
         return usage_error(&run_command, "give a program to run");
 
-    clew_run_callbacks callbacks = {.started = drop_inherited_descriptors,
-                                    .crashed = report_crash,
-                                    .untraced = report_untraced,
-                                    .context = options};
+    struct run run = {.options = options};
+    clew_run_callbacks callbacks = {
+        .crashed = report_crash, .untraced = report_untraced, .context = &run};
+    unsigned flags = options->flags | CLEW_HAND_OVER_DESCRIPTORS;
     clew_error error;
     int status;
-    if (clew_run(argv + optind, &callbacks, options->flags, &options->files, &status, &error))
-        return exit_as(status);
+    if (clew_run(argv + optind, &callbacks, flags, &options->files, &status, &error))
+        return exit_as(&run, status);
     complain_of(&error);
     return error.system_error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
 }

@@ -9,7 +9,7 @@
 #include "crash/destination.h"
 #include "crash/guard.h"
 #include "crash/stacks.h"
-#include "target/self_memory.h"
+#include "target/self/memory.h"
 #include "target/self_snapshot.h"
 #include "target/signals.h"
 

@@ -88,7 +88,15 @@ static void write_margin(struct page *page, uint32_t line)
     use_ink(page, INK_PLAIN);
 }
 
-bool write_excerpt(struct page *page, const clew_source_frame *frame)
+static bool is_newer(const char *source, const char *program)
+{
+    struct stat edited;
+    struct stat built;
+    return program && stat(source, &edited) == 0 && stat(program, &built) == 0 &&
+           edited.st_mtime > built.st_mtime;
+}
+
+bool write_excerpt(struct page *page, const clew_source_frame *frame, const char *module_path)
 {
     if (!frame->file || !frame->line)
         return false;
@@ -100,6 +108,8 @@ bool write_excerpt(struct page *page, const clew_source_frame *frame)
         size_t start = caret >= MOST_SHOWN ? caret - MOST_SHOWN / 2 : 0;
         write_margin(page, frame->line);
         write_code(page->writer, span_slice(line, start, min_u64(line.size - start, MOST_SHOWN)));
+        if (is_newer(frame->file, module_path))
+            write_string(page->writer, "  [the file is newer than the program]");
         write_char(page->writer, '\n');
         if (has_caret) {
             write_margin(page, 0);

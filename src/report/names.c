@@ -3,9 +3,10 @@
 #include <signal.h>
 #include <sys/syscall.h>
 
+#include "target/signals.h"
+
 /* No mapping may be this low, by the kernel's default. */
 #define NULL_PAGES_END 65536
-#define SECCOMP_CODE 1 /* SYS_SECCOMP */
 
 void write_signal_name(struct writer *writer, int number)
 {

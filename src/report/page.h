@@ -30,4 +30,4 @@ static inline void use_ink(struct page *page, const char *ink)
 void write_stack(struct page *page, const clew_thread *thread, size_t excerpt_count);
 
 /* The frame's line with a caret under its column. False if the source cannot be shown. */
-bool write_excerpt(struct page *page, const clew_source_frame *frame);
+bool write_excerpt(struct page *page, const clew_source_frame *frame, const char *module_path);

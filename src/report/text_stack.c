@@ -100,7 +100,7 @@ static void write_frame(struct page *page, size_t number, const clew_stack_frame
         write_line(page, number, frame, &(clew_source_frame){0});
     for (size_t i = 0; i < location->frame_count; i++) {
         write_line(page, number, frame, &location->frames[i]);
-        if (*excerpts_left && write_excerpt(page, &location->frames[i]))
+        if (*excerpts_left && write_excerpt(page, &location->frames[i], frame->module_path))
             --*excerpts_left;
     }
 }

@@ -4,7 +4,6 @@
 
 #define DESCRIPTOR_NAME "__jit_debug_descriptor"
 #define INTERFACE_VERSION 1
-#define LARGEST_OBJECT (256 * MIB)
 
 /* These two are as GDB's manual lays them out, on the 64-bit CPUs whose processes we read. */
 struct jit_descriptor {
@@ -41,19 +40,12 @@ struct listing {
     struct arena scratch;
 };
 
-static struct span copy_from(struct space_source *source, uint64_t address, uint64_t size,
-                             struct arena *arena)
-{
-    uint8_t *bytes = size <= LARGEST_OBJECT ? arena_alloc(arena, size) : NULL;
-    return bytes && source->read(source, address, bytes, size) ? (struct span){bytes, size}
-                                                               : (struct span){0};
-}
-
 static void list_object(struct listing *listing, struct jit_object found)
 {
     struct arena *scratch = &listing->scratch;
     struct arena_mark mark = arena_mark(scratch);
-    struct span bytes = copy_from(listing->space->source, found.address, found.size, scratch);
+    struct span bytes =
+        space_copy_memory(listing->space->source, found.address, found.size, scratch);
     struct object object;
     if (elf_format.recognizes(bytes) && elf_format.open(&object, bytes, scratch, NULL) &&
         VECTOR_PUSH(&listing->objects, found)) {
@@ -124,7 +116,7 @@ static void place_as_loaded(struct space_source *source, struct object *object,
         section->address = stated->sections[i].address;
         if (section->is_code ? section->bytes.size : strcmp(section->name, ".eh_frame") != 0)
             continue;
-        struct span loaded = copy_from(source, section->address, section->size, arena);
+        struct span loaded = space_copy_memory(source, section->address, section->size, arena);
         section->bytes = loaded.size ? loaded : section->bytes;
     }
 }
@@ -143,7 +135,8 @@ static bool read_object(struct clew_space *space, struct clew_module *module, st
 
 static struct clew_module *open_object(struct clew_space *space, const struct jit_object *object)
 {
-    struct span bytes = copy_from(space->source, object->address, object->size, &space->visit);
+    struct span bytes =
+        space_copy_memory(space->source, object->address, object->size, &space->visit);
     if (!elf_format.recognizes(bytes))
         return NULL;
     uint64_t key = hash_bytes(object->address, bytes);

@@ -87,7 +87,7 @@ static bool open_file(struct clew_space *space, struct clew_module *module,
     if (try_file(space, module, (struct module_file){.root = module->root, .path = module->path},
                  mapping))
         return true;
-    /* The kernel gives the path of a chrooted process's file as we would open it. */
+    /* It may have been mapped before the process changed its root. */
     if (module->root &&
         try_file(space, module, (struct module_file){.path = module->path}, mapping))
         return true;
@@ -162,14 +162,6 @@ static struct span copy_segments(struct space_source *source, struct object head
     return headers.bytes;
 }
 
-static struct span copy_memory(struct space_source *source, uint64_t address, uint64_t size,
-                               struct arena *arena)
-{
-    uint8_t *bytes = size <= LARGEST_IMAGE ? arena_alloc(arena, size) : NULL;
-    return bytes && source->read(source, address, bytes, size) ? (struct span){bytes, size}
-                                                               : (struct span){0};
-}
-
 /* For the vDSO, which is a whole file in memory, and for files that are gone. */
 static bool open_image(struct clew_space *space, struct clew_module *module,
                        const clew_mapping *mapping)
@@ -181,9 +173,11 @@ static bool open_image(struct clew_space *space, struct clew_module *module,
     struct object headers;
     uint64_t bias;
     if (mapping->path[0] == '[')
-        image = copy_memory(source, mapping->start, mapping->end - mapping->start, &module->arena);
+        image = space_copy_memory(source, mapping->start, mapping->end - mapping->start,
+                                  &module->arena);
     else if (find_first_mapping(source, &first) &&
-             elf_format.open(&headers, copy_memory(source, first.start, HEADER_PAGE, &space->visit),
+             elf_format.open(&headers,
+                             space_copy_memory(source, first.start, HEADER_PAGE, &space->visit),
                              &space->visit, NULL) &&
              find_bias(&headers, mapping, &bias))
         image = copy_segments(source, headers, bias, &module->arena);

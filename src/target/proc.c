@@ -9,6 +9,8 @@
 #include "base/writer.h"
 
 #define DELETED_MARK " (deleted)"
+#define FIELDS_BEFORE_FLAGS 7 /* in stat, from the end of the name */
+#define DUMPS_CORE 0x200      /* PF_DUMPCORE */
 
 struct proc_path proc_path(int pid, int tid, const char *name)
 {
@@ -40,9 +42,10 @@ struct directory_entry {
     char name[];
 };
 
-bool proc_list_threads(int pid, struct vector *tids)
+/* Adds the names that are numbers to a vector of int. */
+static bool list_numbers(const char *path, struct vector *numbers)
 {
-    int folder = open(proc_path(pid, 0, "task").text, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (folder < 0)
         return false;
     _Alignas(struct directory_entry) char buffer[8 * KIB];
@@ -50,14 +53,32 @@ bool proc_list_threads(int pid, struct vector *tids)
         for (const char *next = buffer; next < buffer + size;) {
             const struct directory_entry *entry = (const void *)next;
             const char *name = entry->name;
-            int tid = (int)parse_number(&name, 10);
-            if (tid)
-                VECTOR_PUSH(tids, tid);
+            int number = (int)parse_number(&name, 10);
+            if (name != entry->name)
+                VECTOR_PUSH(numbers, number);
             next += entry->size;
         }
     }
     close(folder);
     return true;
+}
+
+bool proc_list_threads(int pid, struct vector *tids)
+{
+    return list_numbers(proc_path(pid, 0, "task").text, tids);
+}
+
+void proc_close_inherited(int kept)
+{
+    struct arena arena = {0};
+    struct vector listed = vector_in(&arena);
+    list_numbers("/proc/self/fd", &listed);
+    const int *fds = listed.items;
+    for (size_t i = 0; i < listed.count; i++) {
+        if (fds[i] != kept && fcntl(fds[i], F_GETFD) == 0)
+            close(fds[i]);
+    }
+    arena_release(&arena);
 }
 
 uint64_t proc_status_number(const char *status, const char *key, unsigned base)
@@ -67,6 +88,35 @@ uint64_t proc_status_number(const char *status, const char *key, unsigned base)
         return 0;
     text += strlen(key);
     return parse_number(&text, base);
+}
+
+bool proc_has_signal(int pid, int tid, int number, const char *const *keys)
+{
+    struct arena arena = {0};
+    const char *status = proc_read(pid, tid, "status", &arena);
+    uint64_t mask = 0;
+    for (; *keys; keys++)
+        mask |= proc_status_number(status, *keys, 16);
+    arena_release(&arena);
+    return mask >> (number - 1) & 1;
+}
+
+static void skip_field(const char **text)
+{
+    *text += strspn(*text, " ");
+    *text += strcspn(*text, " ");
+}
+
+bool proc_is_dumping(int pid, int tid)
+{
+    struct arena arena = {0};
+    const char *stat = proc_read(pid, tid, "stat", &arena);
+    const char *text = stat ? strrchr(stat, ')') : NULL;
+    for (int i = 0; text && i < FIELDS_BEFORE_FLAGS; i++)
+        skip_field(&text);
+    bool is_dumping = text && (parse_number(&text, 10) & DUMPS_CORE);
+    arena_release(&arena);
+    return is_dumping;
 }
 
 bool proc_read_state(int pid, clew_thread *thread, struct arena *arena)
@@ -105,10 +155,13 @@ bool proc_read_sleep(int pid, clew_thread *thread, struct frame *frame, struct a
     return frame->pc != 0;
 }
 
-static void skip_field(const char **text)
+/* The kernel writes a newline so, and escapes nothing else. */
+static void restore_newlines(char *path)
 {
-    *text += strspn(*text, " ");
-    *text += strcspn(*text, " ");
+    for (char *escape; (escape = strstr(path, "\\012")); path = escape) {
+        *escape++ = '\n';
+        memmove(escape, escape + 3, strlen(escape + 3) + 1);
+    }
 }
 
 /* "start-end rwxp offset device inode path" */
@@ -124,6 +177,7 @@ static clew_mapping parse_mapping(char *line)
     skip_field(&text);
     mapping.inode = parse_number(&text, 10);
     char *path = line + (text - line) + strspn(text, " ");
+    restore_newlines(path);
     size_t size = strlen(path);
     if (size > strlen(DELETED_MARK) &&
         strcmp(path + size - strlen(DELETED_MARK), DELETED_MARK) == 0)

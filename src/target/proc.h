@@ -21,6 +21,15 @@ bool proc_list_threads(int pid, struct vector *tids);
 /* The number after `key`, such as "\nTgid:", in the text of a status file; 0 if there is none. */
 uint64_t proc_status_number(const char *status, const char *key, unsigned base);
 
+/* Whether the signal is in any of the masks that `keys`, up to a NULL, name in a status file. */
+bool proc_has_signal(int pid, int tid, int number, const char *const *keys);
+
+/* Closes our descriptors that a program would inherit, but for `kept`. */
+void proc_close_inherited(int kept);
+
+/* Whether the thread is the one whose signal dumps core, or would if that were allowed. */
+bool proc_is_dumping(int pid, int tid);
+
 /* Sets the thread's name and state. False if it is gone. */
 bool proc_read_state(int pid, clew_thread *thread, struct arena *arena);
 

@@ -6,12 +6,13 @@
 #include <unistd.h>
 
 #include "base/number.h"
+#include "base/path.h"
 #include "base/sort.h"
 #include "target/proc.h"
-#include "target/self.h"
-#include "target/self_image.h"
-#include "target/self_jit.h"
-#include "target/self_memory.h"
+#include "target/self/image.h"
+#include "target/self/jit.h"
+#include "target/self/memory.h"
+#include "target/self/space.h"
 
 /* A walk moves up its stack, so one read of a few pages serves many frames. */
 #define WINDOW_SIZE (16 * KIB)
@@ -110,6 +111,18 @@ static struct proc_path path_in(const struct process_source *process, const char
     return path;
 }
 
+/* The kernel gives a chrooted process's paths from our root, or from that of its namespace. */
+static void make_paths_its_own(struct process_source *process, struct arena *arena)
+{
+    const char *root = file_read_link(AT_FDCWD, process->source.root, arena);
+    clew_mapping *mappings = process->mappings.items;
+    for (size_t i = 0; root && i < process->mappings.count; i++) {
+        const char *rest = mappings[i].path ? path_within(mappings[i].path, root) : NULL;
+        if (rest)
+            mappings[i].path = rest - 1;
+    }
+}
+
 static bool begin_visit(struct space_source *source, struct arena *arena, clew_error *error)
 {
     struct process_source *process = process_of(source);
@@ -122,6 +135,8 @@ static bool begin_visit(struct space_source *source, struct arena *arena, clew_e
     process->mappings = vector_in(arena);
     if (maps)
         proc_parse_maps(maps, &process->mappings);
+    if (source->root)
+        make_paths_its_own(process, arena);
     source->mappings = &process->mappings;
     process->visit = arena;
     process->perf_map = NULL;

@@ -4,7 +4,7 @@
 
 #include "module/by_image.h"
 #include "symbolize/batch.h"
-#include "target/self_image.h"
+#include "target/self/image.h"
 #include "unwind/frame.h"
 
 #define BUCKET_BITS 8

@@ -4,7 +4,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "target/self.h"
+#include "target/self/space.h"
 #include "target/snapshot.h"
 
 /* It owns its space. NULL on failure. */

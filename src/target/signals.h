@@ -4,6 +4,8 @@
 #include <clew/stacks.h>
 #include <signal.h>
 
+#define SECCOMP_CODE 1 /* SYS_SECCOMP, which older headers lack */
+
 static inline bool signal_stops(int number)
 {
     return number == SIGSTOP || number == SIGTSTP || number == SIGTTIN || number == SIGTTOU;

@@ -92,6 +92,11 @@ static const clew_signal *keep_signal(struct snapshot *snapshot, const clew_thre
         uint64_t sp = thread->frames[0].sp;
         signal.is_stack_overflow = signal.address + OVERFLOW_REACH - sp < 2 * OVERFLOW_REACH &&
                                    signal.address != thread->frames[0].pc;
+    } else if (signal.number == SIGSEGV && signal.code == SI_KERNEL && thread->frame_count) {
+        /* The kernel found no room for a handler's frame, and sent this in place of the fault. */
+        uint64_t word;
+        signal.is_stack_overflow = !space_read_word(&snapshot->space->unwinding,
+                                                    thread->frames[0].sp - sizeof word, &word);
     }
     return arena_copy(&snapshot->arena, &signal, sizeof signal);
 }
@@ -151,12 +156,26 @@ bool snapshot_adopt(struct snapshot *snapshot, const clew_module *module, clew_l
     return true;
 }
 
+/* So that the frames outlive the space even if they are never looked up. */
+static void pin_modules(struct snapshot *snapshot)
+{
+    const struct vector *modules = &snapshot->space->modules;
+    snapshot->pinned = VECTOR_FREEZE(modules, clew_module *, &snapshot->arena);
+    for (; snapshot->pinned && snapshot->pinned_count < modules->count; snapshot->pinned_count++)
+        module_retain(snapshot->pinned[snapshot->pinned_count]);
+}
+
 clew_stacks *snapshot_finish(struct snapshot *snapshot, unsigned flags, clew_error *error)
 {
-    bool is_done =
-        snapshot_end_visit(snapshot, error) &&
-        (snapshot_adopt(snapshot, NULL, snapshot_look_up(snapshot, NULL, flags, error)) ||
-         fail_no_memory(error));
+    pin_modules(snapshot);
+    bool is_done = snapshot_end_visit(snapshot, error);
+    /* Without the memory for all modules together, some may do alone, and the rest stay raw. */
+    if (is_done && !snapshot_adopt(snapshot, NULL, snapshot_look_up(snapshot, NULL, flags, NULL))) {
+        for (size_t i = 0; i < snapshot->pinned_count; i++) {
+            const clew_module *module = snapshot->pinned[i];
+            snapshot_adopt(snapshot, module, snapshot_look_up(snapshot, module, flags, NULL));
+        }
+    }
     if (snapshot->owns_space)
         clew_space_free(snapshot->space);
     if (is_done)
@@ -173,5 +192,7 @@ void clew_stacks_free(clew_stacks *stacks)
     clew_locations **answers = snapshot->answers.items;
     for (size_t i = 0; i < snapshot->answers.count; i++)
         clew_locations_free(answers[i]);
+    for (size_t i = 0; i < snapshot->pinned_count; i++)
+        clew_module_close(snapshot->pinned[i]);
     arena_release(&snapshot->arena);
 }

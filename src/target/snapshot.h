@@ -14,6 +14,8 @@ struct snapshot {
     struct vector sites;  /* of struct site *: the distinct addresses to symbolize */
     struct table sites_by_address;
     struct vector answers; /* of clew_locations * */
+    clew_module **pinned;
+    size_t pinned_count;
 };
 
 /* Begins a visit of the space. NULL on failure. */
@@ -25,7 +27,8 @@ struct snapshot *snapshot_begin(struct clew_space *space, clew_error *error);
  */
 void snapshot_add_thread(struct snapshot *snapshot, clew_thread thread, const struct frame *frame);
 
-/* Ends the visit, and symbolizes. On failure it frees the snapshot and returns NULL. */
+/* Ends the visit, and symbolizes what memory allows. On failure it frees the snapshot and returns
+ * NULL. */
 clew_stacks *snapshot_finish(struct snapshot *snapshot, unsigned flags, clew_error *error);
 
 /*

@@ -7,6 +7,7 @@
 #include "target/mapped_module.h"
 
 #define CACHE_ENTRIES 512
+#define LARGEST_COPY (1024 * MIB)
 
 static struct clew_space *space_of(struct address_space *unwinding)
 {
@@ -165,4 +166,12 @@ clew_locations *clew_space_symbolize(clew_space *space, const uint64_t *addresse
         return batch_run(batch, flags, error);
     clew_locations_free(batch ? &batch->public : NULL);
     return NULL;
+}
+
+struct span space_copy_memory(struct space_source *source, uint64_t address, uint64_t size,
+                              struct arena *arena)
+{
+    uint8_t *bytes = size <= LARGEST_COPY ? arena_alloc(arena, size) : NULL;
+    return bytes && source->read(source, address, bytes, size) ? (struct span){bytes, size}
+                                                               : (struct span){0};
 }

@@ -73,3 +73,7 @@ struct region space_mapping_at(struct clew_space *space, uint64_t address);
  */
 struct region space_locate(struct clew_space *space, uint64_t address, clew_location *location,
                            struct arena *arena);
+
+/* Empty unless all of it can be read. */
+struct span space_copy_memory(struct space_source *source, uint64_t address, uint64_t size,
+                              struct arena *arena);

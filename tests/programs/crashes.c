@@ -1,5 +1,7 @@
 /* crashes WAY: dies in the way that is named. */
 #include <assert.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdint.h>
@@ -7,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -189,6 +192,22 @@ KEPT void ignored(void)
     STAY();
 }
 
+KEPT void forbidden_call(void)
+{
+    struct sock_filter kill_all = BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_KILL_PROCESS);
+    start_threads(idle);
+    prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
+    prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){1, &kill_all});
+    zero = getppid();
+}
+
+KEPT void overflow_with_handler(void)
+{
+    signal(SIGSEGV, recover);
+    recurse(-1);
+    STAY();
+}
+
 KEPT void in_child(void)
 {
     if (fork() == 0)
@@ -225,6 +244,8 @@ int main(int argc, char **argv)
         WAY(handled),
         WAY(ignored),
         WAY(in_child),
+        WAY(forbidden_call),
+        WAY(overflow_with_handler),
     };
     for (size_t i = 0; argc > 1 && i < sizeof ways / sizeof *ways; i++) {
         if (strcmp(argv[1], ways[i].name) == 0)

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "dropin/eh/context.h"
-#include "target/self_procedure.h"
+#include "target/self/procedure.h"
 #include "unwind/row.h"
 #include "unwind/step.h"
 

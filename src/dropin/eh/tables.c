@@ -1,9 +1,9 @@
 /* Finding FDEs, and registering those of code that no loader knows. */
+#include "target/self/tables.h"
 #include "base/cursor.h"
 #include "dropin/eh/abi.h"
 #include "dwarf/dwarf.h"
-#include "target/self_jit.h"
-#include "target/self_tables.h"
+#include "target/self/jit.h"
 
 const void *_Unwind_Find_FDE(uint64_t address, struct unwind_bases *bases)
 {

@@ -1,9 +1,9 @@
-#include "target/self.h"
+#include "target/self/space.h"
 
 #include "base/table.h"
-#include "target/self_jit.h"
-#include "target/self_memory.h"
-#include "target/self_tables.h"
+#include "target/self/jit.h"
+#include "target/self/memory.h"
+#include "target/self/tables.h"
 
 #define FIRST_CACHE_ENTRIES 64
 #define MOST_CACHE_ENTRIES 65536

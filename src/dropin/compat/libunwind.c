@@ -2,7 +2,7 @@
 #include <clew-compat/libunwind.h>
 
 #include "dwarf/cfi_row.h"
-#include "target/self.h"
+#include "target/self/space.h"
 
 struct __attribute__((may_alias)) compat_cursor {
     clew_cursor cursor;

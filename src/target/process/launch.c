@@ -1,4 +1,4 @@
-#include "target/launch.h"
+#include "target/process/launch.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
-#include "target/traceable.h"
+#include "target/process/traceable.h"
 
 const char privileges_reason[] = "a traced program would not get its set-uid privileges";
 
@@ -45,7 +45,8 @@ bool launch_start(struct launch *launch, char *const *argv, const struct inherit
     }
     close(channel[1]);
 
-    const long options = PTRACE_O_TRACECLONE | PTRACE_O_TRACEEXEC | PTRACE_O_EXITKILL;
+    const long options =
+        PTRACE_O_TRACECLONE | PTRACE_O_TRACEEXEC | PTRACE_O_TRACEEXIT | PTRACE_O_EXITKILL;
     if (command_gains_privileges(argv[0]))
         launch->untraced_because = privileges_reason;
     else if (ptrace(PTRACE_SEIZE, launch->pid, NULL, options) != 0)

@@ -5,9 +5,9 @@
 #include <unistd.h>
 
 #include "base/workers.h"
-#include "target/freeze.h"
 #include "target/proc.h"
-#include "target/refusal.h"
+#include "target/process/freeze.h"
+#include "target/process/refusal.h"
 
 #define REAPING_INTERVAL_NANOSECONDS 50000000
 

@@ -1,60 +1,32 @@
-/* Watching a program until it ends, and standing in for it meanwhile. */
+/* Watching a program until it ends. */
 #include <clew/run.h>
 
 #include <errno.h>
 #include <sys/ptrace.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
-#include "target/freeze.h"
-#include "target/launch.h"
 #include "target/proc.h"
+#include "target/process/freeze.h"
+#include "target/process/launch.h"
+#include "target/process/stand_in.h"
+#include "target/process/traceable.h"
 #include "target/signals.h"
-#include "target/traceable.h"
-
-/* Two copies of a signal from one sender, this close together, were one signal to our group. */
-#define SAME_SIGNAL_NANOSECONDS 100000000
-
-struct delivery {
-    int sender;
-    int64_t time;
-};
 
 struct watch {
     int pid;
     const clew_run_callbacks *callbacks;
     unsigned flags;
     const clew_options *options;
+    struct stand_in stand_in;
     bool is_traced;
     bool has_crashed;
     bool has_ended;
     int status;
-    bool is_stopped;     /* by job control */
-    int our_stop_signal; /* which we have had, and not yet obeyed */
-    struct delivery last_deliveries[NSIG];
+    int stopping_tid; /* took the last signal that stops; each thread then tells us of its stop */
+    int stopped_by;   /* the signal of a stop that we have yet to join, or 0 */
 };
-
-static int64_t now(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (int64_t)time.tv_sec * 1000000000 + time.tv_nsec;
-}
-
-/* Whether the signal is in any of the masks that `keys`, up to a NULL, name in a thread's status.
- */
-static bool status_has_signal(int pid, int tid, int number, const char *const *keys)
-{
-    struct arena arena = {0};
-    const char *status = proc_read(pid, tid, "status", &arena);
-    uint64_t mask = 0;
-    for (; *keys; keys++)
-        mask |= proc_status_number(status, *keys, 16);
-    arena_release(&arena);
-    return mask >> (number - 1) & 1;
-}
 
 bool clew_signal_asks_to_end(int number)
 {
@@ -65,14 +37,14 @@ bool clew_signal_asks_to_end(int number)
 static bool is_crash(const struct watch *watch, int tid, int number)
 {
     return signal_kills(number) && !clew_signal_asks_to_end(number) &&
-           !status_has_signal(watch->pid, tid, number,
-                              (const char *[]){"\nSigCgt:", "\nSigIgn:", NULL});
+           !proc_has_signal(watch->pid, tid, number,
+                            (const char *[]){"\nSigCgt:", "\nSigIgn:", NULL});
 }
 
-static void report_crash(struct watch *watch, int tid, const siginfo_t *info)
+static void gather_and_report(struct watch *watch, int tid, const siginfo_t *info)
 {
     clew_signal signal = signal_from_info(info);
-    clew_error error;
+    clew_error error = {0};
     struct freeze freeze;
     struct snapshot *snapshot = NULL;
     if (freeze_list(&freeze, watch->pid, &error)) {
@@ -81,6 +53,8 @@ static void report_crash(struct watch *watch, int tid, const siginfo_t *info)
             snapshot = freeze_unwind(&freeze, tid, &signal, watch->options, &error);
     }
     freeze_free(&freeze);
+    if (!snapshot && error.system_error == EACCES)
+        error.remedy = "a program that is unreadable, or has called PR_SET_DUMPABLE, takes root";
     /* Its root, which may hold the debug files, goes with it; but a download must not hold it. */
     if (watch->options && watch->options->debuginfod)
         ptrace(PTRACE_CONT, tid, NULL, (long)signal.number);
@@ -90,18 +64,47 @@ static void report_crash(struct watch *watch, int tid, const siginfo_t *info)
     clew_stacks_free(stacks);
 }
 
+/* The report may be slow, or its output blocked, so the user must be able to end us meanwhile. */
+static void report_crash(struct watch *watch, int tid, const siginfo_t *info)
+{
+    sigset_t heeded;
+    sigemptyset(&heeded);
+    for (int number = 1; number < SIGRTMIN; number++) {
+        if (signal_is_fault(number) || (clew_signal_asks_to_end(number) && number != SIGPIPE))
+            sigaddset(&heeded, number);
+    }
+    /* A fault that was sent to the whole group is not ours. */
+    if (sigismember(&heeded, info->si_signo)) {
+        sigset_t only;
+        sigemptyset(&only);
+        sigaddset(&only, info->si_signo);
+        sigtimedwait(&only, NULL, &(struct timespec){0});
+    }
+    watch->has_crashed = true;
+    sigprocmask(SIG_UNBLOCK, &heeded, NULL);
+    gather_and_report(watch, tid, info);
+    sigprocmask(SIG_BLOCK, &heeded, NULL);
+}
+
 static void on_signal(struct watch *watch, int tid, int number)
 {
     siginfo_t info;
-    if (ptrace(PTRACE_GETSIGINFO, tid, NULL, &info) != 0)
-        return;
-    if (signal_was_sent(&info))
-        watch->last_deliveries[number] = (struct delivery){info.si_pid, now()};
-    if (!watch->has_crashed && is_crash(watch, tid, number)) {
-        watch->has_crashed = true;
+    if (signal_stops(number))
+        watch->stopping_tid = tid;
+    if (!watch->has_crashed && is_crash(watch, tid, number) &&
+        ptrace(PTRACE_GETSIGINFO, tid, NULL, &info) == 0)
         report_crash(watch, tid, &info);
-    }
     ptrace(PTRACE_CONT, tid, NULL, (long)number);
+}
+
+/* seccomp kills without showing its signal to a tracer, but the thread stops on its way out. */
+static void on_thread_exit(struct watch *watch, int tid)
+{
+    unsigned long status = 0;
+    ptrace(PTRACE_GETEVENTMSG, tid, NULL, &status);
+    if (!watch->has_crashed && WTERMSIG((int)status) == SIGSYS && proc_is_dumping(watch->pid, tid))
+        report_crash(watch, tid, &(siginfo_t){.si_signo = SIGSYS, .si_code = SECCOMP_CODE});
+    ptrace(PTRACE_CONT, tid, NULL, NULL);
 }
 
 static void say_untraced(const struct watch *watch, const char *reason)
@@ -132,80 +135,51 @@ static void on_stop(struct watch *watch, int tid, int status)
         on_signal(watch, tid, number);
     } else if (event == PTRACE_EVENT_EXEC) {
         on_exec(watch);
+    } else if (event == PTRACE_EVENT_EXIT) {
+        on_thread_exit(watch, tid);
     } else if (event != PTRACE_EVENT_STOP) {
         ptrace(PTRACE_CONT, tid, NULL, NULL);
     } else if (syscall(SYS_tgkill, watch->pid, tid, 0) != 0 && errno == ESRCH) {
         ptrace(PTRACE_DETACH, tid, NULL, NULL); /* made by clone, but not a thread */
     } else {
-        watch->is_stopped = signal_stops(number);
-        ptrace(watch->is_stopped ? PTRACE_LISTEN : PTRACE_CONT, tid, NULL, NULL);
+        if (tid == watch->stopping_tid)
+            watch->stopped_by = signal_stops(number) ? number : 0;
+        ptrace(signal_stops(number) ? PTRACE_LISTEN : PTRACE_CONT, tid, NULL, NULL);
     }
 }
 
-static void handle_events(struct watch *watch)
+static void on_event(struct watch *watch, int tid, int status)
 {
-    int status;
-    for (int tid; !watch->has_ended &&
-                  (tid = waitpid(-1, &status, WNOHANG | WUNTRACED | WCONTINUED | __WALL)) > 0;) {
-        if (WIFCONTINUED(status)) {
-            watch->is_stopped = false;
-        } else if (!WIFSTOPPED(status)) {
-            watch->has_ended = tid == watch->pid;
-            watch->status = status;
-        } else if (watch->is_traced) {
-            on_stop(watch, tid, status);
-        } else {
-            watch->is_stopped = true;
-        }
+    if (tid == watch->stand_in.bystander.pid)
+        return;
+    if (WIFCONTINUED(status)) {
+        watch->stopped_by = 0;
+    } else if (!WIFSTOPPED(status)) {
+        watch->has_ended = tid == watch->pid;
+        watch->status = status;
+    } else if (watch->is_traced) {
+        on_stop(watch, tid, status);
+    } else {
+        watch->stopped_by = WSTOPSIG(status);
     }
-}
-
-/* The terminal signals our whole group, and so may a process; the program then has its own copy. */
-static void pass_on(struct watch *watch, const siginfo_t *info)
-{
-    int number = info->si_signo;
-    bool is_from_terminal = info->si_code == SI_KERNEL && number != SIGALRM &&
-                            !(number == SIGHUP && getsid(0) == getpid());
-    if (is_from_terminal || (signal_was_sent(info) && info->si_pid == getpid()))
-        return;
-    bool is_pending = status_has_signal(watch->pid, 0, number, (const char *[]){"\nShdPnd:", NULL});
-    handle_events(watch);
-    struct delivery *last = &watch->last_deliveries[number];
-    bool was_delivered =
-        last->sender == info->si_pid && now() - last->time < SAME_SIGNAL_NANOSECONDS;
-    last->time = 0;
-    if (watch->has_ended || was_delivered || (is_pending && number < SIGRTMIN))
-        return;
-    if (info->si_code == SI_QUEUE)
-        sigqueue(watch->pid, number, info->si_value);
-    else
-        kill(watch->pid, number);
-}
-
-/* The shell is waiting for us to stop; but the program must get its own signal first. */
-static void stop_with_program(struct watch *watch)
-{
-    sigset_t only;
-    sigemptyset(&only);
-    sigaddset(&only, watch->our_stop_signal);
-    raise(watch->our_stop_signal);
-    watch->our_stop_signal = 0;
-    sigprocmask(SIG_UNBLOCK, &only, NULL);
-    sigprocmask(SIG_BLOCK, &only, NULL);
 }
 
 static void watch_until_end(struct watch *watch, const sigset_t *awaited)
 {
-    for (handle_events(watch); !watch->has_ended; handle_events(watch)) {
-        if (watch->is_stopped && watch->our_stop_signal)
-            stop_with_program(watch);
+    while (!watch->has_ended) {
+        int status;
         siginfo_t info;
-        int number = sigwaitinfo(awaited, &info);
-        if (number < 0 || number == SIGCHLD)
-            continue;
-        if (signal_stops(number) || number == SIGCONT)
-            watch->our_stop_signal = number == SIGCONT ? 0 : number;
-        pass_on(watch, &info);
+        /* Signals come first, so that a program with endless events still gets them. */
+        bool has_signal = sigtimedwait(awaited, &info, &(struct timespec){0}) > 0;
+        int tid = has_signal ? 0 : waitpid(-1, &status, WNOHANG | WUNTRACED | WCONTINUED | __WALL);
+        if (tid > 0) {
+            on_event(watch, tid, status);
+        } else if (!has_signal && watch->stopped_by) {
+            stand_in_stop(&watch->stand_in, watch->stopped_by);
+            watch->stopped_by = 0;
+        } else if ((has_signal || sigwaitinfo(awaited, &info) > 0) && info.si_signo != SIGCHLD) {
+            stand_in_pass_on(&watch->stand_in, &info);
+        }
     }
 }
 
@@ -214,15 +188,12 @@ bool clew_run(char *const *argv, const clew_run_callbacks *callbacks, unsigned f
 {
     sigset_t awaited;
     sigfillset(&awaited);
-    for (int number = 1; number < SIGRTMIN; number++) {
-        if (signal_is_fault(number))
-            sigdelset(&awaited, number);
-    }
     struct inherited_signals inherited;
     sigprocmask(SIG_BLOCK, &awaited, &inherited.blocked);
     /* Were it ignored, the kernel would reap the program unseen. */
     sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &inherited.on_child);
 
+    struct bystander bystander = bystander_start();
     struct launch launch;
     bool has_run = launch_start(&launch, argv, &inherited, error);
     if (has_run) {
@@ -230,14 +201,16 @@ bool clew_run(char *const *argv, const clew_run_callbacks *callbacks, unsigned f
                               .callbacks = callbacks,
                               .flags = flags,
                               .options = options,
+                              .stand_in = {launch.pid, bystander},
                               .is_traced = !launch.untraced_because};
-        if (callbacks->started)
-            callbacks->started(callbacks->context, launch.pid);
+        if (flags & CLEW_HAND_OVER_DESCRIPTORS)
+            proc_close_inherited(STDERR_FILENO);
         say_untraced(&watch, launch.untraced_because);
         watch_until_end(&watch, &awaited);
         *status = watch.status;
         has_run = launch_finish(&launch, argv[0], error);
     }
+    bystander_end(&bystander);
     /* Signals that came with the program's end were its own. */
     while (sigtimedwait(&awaited, NULL, &(struct timespec){0}) > 0)
         continue;

@@ -4,7 +4,7 @@
 
 #include "base/escape.h"
 #include "base/vector.h"
-#include "dropin/own_names.h"
+#include "dropin/compat/own_names.h"
 
 static void write_pc(struct writer *writer, uintptr_t pc)
 {

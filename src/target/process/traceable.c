@@ -1,4 +1,4 @@
-#include "target/traceable.h"
+#include "target/process/traceable.h"
 
 #include <stdlib.h>
 #include <sys/ptrace.h>
@@ -96,6 +96,25 @@ static uint64_t peek(int pid, uint64_t address)
     return (uint64_t)ptrace(PTRACE_PEEKDATA, pid, address, NULL);
 }
 
+static bool poke(int pid, uint64_t address, struct span bytes)
+{
+    for (size_t done = 0; done < bytes.size; done += sizeof(uint64_t)) {
+        uint64_t word = 0;
+        memcpy(&word, bytes.data + done, min_u64(sizeof word, bytes.size - done));
+        if (ptrace(PTRACE_POKEDATA, pid, address + done, word) != 0)
+            return false;
+    }
+    return true;
+}
+
+/* Not the path that was asked for, which may be a script's or a closed descriptor's. */
+static struct span path_of_program(int pid, struct arena *arena)
+{
+    const char *path = file_read_link(AT_FDCWD, proc_path(pid, 0, "exe").text, arena);
+    path = path && access(path, X_OK) == 0 ? path : "/proc/self/exe";
+    return (struct span){(const uint8_t *)path, strlen(path) + 1};
+}
+
 void process_repeat_exec(int pid)
 {
     const struct arch *arch = HOST_ARCH;
@@ -106,26 +125,17 @@ void process_repeat_exec(int pid)
         registers.iov_len < layout->word_count * sizeof *words)
         return;
 
-    /* The new stack holds argc, argv, the environment and the auxiliary vector. */
+    /* The new stack holds argc, argv and the environment, and the path goes under them. */
+    struct arena arena = {0};
+    struct span path = path_of_program(pid, &arena);
     const uint64_t word = sizeof *words;
     uint64_t sp = words[layout->words[arch->stack_pointer]];
-    uint64_t environment = sp + (peek(pid, sp) + 2) * word;
-    uint64_t at = environment;
-    while (peek(pid, at) + 1 > 1)
-        at += word;
-    for (at += word; peek(pid, at) + 1 > 1 && peek(pid, at) != AT_EXECFN;)
-        at += 2 * word;
-    if (peek(pid, at) != AT_EXECFN)
-        return;
+    uint64_t path_address = sp - align_up(path.size, word);
     words[layout->words[arch->system_call_arguments[1]]] = sp + word;
-    words[layout->words[arch->system_call_arguments[2]]] = environment;
-    words[layout->words[arch->system_call_arguments[3]]] = peek(pid, at + word);
-
-    for (size_t done = 0; done < sizeof host_exec_code; done += word) {
-        uint64_t code;
-        memcpy(&code, host_exec_code + done, sizeof code);
-        if (ptrace(PTRACE_POKETEXT, pid, words[layout->pc] + done, code) != 0)
-            return;
-    }
-    ptrace(PTRACE_SETREGSET, pid, NT_PRSTATUS, &registers);
+    words[layout->words[arch->system_call_arguments[2]]] = sp + (peek(pid, sp) + 2) * word;
+    words[layout->words[arch->system_call_arguments[3]]] = path_address;
+    if (poke(pid, path_address, path) &&
+        poke(pid, words[layout->pc], (struct span){host_exec_code, sizeof host_exec_code}))
+        ptrace(PTRACE_SETREGSET, pid, NT_PRSTATUS, &registers);
+    arena_release(&arena);
 }

@@ -1,6 +1,6 @@
-#include "target/self_procedure.h"
+#include "target/self/procedure.h"
 
-#include "target/self_memory.h"
+#include "target/self/memory.h"
 
 #define FIRST_ENTRIES 64
 #define MOST_ENTRIES 32768

@@ -1,4 +1,4 @@
-#include "dropin/own_names.h"
+#include "dropin/compat/own_names.h"
 
 #include <errno.h>
 

@@ -4,7 +4,7 @@
 #include <errno.h>
 #include <inttypes.h>
 
-#include "dropin/own_names.h"
+#include "dropin/compat/own_names.h"
 
 /* All states are one, since the modules are shared. */
 struct backtrace_state {

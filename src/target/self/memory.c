@@ -1,4 +1,4 @@
-#include "target/self_memory.h"
+#include "target/self/memory.h"
 
 #include <errno.h>
 #include <pthread.h>

@@ -1,9 +1,9 @@
-#include "target/self_libraries.h"
+#include "target/self/libraries.h"
 
 #include <stdatomic.h>
 #include <sys/auxv.h>
 
-#include "target/self_memory.h"
+#include "target/self/memory.h"
 
 /* Ends the walk of a list that the loader is changing under us. */
 #define MOST_LIBRARIES 100000

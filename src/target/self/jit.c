@@ -1,4 +1,4 @@
-#include "target/self_jit.h"
+#include "target/self/jit.h"
 
 #include "base/error.h"
 #include "base/sync.h"

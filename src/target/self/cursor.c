@@ -1,5 +1,5 @@
 /* The public cursor: a frame of our own process, and what is known of the memory around it. */
-#include "target/self_procedure.h"
+#include "target/self/procedure.h"
 
 struct __attribute__((may_alias)) self_cursor {
     struct self_space self;

@@ -1,4 +1,4 @@
-#include "target/refusal.h"
+#include "target/process/refusal.h"
 
 #include <errno.h>
 #include <unistd.h>

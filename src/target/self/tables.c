@@ -1,4 +1,4 @@
-#include "target/self_tables.h"
+#include "target/self/tables.h"
 
 #include <errno.h>
 #include <stdatomic.h>

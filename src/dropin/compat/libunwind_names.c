@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "base/writer.h"
-#include "dropin/own_names.h"
-#include "target/self_jit.h"
+#include "dropin/compat/own_names.h"
+#include "target/self/jit.h"
 #include "unwind/frame.h"
 
 #define LONGEST_JIT_NAME 256

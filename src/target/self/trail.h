@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "target/self.h"
+#include "target/self/space.h"
 
 #define TRAIL_STEPS 256
 #define TRAIL_GUARDS 16

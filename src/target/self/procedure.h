@@ -1,7 +1,7 @@
 /* The range, LSDA and personality routine of our own functions, cached as rules are. */
 #pragma once
 
-#include "target/self.h"
+#include "target/self/space.h"
 
 bool self_procedure_at(struct self_space *self, uint64_t address, clew_procedure *procedure);
 

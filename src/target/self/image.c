@@ -1,4 +1,4 @@
-#include "target/self_image.h"
+#include "target/self/image.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -6,8 +6,8 @@
 #include <sys/auxv.h>
 
 #include "object/elf.h"
-#include "target/self_libraries.h"
-#include "target/self_memory.h"
+#include "target/self/libraries.h"
+#include "target/self/memory.h"
 
 #ifdef DLFO_EH_SEGMENT_TYPE
 /* Weak, so that a build against glibc 2.35 still links against an older one. */

@@ -1,4 +1,4 @@
-#include "target/freeze.h"
+#include "target/process/freeze.h"
 
 #include <elf.h>
 #include <errno.h>
@@ -8,8 +8,8 @@
 #include <time.h>
 
 #include "target/proc.h"
+#include "target/process/refusal.h"
 #include "target/process_space.h"
-#include "target/refusal.h"
 
 #define MICROSECONDS 1000L
 #define MILLISECONDS (1000 * MICROSECONDS)

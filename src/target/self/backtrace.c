@@ -2,8 +2,8 @@
  * A walk for pcs alone. It applies the same cached rules as any other walk, but tracks only the
  * stack and frame pointers, and follows the last walk's trail. All else is left to frame_step.
  */
-#include "target/self_memory.h"
-#include "target/self_trail.h"
+#include "target/self/memory.h"
+#include "target/self/trail.h"
 
 /* A trail that leaves more frames than this to be walked beyond its end is laid anew. */
 #define MOST_FRAMES_PAST_TRAIL 4

@@ -1,4 +1,4 @@
-#include "target/self_trail.h"
+#include "target/self/trail.h"
 
 #define TRAIL_BITS 8
 

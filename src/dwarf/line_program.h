@@ -47,14 +47,25 @@ static ALWAYS_INLINE bool line_run_extended(struct cursor *program, struct line_
     return opcode == DW_LNE_end_sequence;
 }
 
-/* Runs up to the next row. `row` and `marks` hold the one before. */
+static ALWAYS_INLINE void line_mark(struct line_marks *marks, uint8_t opcode)
+{
+    if (!marks)
+        return;
+    marks->is_statement ^= opcode == DW_LNS_negate_stmt;
+    marks->starts_block |= opcode == DW_LNS_set_basic_block;
+    marks->ends_prologue |= opcode == DW_LNS_set_prologue_end;
+    marks->starts_epilogue |= opcode == DW_LNS_set_epilogue_begin;
+}
+
+/* Runs up to the next row. `row` and `marks`, unless that is NULL, hold the one before. */
 static ALWAYS_INLINE enum line_event line_run_marked(const struct line_header *header,
                                                      const struct line_advances *advances,
                                                      struct cursor *program, struct line_row *row,
                                                      struct line_marks *marks)
 {
     row->discriminator = 0;
-    *marks = (struct line_marks){.is_statement = marks->is_statement};
+    if (marks)
+        *marks = (struct line_marks){.is_statement = marks->is_statement};
     while (!cursor_at_end(program)) {
         uint8_t opcode = cursor_u8(program);
         if (opcode >= header->opcode_base) {
@@ -82,16 +93,8 @@ static ALWAYS_INLINE enum line_event line_run_marked(const struct line_header *h
             row->column = (uint32_t)cursor_uleb(program);
             break;
         case DW_LNS_negate_stmt:
-            marks->is_statement = !marks->is_statement;
-            break;
-        case DW_LNS_set_basic_block:
-            marks->starts_block = true;
-            break;
         case DW_LNS_set_prologue_end:
-            marks->ends_prologue = true;
-            break;
-        case DW_LNS_set_epilogue_begin:
-            marks->starts_epilogue = true;
+            line_mark(marks, opcode);
             break;
         case DW_LNS_const_add_pc:
             row->address += advances->address[UINT8_MAX];
@@ -100,6 +103,7 @@ static ALWAYS_INLINE enum line_event line_run_marked(const struct line_header *h
             row->address += cursor_u16(program);
             break;
         default:
+            line_mark(marks, opcode);
             for (unsigned i = 0; i < header->operand_counts[opcode - 1]; i++)
                 cursor_uleb(program);
         }
@@ -111,5 +115,5 @@ static ALWAYS_INLINE enum line_event line_run(const struct line_header *header,
                                               const struct line_advances *advances,
                                               struct cursor *program, struct line_row *row)
 {
-    return line_run_marked(header, advances, program, row, &(struct line_marks){0});
+    return line_run_marked(header, advances, program, row, NULL);
 }

@@ -1,4 +1,4 @@
-file(GLOB command_sources CONFIGURE_DEPENDS src/cli/*.c)
+file(GLOB_RECURSE command_sources CONFIGURE_DEPENDS src/cli/*.c)
 add_executable(clew_command ${command_sources})
 set_target_properties(clew_command PROPERTIES OUTPUT_NAME clew)
 target_link_libraries(clew_command PRIVATE clew_flags clew_static)
@@ -13,7 +13,5 @@ if(CLEW_WITH_JANSSON)
   endif()
   target_include_directories(clew_command SYSTEM PRIVATE ${CLEW_WITH_JANSSON_HEADERS})
   target_compile_definitions(clew_command PRIVATE CLEW_WITH_JANSSON)
-  # Jansson has these two names of cli/json.h as well.
-  target_compile_definitions(clew_command PRIVATE json_string=cli_json_string json_true=cli_json_true)
   target_link_libraries(clew_command PRIVATE ${CLEW_WITH_JANSSON_LIBRARY})
 endif()

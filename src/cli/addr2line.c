@@ -7,7 +7,7 @@
 #include "cli/file_options.h"
 #include "cli/output.h"
 #include "cli/requests.h"
-#include "cli/symbolizer.h"
+#include "cli/symbolizer/command.h"
 
 struct addr2line {
     const char *path;

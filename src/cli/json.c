@@ -43,7 +43,7 @@ void json_close(struct json *json, char bracket)
         output_string(json->output, "\n");
 }
 
-void json_string(struct json *json, const char *key, const char *text)
+void json_quoted(struct json *json, const char *key, const char *text)
 {
     begin_item(json, key);
     output_text(json->output, text ? text : "", CLEW_QUOTE_JSON);
@@ -64,7 +64,7 @@ void json_number(struct json *json, const char *key, int64_t value)
     output_signed(json->output, value);
 }
 
-void json_true(struct json *json, const char *key)
+void json_flag(struct json *json, const char *key)
 {
     begin_item(json, key);
     output_string(json->output, "true");

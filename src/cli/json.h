@@ -15,12 +15,12 @@ void json_open(struct json *json, const char *key, char bracket);
 void json_close(struct json *json, char bracket);
 
 /* NULL is written as "". */
-void json_string(struct json *json, const char *key, const char *text);
+void json_quoted(struct json *json, const char *key, const char *text);
 
 /* As a string: with 0x, or empty unless `is_known`. */
 void json_hex(struct json *json, const char *key, uint64_t value, bool is_known);
 
 void json_number(struct json *json, const char *key, int64_t value);
-void json_true(struct json *json, const char *key);
+void json_flag(struct json *json, const char *key);
 
 void output_signed(struct output *output, int64_t value);

@@ -29,8 +29,8 @@ static ALWAYS_INLINE uint64_t read_number(struct cursor *cursor, uint8_t format,
     }
 }
 
-uint64_t cfi_read_pointer(const struct cfi_section *section, struct cursor *cursor,
-                          uint8_t encoding, uint64_t function)
+static ALWAYS_INLINE uint64_t read_pointer(const struct cfi_section *section, struct cursor *cursor,
+                                           uint8_t encoding, uint64_t function)
 {
     if (encoding == DW_EH_PE_omit || cursor->failed)
         return 0;
@@ -62,6 +62,12 @@ uint64_t cfi_read_pointer(const struct cfi_section *section, struct cursor *curs
     return value ? (base + value) & all_ones(section->address_size) : 0;
 }
 
+uint64_t cfi_read_pointer(const struct cfi_section *section, struct cursor *cursor,
+                          uint8_t encoding, uint64_t function)
+{
+    return read_pointer(section, cursor, encoding, function);
+}
+
 struct entry {
     struct cursor body;
     bool is_cie;
@@ -69,7 +75,8 @@ struct entry {
     uint64_t end;
 };
 
-static bool open_entry(const struct cfi_section *section, uint64_t offset, struct entry *entry)
+static ALWAYS_INLINE bool open_entry(const struct cfi_section *section, uint64_t offset,
+                                     struct entry *entry)
 {
     struct cursor cursor = cursor_at(section->bytes, offset, section->big_endian);
     uint8_t offset_size;
@@ -91,8 +98,8 @@ static bool open_entry(const struct cfi_section *section, uint64_t offset, struc
 }
 
 /* The data's length is stated, so an unknown letter costs only those after it. */
-static void read_augmentation(const struct cfi_section *section, const char *letters,
-                              struct cursor data, struct cie *cie)
+static ALWAYS_INLINE void read_augmentation(const struct cfi_section *section, const char *letters,
+                                            struct cursor data, struct cie *cie)
 {
     for (; *letters; letters++) {
         if (*letters == 'R') {
@@ -101,7 +108,7 @@ static void read_augmentation(const struct cfi_section *section, const char *let
             cie->lsda_encoding = cursor_u8(&data);
         } else if (*letters == 'P') {
             cie->personality_encoding = cursor_u8(&data);
-            cie->personality = cfi_read_pointer(section, &data, cie->personality_encoding, 0);
+            cie->personality = read_pointer(section, &data, cie->personality_encoding, 0);
         } else if (*letters == 'S') {
             cie->is_signal_frame = true;
         } else if (*letters != 'B' && *letters != 'G') { /* AArch64's B key and tagged stack */
@@ -110,7 +117,8 @@ static void read_augmentation(const struct cfi_section *section, const char *let
     }
 }
 
-static bool read_cie(const struct cfi_section *section, uint64_t offset, struct cie *cie)
+static ALWAYS_INLINE bool read_cie(const struct cfi_section *section, uint64_t offset,
+                                   struct cie *cie)
 {
     struct entry entry;
     if (!open_entry(section, offset, &entry) || !entry.is_cie)
@@ -133,7 +141,7 @@ static bool read_cie(const struct cfi_section *section, uint64_t offset, struct 
         read_augmentation(section, letters + 1, cursor_take(body, cursor_uleb(body)), cie);
     else if (letters[0] == 'S' && !letters[1]) /* gas, in .debug_frame */
         cie->is_signal_frame = true;
-    else if (letters[0])
+    else if (letters[0] && !string_starts_with(letters, "armcc")) /* which adds no data */
         return false;
     cie->instructions = cursor_rest(body);
     return !body->failed && (version == 1 || version == 3 || version == 4);
@@ -152,13 +160,13 @@ enum cfi_entry cfi_read_entry(const struct cfi_section *section, uint64_t *offse
 
     const struct cie *cie = &fde->cie;
     fde->section = *section;
-    fde->start = cfi_read_pointer(section, body, cie->pointer_encoding, 0);
-    fde->end = fde->start +
-               cfi_read_pointer(section, body, cie->pointer_encoding & POINTER_FORMAT_BITS, 0);
+    fde->start = read_pointer(section, body, cie->pointer_encoding, 0);
+    fde->end =
+        fde->start + read_pointer(section, body, cie->pointer_encoding & POINTER_FORMAT_BITS, 0);
     fde->lsda = 0;
     if (cie->has_augmentation_data) {
         struct cursor data = cursor_take(body, cursor_uleb(body));
-        fde->lsda = cfi_read_pointer(section, &data, cie->lsda_encoding, fde->start);
+        fde->lsda = read_pointer(section, &data, cie->lsda_encoding, fde->start);
     }
     fde->instructions = cursor_rest(body);
     return body->failed ? CFI_OTHER : CFI_FDE;

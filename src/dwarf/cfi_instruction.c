@@ -1,42 +1,5 @@
 #include "dwarf/cfi_instruction.h"
 
-enum cfa_opcode {
-    DW_CFA_nop,
-    DW_CFA_set_loc,
-    DW_CFA_advance_loc1,
-    DW_CFA_advance_loc2,
-    DW_CFA_advance_loc4,
-    DW_CFA_offset_extended,
-    DW_CFA_restore_extended,
-    DW_CFA_undefined,
-    DW_CFA_same_value,
-    DW_CFA_register,
-    DW_CFA_remember_state,
-    DW_CFA_restore_state,
-    DW_CFA_def_cfa,
-    DW_CFA_def_cfa_register,
-    DW_CFA_def_cfa_offset,
-    DW_CFA_def_cfa_expression,
-    DW_CFA_expression,
-    DW_CFA_offset_extended_sf,
-    DW_CFA_def_cfa_sf,
-    DW_CFA_def_cfa_offset_sf,
-    DW_CFA_val_offset,
-    DW_CFA_val_offset_sf,
-    DW_CFA_val_expression,
-    DW_CFA_MIPS_advance_loc8 = 0x1d,
-    DW_CFA_AARCH64_negate_ra_state_with_pc = 0x2c,
-    DW_CFA_AARCH64_negate_ra_state = 0x2d,
-    DW_CFA_GNU_args_size = 0x2e,
-    DW_CFA_GNU_negative_offset_extended = 0x2f,
-
-    /* These three carry a number in their low bits. */
-    DW_CFA_advance_loc = 0x40,
-    DW_CFA_offset = 0x80,
-    DW_CFA_restore = 0xc0,
-    INLINE_NUMBER_BITS = 0x3f,
-};
-
 enum operand {
     UNKNOWN_OPCODE,
     NONE,
@@ -58,7 +21,6 @@ static const struct {
     bool has_column;
     uint8_t operand;
 } shapes[INLINE_NUMBER_BITS + 1] = {
-    [DW_CFA_nop] = {CFA_NOTHING, 0, false, NONE},
     [DW_CFA_set_loc] = {CFA_SET_LOCATION, 0, false, POINTER},
     [DW_CFA_advance_loc1] = {CFA_ADVANCE, 0, false, DELTA1},
     [DW_CFA_advance_loc2] = {CFA_ADVANCE, 0, false, DELTA2},
@@ -80,7 +42,6 @@ static const struct {
     [DW_CFA_def_cfa] = {CFA_DEFINE, 0, true, NUMBER},
     [DW_CFA_def_cfa_sf] = {CFA_DEFINE, 0, true, FACTORED_SIGNED},
     [DW_CFA_def_cfa_register] = {CFA_DEFINE_REGISTER, 0, true, NONE},
-    [DW_CFA_def_cfa_offset] = {CFA_DEFINE_OFFSET, 0, false, NUMBER},
     [DW_CFA_def_cfa_offset_sf] = {CFA_DEFINE_OFFSET, 0, false, FACTORED_SIGNED},
     [DW_CFA_def_cfa_expression] = {CFA_DEFINE_EXPRESSION, 0, false, EXPRESSION},
     [DW_CFA_GNU_args_size] = {CFA_SET_ARGUMENTS_SIZE, 0, false, NUMBER},
@@ -122,21 +83,9 @@ static ALWAYS_INLINE uint64_t read_operand(const struct fde *fde, struct cursor 
     return 0;
 }
 
-struct cfa_instruction cfa_decode(const struct fde *fde, struct cursor *cursor)
+struct cfa_instruction cfa_decode_rare(const struct fde *fde, struct cursor *cursor)
 {
-    uint8_t opcode = cursor_u8(cursor);
-    uint64_t number = opcode & INLINE_NUMBER_BITS;
-    switch (opcode - number) {
-    case DW_CFA_advance_loc:
-        return (struct cfa_instruction){CFA_ADVANCE, 0, 0, number * fde->cie.code_alignment};
-    case DW_CFA_offset:
-        return (struct cfa_instruction){CFA_SET_RULE, RULE_AT_OFFSET, number,
-                                        read_operand(fde, cursor, FACTORED)};
-    case DW_CFA_restore:
-        return (struct cfa_instruction){CFA_RESTORE_RULE, 0, number, 0};
-    default:
-        break;
-    }
+    uint8_t number = cursor_u8(cursor) & INLINE_NUMBER_BITS;
     struct cfa_instruction instruction = {shapes[number].action, shapes[number].rule, 0, 0};
     if (shapes[number].has_column)
         instruction.column = cursor_uleb(cursor);

@@ -4,6 +4,43 @@
 
 #include "dwarf/cfi.h"
 
+enum cfa_opcode {
+    DW_CFA_nop,
+    DW_CFA_set_loc,
+    DW_CFA_advance_loc1,
+    DW_CFA_advance_loc2,
+    DW_CFA_advance_loc4,
+    DW_CFA_offset_extended,
+    DW_CFA_restore_extended,
+    DW_CFA_undefined,
+    DW_CFA_same_value,
+    DW_CFA_register,
+    DW_CFA_remember_state,
+    DW_CFA_restore_state,
+    DW_CFA_def_cfa,
+    DW_CFA_def_cfa_register,
+    DW_CFA_def_cfa_offset,
+    DW_CFA_def_cfa_expression,
+    DW_CFA_expression,
+    DW_CFA_offset_extended_sf,
+    DW_CFA_def_cfa_sf,
+    DW_CFA_def_cfa_offset_sf,
+    DW_CFA_val_offset,
+    DW_CFA_val_offset_sf,
+    DW_CFA_val_expression,
+    DW_CFA_MIPS_advance_loc8 = 0x1d,
+    DW_CFA_AARCH64_negate_ra_state_with_pc = 0x2c,
+    DW_CFA_AARCH64_negate_ra_state = 0x2d,
+    DW_CFA_GNU_args_size = 0x2e,
+    DW_CFA_GNU_negative_offset_extended = 0x2f,
+
+    /* These three carry a number in their low bits. */
+    DW_CFA_advance_loc = 0x40,
+    DW_CFA_offset = 0x80,
+    DW_CFA_restore = 0xc0,
+    INLINE_NUMBER_BITS = 0x3f,
+};
+
 enum register_rule {
     RULE_UNSTATED, /* the ABI decides */
     RULE_UNDEFINED,
@@ -38,8 +75,30 @@ struct cfa_instruction {
     uint64_t operand;
 };
 
-/* The cursor fails on an instruction that we do not know. */
-struct cfa_instruction cfa_decode(const struct fde *fde, struct cursor *cursor);
+struct cfa_instruction cfa_decode_rare(const struct fde *fde, struct cursor *cursor);
+
+/* The cursor fails on an instruction that we do not know. Nearly all are of the kinds inlined here.
+ */
+static ALWAYS_INLINE struct cfa_instruction cfa_decode(const struct fde *fde, struct cursor *cursor)
+{
+    struct cursor rare = *cursor;
+    uint8_t opcode = cursor_u8(cursor);
+    uint64_t number = opcode & INLINE_NUMBER_BITS;
+    if (opcode - number == DW_CFA_advance_loc)
+        return (struct cfa_instruction){CFA_ADVANCE, 0, 0, number * fde->cie.code_alignment};
+    if (opcode - number == DW_CFA_offset)
+        return (struct cfa_instruction){CFA_SET_RULE, RULE_AT_OFFSET, number,
+                                        cursor_uleb(cursor) * (uint64_t)fde->cie.data_alignment};
+    if (opcode - number == DW_CFA_restore)
+        return (struct cfa_instruction){CFA_RESTORE_RULE, 0, number, 0};
+    if (opcode == DW_CFA_def_cfa_offset)
+        return (struct cfa_instruction){CFA_DEFINE_OFFSET, 0, 0, cursor_uleb(cursor)};
+    if (opcode == DW_CFA_nop)
+        return (struct cfa_instruction){CFA_NOTHING, 0, 0, 0};
+    struct cfa_instruction instruction = cfa_decode_rare(fde, &rare);
+    *cursor = rare;
+    return instruction;
+}
 
 /* The expression that an operand stands for. */
 struct span cfa_expression(const struct cfi_section *section, uint64_t operand);

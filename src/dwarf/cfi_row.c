@@ -51,8 +51,8 @@ static bool skip_if_restored(const struct machine *machine, struct position *pos
     return depth == 0;
 }
 
-static void set_column(const struct machine *machine, size_t column,
-                       const struct cfa_instruction *instruction)
+static ALWAYS_INLINE void set_column(const struct machine *machine, size_t column,
+                                     const struct cfa_instruction *instruction)
 {
     struct cfi_rules *rules = &machine->row->rules;
     if (instruction->action == CFA_SET_RULE) {
@@ -64,7 +64,8 @@ static void set_column(const struct machine *machine, size_t column,
     }
 }
 
-static void execute(const struct machine *machine, const struct cfa_instruction *instruction)
+static ALWAYS_INLINE void execute(const struct machine *machine,
+                                  const struct cfa_instruction *instruction)
 {
     struct cfi_row *row = machine->row;
     enum cfa_action action = instruction->action;

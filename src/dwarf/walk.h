@@ -52,7 +52,8 @@ static ALWAYS_INLINE bool walk_next(struct walk *walk)
         return true;
     }
     if (UNLIKELY(walk->cursor.failed))
-        dwarf_complain(walk->unit->dwarf, DEBUG_INFO, walk_offset(walk), "the DIE is damaged");
+        dwarf_complain(walk->unit->dwarf, walk->unit->section, walk_offset(walk),
+                       "the DIE is damaged");
     return false;
 }
 

@@ -73,9 +73,15 @@ static NEVER_INLINE void grow(struct rule_cache *cache, size_t count)
     int saved_errno = errno;
     madvise(cache->entries + count, count * sizeof *cache->entries, MADV_POPULATE_WRITE);
     errno = saved_errno;
+    /* One more bit of the index now counts, so an entry that is astray belongs `count` further on.
+     */
     for (struct cached_rule *entry = cache->entries; entry < cache->entries + count; entry++) {
-        if (is_astray(cache, entry, key_in(entry)))
-            move_out(cache, entry);
+        uint64_t key = key_in(entry);
+        uint64_t value[CACHED_WORDS];
+        bool moves = (key != 0) & (entry != rule_cache_entry(cache, key, false)) &
+                     (entry != rule_cache_entry(cache, key, true));
+        if (moves && rule_cache_read(entry, key, value, sizeof value))
+            write_entry(entry + count, key, value);
     }
 }
 

@@ -8,7 +8,7 @@
 #include "module/cfi.h"
 #include "object/elf.h"
 
-static struct cfi_section loaded_section(const struct image *image, uint64_t address)
+static ALWAYS_INLINE struct cfi_section loaded_section(const struct image *image, uint64_t address)
 {
     return (struct cfi_section){
         .bytes = image_bytes_at(image, address),

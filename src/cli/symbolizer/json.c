@@ -1,8 +1,8 @@
 /* The JSON style. Keys are in LLVM's order, which is that of the alphabet. */
 #include <stdlib.h>
 
-#include "cli/source_context.h"
-#include "cli/symbolizer_style.h"
+#include "cli/symbolizer/source_context.h"
+#include "cli/symbolizer/style.h"
 
 static void begin_answer(struct json *json, const struct request *request)
 {
@@ -13,9 +13,9 @@ static void begin_answer(struct json *json, const struct request *request)
 
 static void print_request(struct json *json, const struct request *request)
 {
-    json_string(json, "ModuleName", request->module_name);
+    json_quoted(json, "ModuleName", request->module_name);
     if (request->symbol)
-        json_string(json, "SymName", request->symbol);
+        json_quoted(json, "SymName", request->symbol);
 }
 
 static void end_answer(struct json *json, const struct request *request)
@@ -29,18 +29,18 @@ static void print_frame(struct json *json, const struct shown_frame *frame, uint
     const clew_source_frame *source = &frame->source;
     json_open(json, NULL, '{');
     if (source->line_is_approximate)
-        json_true(json, "Approximate");
+        json_flag(json, "Approximate");
     json_number(json, "Column", source->column);
     json_number(json, "Discriminator", source->discriminator);
-    json_string(json, "FileName", source->file);
-    json_string(json, "FunctionName", source->function);
+    json_quoted(json, "FileName", source->file);
+    json_quoted(json, "FunctionName", source->function);
     json_number(json, "Line", source->line);
     char *context = source_context(source->file, source->line, context_lines);
     if (context)
-        json_string(json, "Source", context);
+        json_quoted(json, "Source", context);
     free(context);
     json_hex(json, "StartAddress", frame->function.address, frame->function.has_address);
-    json_string(json, "StartFileName", frame->function.declaration.file);
+    json_quoted(json, "StartFileName", frame->function.declaration.file);
     json_number(json, "StartLine", frame->function.declaration.line);
     json_close(json, '}');
 }
@@ -67,7 +67,7 @@ static void print_global(struct printer *printer, const struct request *request,
     struct json *json = &printer->json;
     begin_answer(json, request);
     json_open(json, "Data", '{');
-    json_string(json, "Name", global->symbol.name);
+    json_quoted(json, "Name", global->symbol.name);
     json_hex(json, "Size", global->symbol.size, true);
     json_hex(json, "Start", global->symbol.address, true);
     json_close(json, '}');
@@ -83,12 +83,12 @@ static void print_variables(struct printer *printer, const struct request *reque
     for (size_t i = 0; i < count; i++) {
         const clew_variable *variable = &variables[i];
         json_open(json, NULL, '{');
-        json_string(json, "DeclFile", variable->declaration.file);
+        json_quoted(json, "DeclFile", variable->declaration.file);
         json_number(json, "DeclLine", variable->declaration.line);
         if (variable->has_frame_offset)
             json_number(json, "FrameOffset", variable->frame_offset);
-        json_string(json, "FunctionName", variable->function);
-        json_string(json, "Name", variable->declaration.name);
+        json_quoted(json, "FunctionName", variable->function);
+        json_quoted(json, "Name", variable->declaration.name);
         json_hex(json, "Size", variable->size, variable->has_size);
         json_hex(json, "TagOffset", variable->tag_offset, variable->has_tag_offset);
         json_close(json, '}');
@@ -103,7 +103,7 @@ static bool print_failure(struct printer *printer, const struct request *request
     struct json *json = &printer->json;
     begin_answer(json, request);
     json_open(json, "Error", '{');
-    json_string(json, "Message", error->system_error ? strerror(error->system_error) : error->what);
+    json_quoted(json, "Message", error->system_error ? strerror(error->system_error) : error->what);
     json_close(json, '}');
     end_answer(json, request);
     return true;

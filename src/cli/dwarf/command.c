@@ -1,5 +1,5 @@
 /* `clew dwarf`: its command line, and the files that it runs over. */
-#include "cli/dwarf.h"
+#include "cli/dwarf/command.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -1,13 +1,13 @@
 /* `clew dwarf find`, `dump` and `verify`. */
-#include "cli/dwarf.h"
+#include "cli/dwarf/command.h"
 
 static void print_die(struct dwarf_job *job, clew_die die, unsigned flags)
 {
     begin_result(job);
     if (job->request->as_json) {
         clew_unit unit = clew_die_unit(die);
-        json_string(&job->json, "path", unit.path);
-        json_string(&job->json, "section", unit.section);
+        json_quoted(&job->json, "path", unit.path);
+        json_quoted(&job->json, "section", unit.section);
         json_die(&job->json, die, flags);
         json_close(&job->json, '}');
         return;
@@ -73,13 +73,13 @@ static void print_unit_header(struct output *output, size_t index, const clew_un
 static void json_unit(struct json *json, size_t index, const clew_unit *unit, unsigned flags)
 {
     json_number(json, "unit", (int64_t)index);
-    json_string(json, "type", clew_dwarf_unit_type_name(unit->type));
+    json_quoted(json, "type", clew_dwarf_unit_type_name(unit->type));
     json_number(json, "version", unit->version);
     json_number(json, "address_size", unit->address_size);
     json_number(json, "offset_size", unit->offset_size);
     if (!(flags & CLEW_DUMP_NO_OFFSETS)) {
-        json_string(json, "path", unit->path);
-        json_string(json, "section", unit->section);
+        json_quoted(json, "path", unit->path);
+        json_quoted(json, "section", unit->section);
         json_hex(json, "unit_offset", unit->offset, true);
         if (unit->signature)
             json_hex(json, "signature", unit->signature, true);
@@ -147,12 +147,12 @@ static void print_flaw(void *context, const clew_error *flaw)
     }
     begin_result(job);
     if (flaw->path)
-        json_string(&job->json, "path", flaw->path);
+        json_quoted(&job->json, "path", flaw->path);
     if (flaw->section) {
-        json_string(&job->json, "section", flaw->section);
+        json_quoted(&job->json, "section", flaw->section);
         json_hex(&job->json, "offset", flaw->offset, true);
     }
-    json_string(&job->json, "kind", flaw->what);
+    json_quoted(&job->json, "kind", flaw->what);
     json_close(&job->json, '}');
 }
 

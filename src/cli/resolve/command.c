@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "cli/file_options.h"
-#include "cli/resolver.h"
+#include "cli/resolve/resolver.h"
 
 #define READ_SIZE (64 << 10)
 

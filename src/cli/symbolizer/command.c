@@ -4,11 +4,11 @@
 #include "cli/arguments.h"
 #include "cli/file_options.h"
 #include "cli/grow_array.h"
-#include "cli/markup.h"
-#include "cli/module_cache.h"
-#include "cli/readable_name.h"
 #include "cli/requests.h"
-#include "cli/symbolizer_style.h"
+#include "cli/symbolizer/markup.h"
+#include "cli/symbolizer/module_cache.h"
+#include "cli/symbolizer/readable_name.h"
+#include "cli/symbolizer/style.h"
 
 struct symbolizer {
     struct symbolizer_settings settings;

@@ -1,4 +1,4 @@
-#include "cli/module_cache.h"
+#include "cli/symbolizer/module_cache.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "cli/readable_name.h"
+#include "cli/symbolizer/readable_name.h"
 
 #include <string.h>
 

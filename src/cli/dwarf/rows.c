@@ -1,5 +1,5 @@
 /* `clew dwarf lines` and `cfi`. */
-#include "cli/dwarf.h"
+#include "cli/dwarf/command.h"
 
 struct row_printer {
     struct dwarf_job *job;
@@ -11,7 +11,7 @@ static void json_line_row(struct json *json, const clew_line_row *row)
 {
     json_hex(json, "address", row->address, true);
     if (row->file)
-        json_string(json, "file", row->file);
+        json_quoted(json, "file", row->file);
     json_number(json, "line", row->line);
     json_number(json, "column", row->column);
     if (row->discriminator)
@@ -36,7 +36,7 @@ static void text_line_row(struct output *output, const clew_line_row *row)
 static void print_mark(struct dwarf_job *job, bool is_set, const char *name)
 {
     if (is_set && job->request->as_json) {
-        json_true(&job->json, name);
+        json_flag(&job->json, name);
     } else if (is_set) {
         output_string(job->output, " ");
         output_string(job->output, name);
@@ -138,7 +138,7 @@ static void json_cfi_row(struct dwarf_job *job, const clew_cfi_row *row)
 {
     struct json *json = &job->json;
     struct text text = {0};
-    json_string(json, "section", row->section);
+    json_quoted(json, "section", row->section);
     json_hex(json, "fde", row->entry_offset, true);
     json_hex(json, "start", row->start, true);
     json_hex(json, "end", row->end, true);

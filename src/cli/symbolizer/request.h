@@ -1,7 +1,7 @@
 /* One line of llvm-symbolizer's input. */
 #pragma once
 
-#include "cli/symbolizer.h"
+#include "cli/symbolizer/command.h"
 
 enum request_kind {
     REQUEST_CODE,

@@ -1,7 +1,7 @@
 /* Where a log's `module` and `mmap` elements say that each file was loaded. */
 #pragma once
 
-#include "cli/markup_element.h"
+#include "cli/symbolizer/markup_element.h"
 
 struct markup_module {
     struct markup_module *next;

@@ -1,8 +1,8 @@
 /* The LLVM and GNU styles. */
 #include <stdlib.h>
 
-#include "cli/source_context.h"
-#include "cli/symbolizer_style.h"
+#include "cli/symbolizer/source_context.h"
+#include "cli/symbolizer/style.h"
 
 static void print_name(struct output *output, const char *name, const char *ending)
 {

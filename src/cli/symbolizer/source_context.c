@@ -1,4 +1,4 @@
-#include "cli/source_context.h"
+#include "cli/symbolizer/source_context.h"
 
 #include <inttypes.h>
 #include <stdio.h>

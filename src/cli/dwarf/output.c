@@ -2,14 +2,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "cli/dwarf.h"
+#include "cli/dwarf/command.h"
 
 void begin_result(struct dwarf_job *job)
 {
     if (job->request->as_json) {
         json_open(&job->json, NULL, '{');
         if (!job->is_titled)
-            json_string(&job->json, "member", clew_module_path(job->module));
+            json_quoted(&job->json, "member", clew_module_path(job->module));
     } else if (!job->is_titled) {
         output_text(job->output, clew_module_path(job->module), CLEW_QUOTE_TERMINAL);
         output_string(job->output, ":\n");
@@ -40,7 +40,7 @@ bool to_text(void *context, const char *bytes, size_t size)
 
 void json_text(struct json *json, const char *key, struct text *text)
 {
-    json_string(json, key, text->bytes);
+    json_quoted(json, key, text->bytes);
     free(text->bytes);
     *text = (struct text){0};
 }
@@ -61,7 +61,7 @@ static void json_constant(struct json *json, const char *key, const char *name, 
     char unknown[sizeof "DW_FORM_0xffffffff"];
     if (!name)
         snprintf(unknown, sizeof unknown, "%s%#x", prefix, number);
-    json_string(json, key, name ? name : unknown);
+    json_quoted(json, key, name ? name : unknown);
 }
 
 struct die_printer {
@@ -128,7 +128,7 @@ static void json_value(struct die_printer *printer, const clew_attribute *attrib
         json_wide_number(json, "number", attribute->number,
                          attribute->kind == CLEW_ATTRIBUTE_SIGNED);
         if ((name = clew_dwarf_constant_name(attribute->name, attribute->number)))
-            json_string(json, "constant", name);
+            json_quoted(json, "constant", name);
         break;
     case CLEW_ATTRIBUTE_ADDRESS:
         json_position(printer, "address", attribute->number);
@@ -138,13 +138,13 @@ static void json_value(struct die_printer *printer, const clew_attribute *attrib
         break;
     case CLEW_ATTRIBUTE_STRING:
     case CLEW_ATTRIBUTE_FILE:
-        json_string(json, attribute->kind == CLEW_ATTRIBUTE_FILE ? "file" : "string",
+        json_quoted(json, attribute->kind == CLEW_ATTRIBUTE_FILE ? "file" : "string",
                     attribute->string);
         break;
     case CLEW_ATTRIBUTE_DIE:
         json_position(printer, "die", attribute->die.offset);
         if ((name = clew_die_name(attribute->die)))
-            json_string(json, "die_name", name);
+            json_quoted(json, "die_name", name);
         break;
     case CLEW_ATTRIBUTE_BLOCK:
         json_bytes(json, attribute->bytes, attribute->number);

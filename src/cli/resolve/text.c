@@ -7,7 +7,7 @@
 #include <limits.h>
 #include <stdlib.h>
 
-#include "cli/resolver.h"
+#include "cli/resolve/resolver.h"
 
 #define LONGEST_BUILD_ID 256
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/json.h"
-#include "cli/symbolizer_request.h"
+#include "cli/symbolizer/request.h"
 
 /* A frame with the names and paths that the settings ask for. */
 struct shown_frame {

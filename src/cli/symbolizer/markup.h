@@ -2,9 +2,9 @@
  */
 #pragma once
 
-#include "cli/module_cache.h"
 #include "cli/output.h"
-#include "cli/symbolizer.h"
+#include "cli/symbolizer/command.h"
+#include "cli/symbolizer/module_cache.h"
 
 /* Copies stdin to `output`, with each element made readable. False if reading failed. */
 bool filter_markup(struct module_cache *cache, unsigned flags,

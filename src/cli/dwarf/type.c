@@ -1,7 +1,7 @@
 /* `clew dwarf type`. */
 #include <stdlib.h>
 
-#include "cli/dwarf.h"
+#include "cli/dwarf/command.h"
 
 #define MOST_SUGGESTIONS 8
 #define MOST_CANDIDATES 2000 /* each unit has its own copy of a type */
@@ -29,7 +29,7 @@ static void json_enumerators(struct json *json, clew_die type)
         if (!clew_die_enumerator(child, &enumerator))
             continue;
         json_open(json, NULL, '{');
-        json_string(json, "name", enumerator.name);
+        json_quoted(json, "name", enumerator.name);
         json_wide_number(json, "value", enumerator.value, enumerator.is_signed);
         json_close(json, '}');
     }
@@ -39,7 +39,7 @@ static void json_enumerators(struct json *json, clew_die type)
 static void json_member(struct json *json, const clew_member *member, uint64_t start)
 {
     if (member->name)
-        json_string(json, "name", member->name);
+        json_quoted(json, "name", member->name);
     json_type_name(json, "type", member->type);
     if (member->has_offset)
         json_wide_number(json, "offset", start / 8, false);
@@ -48,9 +48,9 @@ static void json_member(struct json *json, const clew_member *member, uint64_t s
         json_wide_number(json, "bit_size", member->bit_size, false);
     }
     if (member->is_base)
-        json_true(json, "base");
+        json_flag(json, "base");
     if (member->is_static)
-        json_true(json, "static");
+        json_flag(json, "static");
     else
         json_size(json, member->type);
 }
@@ -102,7 +102,7 @@ static void json_members(struct json *json, const struct nest *nest, uint64_t st
 static void json_type(struct json *json, clew_die type)
 {
     json_type_name(json, "name", type);
-    json_string(json, "tag", clew_dwarf_tag_name(type.tag));
+    json_quoted(json, "tag", clew_dwarf_tag_name(type.tag));
     json_hex(json, "die", type.offset, true);
     if (type.tag == DW_TAG_typedef)
         json_type_name(json, "type", clew_die_type(type));

@@ -1,5 +1,5 @@
 /* Frames in JSON. Each is parsed by itself, so the rest of the input need not be JSON at all. */
-#include "cli/resolver.h"
+#include "cli/resolve/resolver.h"
 
 #define KEY "\"module_address\""
 

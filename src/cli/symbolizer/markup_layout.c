@@ -1,10 +1,10 @@
-#include "cli/markup_layout.h"
+#include "cli/symbolizer/markup_layout.h"
 
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/symbolizer_request.h"
+#include "cli/symbolizer/request.h"
 
 static const struct markup_module *find_module(const struct markup_layout *layout, uint64_t id)
 {

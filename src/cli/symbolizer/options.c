@@ -4,7 +4,7 @@
 
 #include "cli/arguments.h"
 #include "cli/file_options.h"
-#include "cli/symbolizer_request.h"
+#include "cli/symbolizer/request.h"
 
 const char symbolizer_help[] =
     "usage: clew symbolizer [OPTIONS] [REQUEST...]\n\n"

@@ -1,4 +1,4 @@
-#include "cli/symbolizer_request.h"
+#include "cli/symbolizer/request.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -1,12 +1,12 @@
-#include "cli/markup.h"
+#include "cli/symbolizer/markup.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "cli/markup_layout.h"
-#include "cli/readable_name.h"
 #include "cli/requests.h"
+#include "cli/symbolizer/markup_layout.h"
+#include "cli/symbolizer/readable_name.h"
 
 struct filter {
     struct module_cache *cache;

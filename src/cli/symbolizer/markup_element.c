@@ -1,8 +1,8 @@
-#include "cli/markup_element.h"
+#include "cli/symbolizer/markup_element.h"
 
 #include <string.h>
 
-#include "cli/symbolizer_request.h"
+#include "cli/symbolizer/request.h"
 
 bool element_find(const char *text, const char *limit, struct element *element)
 {

@@ -1,4 +1,4 @@
-#include "cli/resolver.h"
+#include "cli/resolve/resolver.h"
 
 #include <stdlib.h>
 

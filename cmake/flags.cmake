@@ -19,3 +19,8 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
 elseif(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
   target_compile_options(clew_flags INTERFACE -mbranch-protection=standard)
 endif()
+
+# gcc would copy small structs as vectors just after their members were stored, which stalls.
+if(CMAKE_C_COMPILER_ID STREQUAL GNU)
+  target_compile_options(clew_flags INTERFACE -fno-tree-slp-vectorize)
+endif()

@@ -83,9 +83,9 @@ static ALWAYS_INLINE uint64_t read_operand(const struct fde *fde, struct cursor 
     return 0;
 }
 
-struct cfa_instruction cfa_decode_rare(const struct fde *fde, struct cursor *cursor)
+struct cfa_instruction cfa_decode_rare(const struct fde *fde, uint8_t opcode, struct cursor *cursor)
 {
-    uint8_t number = cursor_u8(cursor) & INLINE_NUMBER_BITS;
+    uint8_t number = opcode & INLINE_NUMBER_BITS;
     struct cfa_instruction instruction = {shapes[number].action, shapes[number].rule, 0, 0};
     if (shapes[number].has_column)
         instruction.column = cursor_uleb(cursor);

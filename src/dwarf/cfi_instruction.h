@@ -75,13 +75,13 @@ struct cfa_instruction {
     uint64_t operand;
 };
 
-struct cfa_instruction cfa_decode_rare(const struct fde *fde, struct cursor *cursor);
+struct cfa_instruction cfa_decode_rare(const struct fde *fde, uint8_t opcode,
+                                       struct cursor *cursor);
 
 /* The cursor fails on an instruction that we do not know. Nearly all are of the kinds inlined here.
  */
 static ALWAYS_INLINE struct cfa_instruction cfa_decode(const struct fde *fde, struct cursor *cursor)
 {
-    struct cursor rare = *cursor;
     uint8_t opcode = cursor_u8(cursor);
     uint64_t number = opcode & INLINE_NUMBER_BITS;
     if (opcode - number == DW_CFA_advance_loc)
@@ -95,8 +95,11 @@ static ALWAYS_INLINE struct cfa_instruction cfa_decode(const struct fde *fde, st
         return (struct cfa_instruction){CFA_DEFINE_OFFSET, 0, 0, cursor_uleb(cursor)};
     if (opcode == DW_CFA_nop)
         return (struct cfa_instruction){CFA_NOTHING, 0, 0, 0};
-    struct cfa_instruction instruction = cfa_decode_rare(fde, &rare);
-    *cursor = rare;
+    /* A copy, so that the caller's cursor can stay in registers. */
+    struct cursor rare = {cursor->at, cursor->end, cursor->big_endian, false};
+    struct cfa_instruction instruction = cfa_decode_rare(fde, opcode, &rare);
+    cursor->at = rare.at;
+    cursor->failed |= rare.failed;
     return instruction;
 }
 

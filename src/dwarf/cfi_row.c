@@ -38,7 +38,7 @@ static ALWAYS_INLINE bool next_instruction(const struct machine *machine, struct
  * and one that is not is never needed. So looking ahead replaces a stack of states, which a signal
  * handler has no room for.
  */
-static bool skip_if_restored(const struct machine *machine, struct position *position)
+static ALWAYS_INLINE bool skip_if_restored(const struct machine *machine, struct position *position)
 {
     struct position ahead = *position;
     size_t depth = 1;

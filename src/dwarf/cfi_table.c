@@ -53,6 +53,10 @@ static ALWAYS_INLINE uint64_t search_as(const struct cfi_table *table, uint64_t 
     size_t first = 0;
     for (size_t count = table->search_count; count > 1; count -= count / 2) {
         size_t middle = first + count / 2;
+        if (is_usual) {
+            __builtin_prefetch(table->search_entries + 2 * sizeof(int32_t) * (first + count / 4));
+            __builtin_prefetch(table->search_entries + 2 * sizeof(int32_t) * (middle + count / 4));
+        }
         first = search_field(table, 2 * middle, is_usual) <= address ? middle : first;
     }
     return search_field(table, 2 * first + 1, is_usual) - table->frames.address;
@@ -87,7 +91,8 @@ void cfi_table_build_index(struct cfi_table *table, const struct range_map *code
 
 bool cfi_table_find(const struct cfi_table *table, uint64_t address, struct fde *fde)
 {
-    const struct range_entry *indexed = range_map_find(&table->index, address);
+    const struct range_entry *indexed =
+        table->index.count ? range_map_find(&table->index, address) : NULL;
     if (!indexed && !table->search_count)
         return false;
     uint64_t offset = indexed ? indexed->value : search(table, address);

@@ -88,7 +88,7 @@ static NEVER_INLINE void grow(struct rule_cache *cache, size_t count)
 void rule_cache_put(struct rule_cache *cache, uint64_t key, const void *value)
 {
     size_t count = cache->count;
-    if (count < cache->most_count && ++cache->puts > count / 2)
+    if (count < cache->most_count && ++cache->puts > count - count / 4)
         grow(cache, count);
     struct cached_rule *entry = entry_for(cache, key);
     if (!entry) {

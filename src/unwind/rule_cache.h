@@ -72,5 +72,12 @@ static ALWAYS_INLINE bool rule_cache_get(struct rule_cache *cache, uint64_t key,
            rule_cache_read(rule_cache_entry(cache, key, true), key, value, size);
 }
 
+/* For a key that is about to be put, while its value is worked out. */
+static ALWAYS_INLINE void rule_cache_prefetch(struct rule_cache *cache, uint64_t key)
+{
+    __builtin_prefetch(rule_cache_entry(cache, key, false), 1);
+    __builtin_prefetch(rule_cache_entry(cache, key, true), 1);
+}
+
 /* `value` is CACHED_WORDS words. */
 void rule_cache_put(struct rule_cache *cache, uint64_t key, const void *value);

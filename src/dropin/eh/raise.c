@@ -24,13 +24,14 @@ enum interest {
 static NEVER_INLINE clew_end examine_tables(struct walk *walk, enum interest interest)
 {
     struct frame_description *description = &walk->description;
+    uint64_t address = lookup_address(walk->frame.pc, walk->frame.pc_is_exact);
+    self_procedure_expect(address);
     if (!frame_describe(&walk->self.space, &walk->frame, description))
         return CLEW_END_BAD_UNWIND_INFO;
     if (description->kind != CODE_WITH_FDE)
         return description->has_rule ? CLEW_END_NONE : CLEW_END_NO_UNWIND_INFO;
     if (interest == WITH_PERSONALITY && !description->info.fde.cie.personality)
         return CLEW_END_NONE;
-    uint64_t address = lookup_address(walk->frame.pc, walk->frame.pc_is_exact);
     return self_procedure_from(&description->info, address, &walk->procedure)
                ? CLEW_END_NONE
                : CLEW_END_BAD_UNWIND_INFO;

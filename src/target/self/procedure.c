@@ -70,12 +70,18 @@ static ALWAYS_INLINE void expand(const struct cached_procedure *summary, clew_pr
     procedure->fde_size = summary->fde_size;
 }
 
+void self_procedure_expect(uint64_t address)
+{
+    rule_cache_prefetch(&procedures, address);
+}
+
 bool self_procedure_from(const struct unwind_info *info, uint64_t address,
                          clew_procedure *procedure)
 {
     struct cached_procedure summary;
     if (!summarize(info, &summary))
         return false;
+    __builtin_prefetch((const void *)summary.lsda); /* a personality routine is about to read it */
     if (pc_is_cacheable(address))
         rule_cache_put(&procedures, address, &summary);
     expand(&summary, procedure);

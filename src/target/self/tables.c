@@ -23,7 +23,8 @@ static bool find_in_memory(const struct image *image, uint64_t address, struct f
     const ElfW(Phdr) *header = image_segment_of_type(image, PT_GNU_EH_FRAME);
     if (!header)
         return false;
-    struct cfi_table table = {0};
+    struct cfi_table table;
+    table.index.count = table.search_count = 0;
     uint64_t frames =
         cfi_table_read_header(&table, loaded_section(image, image->bias + header->p_vaddr));
     table.frames = loaded_section(image, frames);

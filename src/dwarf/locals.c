@@ -42,10 +42,8 @@ static unsigned base_register_operation(const struct die *function)
     return is_register ? operation - DW_OP_reg0 + DW_OP_breg0 : DW_OP_fbreg;
 }
 
-bool local_frame_offset(const struct die *variable, const struct die *function,
-                        struct workspace *work, int64_t *offset)
+bool local_frame_offset(const struct die *variable, const struct die *function, int64_t *offset)
 {
-    (void)work;
     unsigned from_register = base_register_operation(function);
     struct location_list list =
         location_list_open(variable->unit, die_attribute(variable, DW_AT_location));

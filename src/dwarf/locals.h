@@ -13,5 +13,4 @@ void locals_collect(struct unit *unit, uint64_t scope_offset, struct vector *loc
                     struct workspace *work);
 
 /* The first offset from `function`'s frame base at which all of the variable is kept. */
-bool local_frame_offset(const struct die *variable, const struct die *function,
-                        struct workspace *work, int64_t *offset);
+bool local_frame_offset(const struct die *variable, const struct die *function, int64_t *offset);

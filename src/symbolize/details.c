@@ -107,8 +107,7 @@ static clew_variable describe_variable(struct inquiry *inquiry, const struct loc
         .has_tag_offset = tag_offset.class != VALUE_NONE,
     };
     variable.has_size = type_size(declaration.type, work, &variable.size);
-    variable.has_frame_offset =
-        local_frame_offset(&local->die, function, work, &variable.frame_offset);
+    variable.has_frame_offset = local_frame_offset(&local->die, function, &variable.frame_offset);
     return variable;
 }
 

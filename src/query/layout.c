@@ -1,4 +1,5 @@
 /* A type's definition, with where each member lies and the holes between them. */
+#include "base/sort.h"
 #include "query/types.h"
 
 #define INDENT 4
@@ -9,13 +10,16 @@
 struct printer {
     struct writer *out;
     struct writer *text; /* one line's text, which reaches `out` escaped */
+    struct arena *scratch;
     unsigned depth;
     size_t line_count;
+    bool lacks_memory;
 };
 
 /* One struct or union, in bits from the start of the outermost. */
 struct extent {
     uint64_t start;
+    uint64_t latest_start;
     uint64_t used_end;
     bool is_uncertain; /* a member's place or size is not known, so gaps may not be holes */
     uint64_t hole_count;
@@ -114,8 +118,34 @@ static void note_member(struct printer *printer, struct extent *extent, uint64_t
         extent->hole_count++;
         extent->hole_bits += start - extent->used_end;
     }
+    /* C++ puts members in the tail padding of a base, which then ends where they begin. */
+    if (start > extent->latest_start && !extent->is_uncertain)
+        extent->used_end = start;
+    extent->latest_start = start;
     extent->used_end = max_u64(extent->used_end, start + bits);
     extent->is_uncertain = false;
+}
+
+struct placed_child {
+    uint64_t bit_offset;
+    clew_die die;
+};
+
+/* C++ moves a base with a vtable to the front, and Rust reorders fields. A child that has no
+ * place stays behind the one declared before it. */
+static struct vector children_by_offset(struct printer *printer, clew_die parent)
+{
+    struct vector children = vector_in(printer->scratch);
+    struct placed_child child = {0, clew_die_child(parent)};
+    for (; child.die.tag; child.die = clew_die_sibling(child.die)) {
+        clew_member member;
+        if (clew_die_member(child.die, &member) && member.has_offset)
+            child.bit_offset = member.bit_offset;
+        printer->lacks_memory |= !VECTOR_PUSH(&children, child);
+    }
+    printer->lacks_memory |=
+        !sort_by_key(children.items, children.count, sizeof child, printer->scratch);
+    return children;
 }
 
 /* NOLINTBEGIN(misc-no-recursion): MOST_NESTING bounds it */
@@ -165,8 +195,10 @@ static void write_member(struct printer *printer, clew_die child, const clew_mem
 static void write_members(struct printer *printer, clew_die parent, struct extent *extent,
                           unsigned variant_depth)
 {
-    for (clew_die child = clew_die_child(parent); child.tag && printer->line_count < MOST_LINES;
-         child = clew_die_sibling(child)) {
+    struct arena_mark mark = arena_mark(printer->scratch);
+    struct vector children = children_by_offset(printer, parent);
+    for (size_t i = 0; i < children.count && printer->line_count < MOST_LINES; i++) {
+        clew_die child = ((const struct placed_child *)children.items)[i].die;
         clew_member member;
         extent->is_uncertain |= variant_depth > 0;
         if (clew_die_member(child, &member))
@@ -175,6 +207,7 @@ static void write_members(struct printer *printer, clew_die parent, struct exten
                  variant_depth < MOST_NESTING)
             write_members(printer, child, extent, variant_depth + 1);
     }
+    arena_rewind(printer->scratch, mark);
 }
 
 static bool has_virtual_base(clew_die type, unsigned *budget)
@@ -203,7 +236,7 @@ static struct extent write_body(struct printer *printer, clew_die type, uint64_t
     write_char(text, '{');
     end_line(printer);
     printer->depth++;
-    struct extent extent = {.start = start, .used_end = start};
+    struct extent extent = {.start = start, .latest_start = start, .used_end = start};
     uint64_t size;
     if (type.tag == DW_TAG_enumeration_type) {
         write_enumerators(printer, type);
@@ -267,10 +300,17 @@ bool clew_type_write_layout(clew_die type, clew_write_function *sink, void *cont
     struct sink_writer escaper;
     struct printer printer = {.out = sink_writer_open(&out, sink, context)};
     printer.text = escaping_writer(&escaper, printer.out);
+    struct query query;
+    if (query_begin(&query, type.dwarf))
+        printer.scratch = &query.work->scratch;
+    else if (type.tag)
+        return false;
     write_definition(&printer, clew_type_definition(type));
     clew_die named = clew_type_strip(type);
     if (type.tag == DW_TAG_typedef && type_keyword(named.tag) &&
         !anonymous_type_in(clew_die_type(type)).tag)
         write_definition(&printer, clew_type_definition(named));
-    return writer_flush(printer.out);
+    if (printer.scratch)
+        query_end(&query);
+    return writer_flush(printer.out) && !printer.lacks_memory;
 }

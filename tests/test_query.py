@@ -8,7 +8,8 @@ import struct
 
 import pytest
 
-from support import CLEW, ROOT, SAMPLES, build, build_client, clew, run, symbols
+from query_support import assert_same_dies, results
+from support import CLEW, CXX_COMPILERS, ROOT, SAMPLES, build, build_client, clew, run, symbols
 
 C = ["query/records.c", "query/hidden.c"]
 CXX = ["query/classes.cpp"]
@@ -36,34 +37,10 @@ def program(tmp_path_factory):
     return built
 
 
-def results(*arguments, **options):
-    lines = clew("dwarf", *arguments, "--json", **options).stdout.splitlines()
-    return [json.loads(line) for line in lines]
-
-
-def parse_dies(text):
-    """From our dump or LLVM's: offset, tag, and each attribute's name and form."""
-    pattern = r"^(0x\w+): +(DW_TAG_\w+)|^ +(DW_AT_\w+) \[(DW_FORM_\w+)"
-    return re.findall(pattern, text, re.MULTILINE)
-
-
 def assert_dump_agrees(path):
     ours = clew("dwarf", "dump", "--forms", path).stdout
-    ours = "\n".join(u for u in ours.split("\n\n") if f" of {path}\n" in u)
     theirs = run("llvm-dwarfdump-22", "--debug-info", "--debug-types", "-F", path).stdout
-    theirs = re.sub(r"DW_(AT|TAG)_unknown_", r"DW_\1_0x", theirs)
-    go_names = r"DW_AT_(GO_\w+|0x290\w)"
-    assert parse_dies(ours)
-    assert parse_dies(re.sub(go_names, "DW_AT_go", ours)) == parse_dies(
-        re.sub(go_names, "DW_AT_go", theirs)
-    )
-    for pattern in (
-        r"DW_AT_(?:type|abstract_origin) \[.*?\]\s\(?0x0*(\w+)",
-        r'DW_AT_(?:linkage_)?name \[.*?\]\s\(?"([a-zA-Z0-9_<>:,*& ]+)"',
-        r"DW_AT_(?:decl_line|call_line) \[.*?\]\s\(?(\d+)",
-    ):
-        if "ref_sig8" not in ours and "ref_alt" not in ours:
-            assert re.findall(pattern, ours) == re.findall(pattern, theirs)
+    assert_same_dies(ours, theirs)
     return ours, theirs
 
 
@@ -86,28 +63,6 @@ def test_go_output_equals_llvms(tmp_path):
     run("go", "build", "-o", "m", "m.go", cwd=tmp_path)
     assert_dump_agrees(tmp_path / "m")
     assert [m["offset"] for m in results("type", tmp_path / "m", "string")[0]["members"]] == [0, 8]
-
-
-@pytest.mark.samples
-@pytest.mark.parametrize(
-    "name",
-    [
-        "elfutils/misc/testfile-debug-types",
-        "elfutils/misc/testfile-inlines-lto",
-        "elfutils/misc/testfiles390x",
-        "elfutils/misc/testfileppc32",
-        "elfutils/compressed/testfile-zgabi32be",
-        "elfutils/dwo5/testfile-hello5.dwo",
-        "elfutils/ko/hello_aarch64.ko",
-        "pyelftools/arm_with_form_indirect.elf",
-        "pyelftools/dwarf_test_versions_mix.so.elf",
-        "gofrontend/dwarf/rnglistx.elf",
-        "gofrontend/dwarf/typedef.macho",
-        "gofrontend/dwarf/line-gcc-win.bin",
-    ],
-)
-def test_samples_equal_llvms(name):
-    assert_dump_agrees(SAMPLES / name)
 
 
 @pytest.mark.samples
@@ -177,6 +132,60 @@ def test_layout_equals_gdbs(program, name):
         assert line in text
     enumeration = clew("dwarf", "type", program(name), "sign").stdout
     assert "NEGATIVE = -1,\n    POSITIVE = 200," in enumeration
+
+
+BASES = ["Empty", "Left", "Right"]
+CLASSES = "Bases ReusesPadding OnlyEmptyBase Up Diamond Bits Packed Pointers Overlaps".split()
+TEMPLATES = ["Array<double, 3>", "All<Left, Right>"]
+
+
+def gdb_layout(text):
+    """Of the outermost type: each member's offset, bit and size, and the bits of each gap."""
+    members, gaps, depth = [], [0], 0
+    for line in text.splitlines()[1:]:
+        member = re.match(r"/\* +(\d+)(?:: *(\d+))? +\| +(\d+) \*/", line)
+        gap = re.match(r"/\* XXX +(\d+)-(bit|byte)", line)
+        if member and depth == 0:
+            # gdb gives nullptr_t no size, and so takes its room for a hole.
+            missed = 8 * ("nullptr" in line)
+            members.append((int(member[1]), int(member[2] or 0), int(member[3]) + missed))
+            gaps.append(-8 * missed)
+        elif gap and depth == 0:
+            gaps[-1] += int(gap[1]) * (8 if gap[2] == "byte" else 1)
+        depth += line.count("{") - line.count("}")
+    return members, gaps[1:], int(re.findall(r"total size \(bytes\): +(\d+)", text)[-1])
+
+
+def our_layout(text):
+    """The same. gdb has no line for a base or for a vtable's pointer."""
+    members, gaps = [], [0]
+    for line in re.findall(r"^    (\S.*)", text, re.MULTILINE):
+        member = re.search(r"offset (\d+)(?::(\d+))?, size (\d+)", line)
+        if member and "base */" not in line and "_vptr" not in line:
+            members.append(tuple(int(number or 0) for number in member.groups()))
+            gaps.append(0)
+        for count, unit in re.findall(r"(\d+) (bit|byte)", line):
+            gaps[-1] += int(count) * (8 if unit == "byte" else 1)
+    return members, gaps[1:], int(re.search(r"^}; /\* size (\d+)", text, re.MULTILINE)[1])
+
+
+@pytest.mark.parametrize("compiler", CXX_COMPILERS)
+@pytest.mark.parametrize("version", [3, 5])
+def test_class_layouts_equal_gdbs(tmp_path, compiler, version):
+    path = build(tmp_path / "p", compiler, f"-gdwarf-{version}", "query/layouts.cpp")
+    names = CLASSES + TEMPLATES
+    commands = [f"-ex=ptype /o {name}" for name in names]
+    commands += [f"-ex=print (char *)({base} *)&bases - (char *)&bases" for base in BASES]
+    theirs = run("gdb", "-nx", "-batch", *commands, path).stdout
+    ours = {name: clew("dwarf", "type", path, name).stdout for name in names}
+    for name, layout in zip(names, theirs.split("/* offset  ")[1:], strict=True):
+        assert our_layout(ours[name]) == gdb_layout(layout), name
+    offsets = dict(re.findall(r"base \*/ (\w+); +/\* offset (\d+)", ours["Bases"]))
+    assert [offsets[base] for base in BASES] == re.findall(r"\$\d = (\d+)", theirs)
+    assert re.search(r"virtual base \*/ Left; +/\* offset \?, size 8", ours["Up"])
+    # A base that was moved to the front leaves no hole, and one's padding is no member's room.
+    assert "hole" not in ours["All<Left, Right>"]
+    assert "hole of 5 bytes" in ours["ReusesPadding"]
 
 
 def test_near_matches_for_a_misspelled_type(program):

@@ -46,7 +46,7 @@ def dies_by_file(dump, program):
     for unit in filter(None, dump.split("\n\n")):
         head = re.search(r"at (0x\w+) in (\S+) of (.*?)(?:\((.*)\))?\n", unit)
         offset, section, path, member = head.groups()
-        *skeleton, root = re.split(r"^(?=0x\w+: DW_TAG)", unit[head.end() :], flags=re.M)[1:]
+        *skeleton, root = re.split(r"^(?=0x\w+: DW_TAG)", unit, flags=re.M)[1:]
         files.setdefault(Path(path), []).append((member, section, int(offset, 16), root))
         for die in skeleton:
             files.setdefault(program, []).append((None, ".debug_info", int(die[:10], 16), die))

@@ -10,7 +10,6 @@
 struct printer {
     struct writer *out;
     struct writer *text; /* one line's text, which reaches `out` escaped */
-    struct arena *scratch;
     unsigned depth;
     size_t line_count;
     bool lacks_memory;
@@ -133,9 +132,10 @@ struct placed_child {
 
 /* C++ moves a base with a vtable to the front, and Rust reorders fields. A child that has no
  * place stays behind the one declared before it. */
-static struct vector children_by_offset(struct printer *printer, clew_die parent)
+static struct vector children_by_offset(struct printer *printer, clew_die parent,
+                                        struct arena *scratch)
 {
-    struct vector children = vector_in(printer->scratch);
+    struct vector children = vector_in(scratch);
     struct placed_child child = {0, clew_die_child(parent)};
     for (; child.die.tag; child.die = clew_die_sibling(child.die)) {
         clew_member member;
@@ -143,8 +143,7 @@ static struct vector children_by_offset(struct printer *printer, clew_die parent
             child.bit_offset = member.bit_offset;
         printer->lacks_memory |= !VECTOR_PUSH(&children, child);
     }
-    printer->lacks_memory |=
-        !sort_by_key(children.items, children.count, sizeof child, printer->scratch);
+    printer->lacks_memory |= !sort_by_key(children.items, children.count, sizeof child, scratch);
     return children;
 }
 
@@ -195,8 +194,12 @@ static void write_member(struct printer *printer, clew_die child, const clew_mem
 static void write_members(struct printer *printer, clew_die parent, struct extent *extent,
                           unsigned variant_depth)
 {
-    struct arena_mark mark = arena_mark(printer->scratch);
-    struct vector children = children_by_offset(printer, parent);
+    struct query query;
+    if (!query_begin(&query, parent.dwarf)) {
+        printer->lacks_memory = true;
+        return;
+    }
+    struct vector children = children_by_offset(printer, parent, &query.work->scratch);
     for (size_t i = 0; i < children.count && printer->line_count < MOST_LINES; i++) {
         clew_die child = ((const struct placed_child *)children.items)[i].die;
         clew_member member;
@@ -207,7 +210,7 @@ static void write_members(struct printer *printer, clew_die parent, struct exten
                  variant_depth < MOST_NESTING)
             write_members(printer, child, extent, variant_depth + 1);
     }
-    arena_rewind(printer->scratch, mark);
+    query_end(&query);
 }
 
 static bool has_virtual_base(clew_die type, unsigned *budget)
@@ -300,17 +303,10 @@ bool clew_type_write_layout(clew_die type, clew_write_function *sink, void *cont
     struct sink_writer escaper;
     struct printer printer = {.out = sink_writer_open(&out, sink, context)};
     printer.text = escaping_writer(&escaper, printer.out);
-    struct query query;
-    if (query_begin(&query, type.dwarf))
-        printer.scratch = &query.work->scratch;
-    else if (type.tag)
-        return false;
     write_definition(&printer, clew_type_definition(type));
     clew_die named = clew_type_strip(type);
     if (type.tag == DW_TAG_typedef && type_keyword(named.tag) &&
         !anonymous_type_in(clew_die_type(type)).tag)
         write_definition(&printer, clew_type_definition(named));
-    if (printer.scratch)
-        query_end(&query);
     return writer_flush(printer.out) && !printer.lacks_memory;
 }

@@ -138,7 +138,8 @@ def test_signal_settings_and_descriptors_are_inherited_as_they_are():
             signal.signal(signal.SIGBUS, signal.SIG_IGN)
             signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGUSR2])
 
-        status = run(*prefix, "grep", "^Sig[BI]", "/proc/self/status", preexec_fn=prepare)
+        options = {"preexec_fn": prepare, "env": {**os.environ, "ASAN_OPTIONS": "handle_sigbus=0"}}
+        status = run(*prefix, "grep", "^Sig[BI]", "/proc/self/status", **options)
         return status.stdout + run(*prefix, "ls", "/proc/self/fd").stdout
 
     assert settings(CLEW, "run", "--") == settings()

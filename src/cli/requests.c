@@ -17,13 +17,13 @@
 
 /*
  * A larger batch is faster, since each part of the debug info is visited once for it, but takes
- * some 200 bytes a line. So it is kept to about a tenth of the memory that is in use already.
+ * some 200 bytes a line. So it is kept to about a twentieth of the memory that is in use already.
  */
 static size_t batch_size(void)
 {
     struct rusage usage = {0};
     getrusage(RUSAGE_SELF, &usage);
-    size_t lines = (size_t)usage.ru_maxrss / 2; /* of kilobytes */
+    size_t lines = (size_t)usage.ru_maxrss / 4; /* of kilobytes */
     return lines < LEAST_BATCH ? LEAST_BATCH : lines > LARGEST_BATCH ? LARGEST_BATCH : lines;
 }
 

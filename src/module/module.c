@@ -159,6 +159,9 @@ void module_return_workspace(struct clew_module *module, struct workspace *work)
 {
     if (work->keep.exhausted || work->scratch.exhausted)
         module->exhausted = true;
+    /* A large unit has left it large, and other arenas can use the room. */
+    if (!work->scratch.chunk && work->scratch.mapped > MIB)
+        arena_release(&work->scratch);
     lock_acquire(&module->lock);
     struct pooled_workspace *pooled = CONTAINER_OF(work, struct pooled_workspace, work);
     pooled->is_lent = false;

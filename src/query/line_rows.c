@@ -12,8 +12,8 @@ static bool visit_rows(struct query *query, struct unit *unit, clew_line_visitor
     struct line_advances advances;
     line_advances_init(&advances, header);
     struct cursor program = header->program;
-    struct line_row row;
-    struct line_marks marks;
+    struct line_row row = {0};
+    struct line_marks marks = {0};
     clew_line_row last = {.ends_sequence = true};
     for (;;) {
         if (last.ends_sequence) {

@@ -129,9 +129,7 @@ static void arrange_death(int number, const siginfo_t *info, ucontext_t *context
     if (context) {
         sigdelset(&context->uc_sigmask, number);
     } else {
-        sigset_t only;
-        sigemptyset(&only);
-        sigaddset(&only, number);
+        sigset_t only = signal_set_of(number);
         pthread_sigmask(SIG_UNBLOCK, &only, NULL);
     }
 }

@@ -12,9 +12,9 @@ static void note_failure(struct search *search, clew_error failure)
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/path.h"
 
 /* libdebuginfod's own 90 s, for each file, would make a report on 50 libraries take an hour. */
@@ -41,7 +41,7 @@ static struct {
 
 /* One download at a time in the process, so that one wait shows all modules that it is in vain. */
 static struct lock servers_lock;
-static int64_t servers_rest_until;
+static uint64_t servers_rest_until;
 
 static bool find_function(void *handle, const char *name, void *function)
 {
@@ -71,18 +71,11 @@ static bool load_library(void)
     return library.is_loaded;
 }
 
-static int64_t milliseconds_now(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return 1000 * (int64_t)now.tv_sec + now.tv_nsec / 1000000;
-}
-
 struct transfer {
     const clew_options *options;
     clew_download progress;
     int64_t patience; /* in milliseconds; no limit unless positive */
-    int64_t last_heard;
+    uint64_t last_heard;
     bool was_reported;
     bool timed_out;
 };
@@ -106,8 +99,8 @@ static int watch(struct client *client, long done, long total)
         transfer->last_heard = milliseconds_now();
     }
     report(transfer);
-    transfer->timed_out =
-        transfer->patience > 0 && milliseconds_now() - transfer->last_heard >= transfer->patience;
+    transfer->timed_out = transfer->patience > 0 &&
+                          milliseconds_now() - transfer->last_heard >= (uint64_t)transfer->patience;
     return transfer->timed_out;
 }
 

@@ -158,10 +158,7 @@ static bool take_answers(struct roll_call *call, bool is_late)
 
 static void await_answer(struct roll_call *call)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    struct timespec until = timespec_of_milliseconds(
-        (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000 + CHECK_MILLISECONDS);
+    struct timespec until = time_of_day_after(CHECK_MILLISECONDS);
     sem_timedwait(&call->answers, &until);
     while (sem_trywait(&call->answers) == 0)
         continue;

@@ -6,6 +6,14 @@
 
 #define SECCOMP_CODE 1 /* SYS_SECCOMP, which older headers lack */
 
+static inline sigset_t signal_set_of(int number)
+{
+    sigset_t set;
+    sigemptyset(&set);
+    sigaddset(&set, number);
+    return set;
+}
+
 static inline bool signal_stops(int number)
 {
     return number == SIGSTOP || number == SIGTSTP || number == SIGTTIN || number == SIGTTOU;

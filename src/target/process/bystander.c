@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "target/proc.h"
+#include "target/signals.h"
 
 /* A service manager signals the processes of a group one by one. */
 #define STRAGGLER_NANOSECONDS 2000000
@@ -21,9 +22,7 @@ struct request {
 
 static bool take_signal(int number)
 {
-    sigset_t only;
-    sigemptyset(&only);
-    sigaddset(&only, number);
+    sigset_t only = signal_set_of(number);
     return sigtimedwait(&only, NULL, &(struct timespec){.tv_nsec = STRAGGLER_NANOSECONDS}) ==
            number;
 }

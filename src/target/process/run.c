@@ -75,9 +75,7 @@ static void report_crash(struct watch *watch, int tid, const siginfo_t *info)
     }
     /* A fault that was sent to the whole group is not ours. */
     if (sigismember(&heeded, info->si_signo)) {
-        sigset_t only;
-        sigemptyset(&only);
-        sigaddset(&only, info->si_signo);
+        sigset_t only = signal_set_of(info->si_signo);
         sigtimedwait(&only, NULL, &(struct timespec){0});
     }
     watch->has_crashed = true;

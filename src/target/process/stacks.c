@@ -1,15 +1,15 @@
 /* The stacks of a process that goes on afterwards. */
 #include <errno.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/workers.h"
 #include "target/proc.h"
 #include "target/process/freeze.h"
 #include "target/process/refusal.h"
 
-#define REAPING_INTERVAL_NANOSECONDS 50000000
+#define REAPING_INTERVAL_MILLISECONDS 50
 
 struct capture {
     struct freeze freeze;
@@ -58,11 +58,7 @@ static void stop_and_unwind(struct capture *capture)
         return;
     }
     for (;;) {
-        struct timespec deadline;
-        clock_gettime(CLOCK_REALTIME, &deadline);
-        deadline.tv_nsec += REAPING_INTERVAL_NANOSECONDS;
-        deadline.tv_sec += deadline.tv_nsec / 1000000000;
-        deadline.tv_nsec %= 1000000000;
+        struct timespec deadline = time_of_day_after(REAPING_INTERVAL_MILLISECONDS);
         if (pthread_timedjoin_np(tracer, NULL, &deadline) != ETIMEDOUT)
             return;
         reap_dead_threads(capture->freeze.pid);

@@ -52,9 +52,7 @@ void stand_in_stop(const struct stand_in *stand_in, int number)
     if (!stand_in->bystander.pid)
         return;
     bystander_watch_stopped(&stand_in->bystander, stand_in->pid);
-    sigset_t only;
-    sigemptyset(&only);
-    sigaddset(&only, number);
+    sigset_t only = signal_set_of(number);
     kill(getpid(), number);
     sigprocmask(SIG_UNBLOCK, &only, NULL);
     sigprocmask(SIG_BLOCK, &only, NULL);

@@ -1,5 +1,6 @@
 """The systems that the in-process unwinder runs on, and building programs for each."""
 
+import fcntl
 import functools
 from dataclasses import dataclass
 
@@ -26,9 +27,13 @@ def port(name, compiler, processor, flags=""):
         **{f"CLEW_WITH_{dependency}": "OFF" for dependency in dependencies},
     }
     options = [f"-D{key}={value}" for key, value in settings.items()]
-    run("cmake", "-S", ROOT, "-B", folder, "-G", "Ninja", *options)
     targets = ["clew_static", "clew_eh", "clew_eh_static", "clew_throw"]
-    run("ninja", "-C", folder, *targets, timeout=600)
+    folder.mkdir(parents=True, exist_ok=True)
+    # Tests run in several processes, and any of them may be the first to need it.
+    with open(folder / "lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        run("cmake", "-S", ROOT, "-B", folder, "-G", "Ninja", *options)
+        run("ninja", "-C", folder, *targets, timeout=600)
     return folder
 
 

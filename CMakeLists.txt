@@ -18,7 +18,8 @@ include(cmake/dependencies.cmake)
 include(cmake/system_calls.cmake)
 
 # The library's layers, lowest first. docs/architecture.md says what each is for.
-set(layers base arch object dwarf pclntab gsym module symbolize unwind query target report crash)
+set(layers base arch object dwarf pclntab gsym module symbolize unwind query target
+           value go inspect report crash debugger profile)
 list(TRANSFORM layers REPLACE ".+" "src/\\0/*.c" OUTPUT_VARIABLE patterns)
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS ${patterns} "src/arch/host_${CMAKE_SYSTEM_PROCESSOR}.S")
 

@@ -13,8 +13,11 @@ ROWS = [
     ["module"],
     ["symbolize", "unwind", "query"],
     ["target"],
+    ["value"],
+    ["go"],
+    ["inspect"],
     ["report"],
-    ["crash"],
+    ["crash", "debugger", "profile"],
     ["cli", "dropin"],
 ]
 ROW_OF = {layer: number for number, row in enumerate(ROWS) for layer in row}

@@ -10,6 +10,7 @@ pytest.register_assert_rewrite("support", "reports", "tool_support")
 # Each marker, what it needs, and whether that is here.
 NEEDS = {
     "samples": ("the public files in $CLEW_SAMPLES", "CLEW_SAMPLES" in os.environ),
+    "newer": ("the newer Go, delve and DAP client in $CLEW_NEWER", "CLEW_NEWER" in os.environ),
     "root": ("root, to act as another user or mount", os.geteuid() == 0),
     "unsanitized": ("a build without sanitizers", not os.environ.get("CLEW_SANITIZE")),
 }

@@ -11,6 +11,7 @@ PROGRAMS = ROOT / "tests" / "programs"
 BUILD = Path(os.environ.get("CLEW_BUILD", ROOT / "build")).resolve()
 CLEW = BUILD / "clew"
 SAMPLES = Path(os.environ.get("CLEW_SAMPLES", "samples")).resolve()
+NEWER = Path(os.environ.get("CLEW_NEWER", "newer")).resolve()
 SANITIZERS = os.environ.get("CLEW_SANITIZE", "")
 
 # gcc finds ld.lld only through PATH, and Debian's lld-22 does not put it there.

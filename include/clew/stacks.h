@@ -9,6 +9,19 @@
 extern "C" {
 #endif
 
+typedef struct clew_named_value {
+    const char *name;
+    const char *value; /* as the program's language would write it */
+} clew_named_value;
+
+/* What one function held. Each list is NULL unless it was asked for. */
+typedef struct clew_frame_values {
+    const clew_named_value *args;
+    size_t arg_count;
+    const clew_named_value *locals;
+    size_t local_count;
+} clew_frame_values;
+
 /* A frame that is on the stack. Its location has the functions that were inlined into it. */
 typedef struct clew_stack_frame {
     uint64_t pc; /* as found: the next instruction of an exact frame, else a return address */
@@ -22,6 +35,10 @@ typedef struct clew_stack_frame {
     const char *module_path; /* known even when the module cannot be read; else NULL */
     uint64_t module_address; /* the pc as the module's file states it, if `location` has a module */
     const char *build_id;    /* of the module, or NULL; with it too `module_address` is known */
+    bool module_is_unchecked; /* the user named its file, and nothing shows that it is the one */
+
+    /* One for each of the location's frames, in their order; or NULL. */
+    const clew_frame_values *values;
 } clew_stack_frame;
 
 typedef struct clew_signal {
@@ -33,6 +50,16 @@ typedef struct clew_signal {
     uint64_t address;
 } clew_signal;
 
+typedef struct clew_goroutine {
+    uint64_t id;
+    const char *state;               /* the runtime's word, such as "running" or "waiting" */
+    const char *wait_reason;         /* such as "chan receive"; or NULL */
+    const clew_stack_frame *creator; /* the go statement that started it, or NULL */
+    uint64_t parent_id;              /* of the goroutine that ran that statement, or 0 */
+    bool is_system;                  /* the runtime started it for itself */
+} clew_goroutine;
+
+/* A thread; or a goroutine, whose `id` is that of the thread that it is on, or 0. */
 typedef struct clew_thread {
     int id;
     const char *name;               /* or NULL */
@@ -43,6 +70,7 @@ typedef struct clew_thread {
     const clew_stack_frame *frames; /* innermost first */
     size_t frame_count;
     clew_end end;
+    const clew_goroutine *goroutine; /* NULL for a thread */
 } clew_thread;
 
 /* It owns all that it points to, does not change, and may be shared between threads. */
@@ -52,6 +80,12 @@ typedef struct clew_stacks {
     const char *program; /* its path, or NULL */
     const clew_thread *threads;
     size_t thread_count;
+    const clew_thread *goroutines; /* with CLEW_GOROUTINES, by id */
+    size_t goroutine_count;
+
+    /* What was asked for and could not be had, such as the end of a truncated core, and why. */
+    const char *const *notes;
+    size_t note_count;
 } clew_stacks;
 
 /* Accepts NULL. */
@@ -64,6 +98,10 @@ enum {
     CLEW_NO_STOP = 1 << 16,
     /* For clew_space_symbolize: look up the call before each address, as for a backtrace. */
     CLEW_RETURN_ADDRESSES = 1 << 17,
+    /* For another process or a core. A process stays stopped while these are read. */
+    CLEW_ARGS = 1 << 21,
+    CLEW_LOCALS = 1 << 22,
+    CLEW_GOROUTINES = 1 << 23,
 };
 
 /*

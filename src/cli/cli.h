@@ -23,6 +23,7 @@ extern const struct command addr2line_command;
 extern const struct command symbolizer_command;
 extern const struct command index_command;
 extern const struct command dwarf_command;
+extern const struct command profile_command;
 
 /* Each prints one line on stderr. */
 void complain(const char *format, ...) __attribute__((format(printf, 1, 2)));

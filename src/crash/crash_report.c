@@ -131,7 +131,11 @@ static void write_bare_stack(void *context)
         locate_bare(&frames[index], &locations[index]);
     }
     thread.end = thread.end ? thread.end : CLEW_END_TOO_DEEP;
-    clew_stacks stacks = {getpid(), geteuid(), (const char *)getauxval(AT_EXECFN), &thread, 1};
+    clew_stacks stacks = {.pid = getpid(),
+                          .owner = geteuid(),
+                          .program = (const char *)getauxval(AT_EXECFN),
+                          .threads = &thread,
+                          .thread_count = 1};
     job->is_written = destination_write(&job->destination, &stacks);
 }
 

@@ -1,0 +1,7 @@
+/* Run control. */
+#ifndef CLEW_DEBUGGER_H
+#define CLEW_DEBUGGER_H
+
+#include <clew/target.h>
+
+#endif

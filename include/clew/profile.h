@@ -1,0 +1,7 @@
+/* Profiles. */
+#ifndef CLEW_PROFILE_H
+#define CLEW_PROFILE_H
+
+#include <clew/target.h>
+
+#endif

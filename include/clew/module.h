@@ -46,6 +46,7 @@ typedef struct clew_options {
      * then wait for the network and call malloc, so this is not for a signal handler.
      */
     bool debuginfod;
+    bool debuginfod_cache_only; /* with it, take what was downloaded before but ask no server */
 
     /* The slice of a universal Mach-O file, such as "arm64"; NULL for the host's, or the first. */
     const char *arch;

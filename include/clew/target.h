@@ -15,7 +15,10 @@ extern "C" {
 
 typedef struct clew_target clew_target;
 
-/* Stops every thread of another process until the target is closed. See clew_process_stacks. */
+/*
+ * Stops every thread of another process until the target is closed, as clew_process_stacks does.
+ * Nothing is downloaded meanwhile: `debuginfod_cache_only` is implied. NULL on failure.
+ */
 CLEW_API clew_target *clew_target_hold(int pid, const clew_options *options, clew_error *error);
 
 /* A process goes on as it was found. Accepts NULL. */

@@ -169,7 +169,12 @@ static void forget_absence(const char *cached)
 static bool can_download(struct search *search)
 {
     const char *urls = getenv("DEBUGINFOD_URLS");
-    if (!urls || !urls[0])
+    if (search->module->options.debuginfod_cache_only)
+        note_failure(search,
+                     (clew_error){.status = CLEW_ERROR_ARGUMENT,
+                                  .what = "its debug info is not downloaded while a process waits",
+                                  .remedy = "fetch it first, as a report without values does"});
+    else if (!urls || !urls[0])
         note_failure(search, (clew_error){.status = CLEW_ERROR_ARGUMENT,
                                           .what = "no debuginfod server is known",
                                           .remedy = "set DEBUGINFOD_URLS"});

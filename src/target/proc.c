@@ -196,3 +196,11 @@ void proc_parse_maps(char *text, struct vector *mappings)
         VECTOR_PUSH(mappings, mapping);
     }
 }
+
+int proc_process_of(int id)
+{
+    struct arena arena = {0};
+    int pid = (int)proc_status_number(proc_read(id, 0, "status", &arena), "\nTgid:", 10);
+    arena_release(&arena);
+    return pid ? pid : id;
+}

@@ -15,6 +15,9 @@ struct proc_path proc_path(int pid, int tid, const char *name);
 
 char *proc_read(int pid, int tid, const char *name, struct arena *arena);
 
+/* The process of which `id` is a thread; `id` itself if that cannot be told. */
+int proc_process_of(int id);
+
 /* Adds the ids of the process's threads to a vector of int. False, with errno, if it is gone. */
 bool proc_list_threads(int pid, struct vector *tids);
 

@@ -15,15 +15,11 @@ struct site {
     uint64_t bias;
 };
 
-struct snapshot *snapshot_begin(struct clew_space *space, clew_error *error)
+struct snapshot *snapshot_new(struct clew_space *space, clew_error *error)
 {
     struct snapshot *snapshot = ARENA_NEW_OWNER(struct snapshot, arena);
     if (!snapshot) {
         fail_no_memory(error);
-        return NULL;
-    }
-    if (!space_begin_visit(space, error)) {
-        arena_release(&snapshot->arena);
         return NULL;
     }
     snapshot->public.owner = geteuid();
@@ -32,6 +28,18 @@ struct snapshot *snapshot_begin(struct clew_space *space, clew_error *error)
     snapshot->walked = vector_in(&space->visit);
     snapshot->sites = vector_in(&snapshot->arena);
     snapshot->answers = vector_in(&snapshot->arena);
+    return snapshot;
+}
+
+struct snapshot *snapshot_begin(struct clew_space *space, clew_error *error)
+{
+    if (!space_begin_visit(space, error))
+        return NULL;
+    struct snapshot *snapshot = snapshot_new(space, error);
+    if (snapshot)
+        snapshot->is_visitor = true;
+    else
+        space_end_visit(space, NULL);
     return snapshot;
 }
 
@@ -112,13 +120,13 @@ void snapshot_add_thread(struct snapshot *snapshot, clew_thread thread, const st
     thread.name = arena_strdup(&snapshot->arena, thread.name);
     thread.signal = thread.signal ? keep_signal(snapshot, &thread) : NULL;
     VECTOR_PUSH(&snapshot->threads, thread);
+    snapshot->public.threads = snapshot->threads.items;
+    snapshot->public.thread_count = snapshot->threads.count;
 }
 
 bool snapshot_end_visit(struct snapshot *snapshot, clew_error *error)
 {
-    snapshot->public.threads = snapshot->threads.items;
-    snapshot->public.thread_count = snapshot->threads.count;
-    return space_end_visit(snapshot->space, error) &&
+    return (!snapshot->is_visitor || space_end_visit(snapshot->space, error)) &&
            (!snapshot->arena.exhausted || fail_no_memory(error));
 }
 
@@ -159,23 +167,35 @@ bool snapshot_adopt(struct snapshot *snapshot, const clew_module *module, clew_l
 /* So that the frames outlive the space even if they are never looked up. */
 static void pin_modules(struct snapshot *snapshot)
 {
+    if (snapshot->pinned)
+        return;
     const struct vector *modules = &snapshot->space->modules;
     snapshot->pinned = VECTOR_FREEZE(modules, clew_module *, &snapshot->arena);
     for (; snapshot->pinned && snapshot->pinned_count < modules->count; snapshot->pinned_count++)
         module_retain(snapshot->pinned[snapshot->pinned_count]);
 }
 
+void snapshot_symbolize(struct snapshot *snapshot, unsigned flags)
+{
+    if (snapshot->is_symbolized)
+        return;
+    snapshot->is_symbolized = true;
+    pin_modules(snapshot);
+    if (snapshot_adopt(snapshot, NULL, snapshot_look_up(snapshot, NULL, flags, NULL)))
+        return;
+    /* Without the memory for all modules together, some may do alone, and the rest stay raw. */
+    for (size_t i = 0; i < snapshot->pinned_count; i++) {
+        const clew_module *module = snapshot->pinned[i];
+        snapshot_adopt(snapshot, module, snapshot_look_up(snapshot, module, flags, NULL));
+    }
+}
+
 clew_stacks *snapshot_finish(struct snapshot *snapshot, unsigned flags, clew_error *error)
 {
     pin_modules(snapshot);
     bool is_done = snapshot_end_visit(snapshot, error);
-    /* Without the memory for all modules together, some may do alone, and the rest stay raw. */
-    if (is_done && !snapshot_adopt(snapshot, NULL, snapshot_look_up(snapshot, NULL, flags, NULL))) {
-        for (size_t i = 0; i < snapshot->pinned_count; i++) {
-            const clew_module *module = snapshot->pinned[i];
-            snapshot_adopt(snapshot, module, snapshot_look_up(snapshot, module, flags, NULL));
-        }
-    }
+    if (is_done)
+        snapshot_symbolize(snapshot, flags);
     if (snapshot->owns_space)
         clew_space_free(snapshot->space);
     if (is_done)

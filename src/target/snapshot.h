@@ -9,7 +9,9 @@ struct snapshot {
     struct arena arena;
     struct vector threads;    /* of clew_thread */
     struct clew_space *space; /* being visited, until the end */
+    bool is_visitor;          /* the visit is its own to end */
     bool owns_space;
+    bool is_symbolized;
     struct vector walked; /* of clew_stack_frame: the thread in hand */
     struct vector sites;  /* of struct site *: the distinct addresses to symbolize */
     struct table sites_by_address;
@@ -18,7 +20,10 @@ struct snapshot {
     size_t pinned_count;
 };
 
-/* Begins a visit of the space. NULL on failure. */
+/* Of a space that is being visited, and will be until the snapshot is finished. NULL on failure. */
+struct snapshot *snapshot_new(struct clew_space *space, clew_error *error);
+
+/* The same, in a visit of its own. */
 struct snapshot *snapshot_begin(struct clew_space *space, clew_error *error);
 
 /*
@@ -27,8 +32,10 @@ struct snapshot *snapshot_begin(struct clew_space *space, clew_error *error);
  */
 void snapshot_add_thread(struct snapshot *snapshot, clew_thread thread, const struct frame *frame);
 
-/* Ends the visit, and symbolizes what memory allows. On failure it frees the snapshot and returns
- * NULL. */
+/* Looks up what memory allows, once. No thread can be added afterwards. */
+void snapshot_symbolize(struct snapshot *snapshot, unsigned flags);
+
+/* Ends its visit, and symbolizes. On failure it frees the snapshot and returns NULL. */
 clew_stacks *snapshot_finish(struct snapshot *snapshot, unsigned flags, clew_error *error);
 
 /*

@@ -27,6 +27,7 @@ struct target_kind {
 };
 
 struct clew_target {
+    struct arena lasting;
     struct arena arena; /* lasts while it holds still */
     const struct target_kind *kind;
     void *owner;              /* the kind's own state */
@@ -37,6 +38,10 @@ struct clew_target {
     uint64_t entry;        /* AT_ENTRY, which tells the program from its libraries; or 0 */
     struct vector threads; /* of struct target_thread * */
     struct vector notes;   /* of const char *: see clew_stacks */
+    struct vector modules; /* of clew_loaded_module, listed on first need */
+    struct table knowledge;
+    struct vector dwarfs;
+    bool is_released;
 
     /* What the layers above work out on first need, and keep in `arena`. */
     struct target_values *values;
@@ -46,6 +51,12 @@ struct clew_target {
 /* Takes the space, even on failure, and begins to visit it. The caller fills in the rest. */
 struct clew_target *target_new(struct clew_space *space, const struct target_kind *kind,
                                void *owner, clew_error *error);
+
+/* For a program that is about to run: drops its threads, and all else that is in `arena`. */
+void target_forget(struct clew_target *target);
+
+/* Lets a process go ahead of clew_target_close. */
+void target_release(struct clew_target *target);
 
 /* Adds a thread with copies of its name and signal. `frame` may be NULL. NULL without memory. */
 struct target_thread *target_add_thread(struct clew_target *target, clew_thread thread,

@@ -7,9 +7,10 @@
 #include <sys/uio.h>
 #include <time.h>
 
+#include "arch/register_sets.h"
 #include "target/proc.h"
+#include "target/process/process_target.h"
 #include "target/process/refusal.h"
-#include "target/process_space.h"
 
 #define MICROSECONDS 1000L
 #define MILLISECONDS (1000 * MICROSECONDS)
@@ -83,19 +84,45 @@ static bool interrupt(struct freeze *freeze, struct held_thread *held, clew_erro
     return true;
 }
 
-/* ptrace answers only for a thread that has stopped. */
+static const unsigned note_types[] = {NT_PRSTATUS, NT_FPREGSET, NT_ARM_TLS};
+
+static struct span copy_register_set(int tid, unsigned note_type, struct arena *arena)
+{
+    uint64_t words[LARGEST_REGISTER_SET / sizeof(uint64_t)];
+    struct iovec buffer = {words, sizeof words};
+    if (ptrace(PTRACE_GETREGSET, tid, (long)note_type, &buffer) != 0)
+        return (struct span){0};
+    const uint8_t *copy = arena_copy(arena, words, buffer.iov_len);
+    return (struct span){copy, copy ? buffer.iov_len : 0};
+}
+
+/* ptrace answers only for a thread that has stopped, and only to the thread that traces it. */
 static bool take_registers(struct freeze *freeze, struct held_thread *held)
 {
+    for (size_t i = 0; i < COUNT_OF(note_types); i++) {
+        if (note_types[i] != NT_ARM_TLS || HOST_ARCH->machine == EM_AARCH64)
+            held->register_sets[i] =
+                copy_register_set(held->thread.id, note_types[i], &freeze->arena);
+        if (!held->register_sets[0].size)
+            return false;
+    }
     const struct register_layout *layout = &HOST_ARCH->thread_status;
-    uint64_t words[2 * MOST_REGISTERS];
-    struct iovec buffer = {words, sizeof words};
-    if (ptrace(PTRACE_GETREGSET, held->thread.id, NT_PRSTATUS, &buffer) != 0)
-        return false;
-    freeze->is_foreign |= buffer.iov_len < layout->word_count * sizeof *words;
-    struct span bytes = {(const uint8_t *)words, buffer.iov_len};
-    frame_from_layout(&held->frame, HOST_ARCH, layout, cursor_over(bytes, HOST_IS_BIG_ENDIAN));
+    struct span general = held->register_sets[0];
+    freeze->is_foreign |= general.size < layout->word_count * sizeof(uint64_t);
+    frame_from_layout(&held->frame, HOST_ARCH, layout, cursor_over(general, HOST_IS_BIG_ENDIAN));
     held->thread.was_stopped = true;
     return true;
+}
+
+struct span freeze_register_set(struct clew_target *target, int thread_id, unsigned note_type)
+{
+    const struct freeze *freeze = target->owner;
+    const struct held_thread *held = table_get(&freeze->by_id, (uint64_t)thread_id);
+    for (size_t i = 0; held && i < COUNT_OF(note_types); i++) {
+        if (note_types[i] == note_type)
+            return held->register_sets[i];
+    }
+    return (struct span){0};
 }
 
 static bool is_worth_waiting_for(struct freeze *freeze, struct held_thread *held, long waited)
@@ -144,48 +171,37 @@ bool freeze_stop(struct freeze *freeze, clew_error *error)
     return !freeze->arena.exhausted || fail_no_memory(error);
 }
 
-static void add_thread(struct snapshot *snapshot, const struct held_thread *held,
+static void add_thread(struct clew_target *target, const struct held_thread *held,
                        const clew_signal *signal)
 {
     clew_thread thread = held->thread;
     thread.signal = signal;
     thread.end = CLEW_END_RUNNING;
-    snapshot_add_thread(snapshot, thread,
-                        thread.was_stopped || held->is_asleep ? &held->frame : NULL);
+    target_add_thread(target, thread, thread.was_stopped || held->is_asleep ? &held->frame : NULL);
 }
 
-struct snapshot *freeze_unwind(struct freeze *freeze, int guilty_tid, const clew_signal *signal,
-                               const clew_options *options, clew_error *error)
+struct clew_target *freeze_target(struct freeze *freeze, const struct target_kind *kind,
+                                  int guilty_tid, const clew_signal *signal,
+                                  const clew_options *options, clew_error *error)
 {
     int tid = freeze_live_thread(freeze);
-    struct clew_space *space = NULL;
+    struct clew_target *target = NULL;
     if (!tid)
         fail_process_gone(freeze->pid, true, error);
     else if (freeze->is_foreign)
         fail(error, CLEW_ERROR_UNSUPPORTED, "32-bit processes cannot be unwound");
     else
-        space = process_space_new(freeze->pid, tid, options, error);
-    struct snapshot *snapshot = space ? snapshot_begin(space, error) : NULL;
-    if (!snapshot) {
-        clew_space_free(space);
+        target = process_target_new(freeze->pid, tid, kind, freeze, options, error);
+    if (!target)
         return NULL;
-    }
-    snapshot->owns_space = true;
-    snapshot->public.pid = freeze->pid;
-    snapshot->public.program =
-        file_read_link(AT_FDCWD, proc_path(freeze->pid, tid, "exe").text, &snapshot->arena);
-    const char *status = proc_read(freeze->pid, tid, "status", &freeze->arena);
-    snapshot->public.owner =
-        status ? (unsigned)proc_status_number(status, "\nUid:", 10) : UINT32_MAX;
-
     const struct held_thread *guilty = table_get(&freeze->by_id, (uint64_t)guilty_tid);
     if (guilty)
-        add_thread(snapshot, guilty, signal);
+        add_thread(target, guilty, signal);
     for (const struct held_thread *held = freeze->first; held; held = held->next) {
         if (held != guilty && !held->is_gone)
-            add_thread(snapshot, held, NULL);
+            add_thread(target, held, NULL);
     }
-    return snapshot;
+    return target;
 }
 
 void freeze_release(struct freeze *freeze)

@@ -8,7 +8,7 @@
 #pragma once
 
 #include "base/table.h"
-#include "target/snapshot.h"
+#include "target/target.h"
 
 struct held_thread {
     clew_thread thread;
@@ -16,6 +16,7 @@ struct held_thread {
     bool is_seized; /* by freeze_stop, which must let it go */
     bool is_asleep; /* /proc gave a frame */
     struct frame frame;
+    struct span register_sets[3]; /* once it has stopped: general, floating-point, thread pointer */
     struct held_thread *next;
 };
 
@@ -38,9 +39,14 @@ int freeze_live_thread(const struct freeze *freeze);
 /* Stops them, and any new ones. A thread that does not stop in a bounded time is left as it is. */
 bool freeze_stop(struct freeze *freeze, clew_error *error);
 
-/* Unwinds every thread, starting with the one that has `signal`. NULL on failure. */
-struct snapshot *freeze_unwind(struct freeze *freeze, int guilty_tid, const clew_signal *signal,
-                               const clew_options *options, clew_error *error);
+/*
+ * The process as a target, which `freeze` must outlive, with the thread that has `signal` first.
+ * `kind` takes its registers from freeze_register_set. NULL on failure.
+ */
+struct clew_target *freeze_target(struct freeze *freeze, const struct target_kind *kind,
+                                  int guilty_tid, const clew_signal *signal,
+                                  const clew_options *options, clew_error *error);
+struct span freeze_register_set(struct clew_target *target, int thread_id, unsigned note_type);
 
 /* Lets go of the stopped threads that it seized. The others go when the calling thread exits. */
 void freeze_release(struct freeze *freeze);

@@ -3,7 +3,7 @@
 
 #include <signal.h>
 
-#include "target/process/bystander.h"
+#include "inspect/run/bystander.h"
 
 struct stand_in {
     int pid; /* the program's */

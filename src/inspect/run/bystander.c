@@ -1,4 +1,4 @@
-#include "target/process/bystander.h"
+#include "inspect/run/bystander.h"
 
 #include <errno.h>
 #include <poll.h>

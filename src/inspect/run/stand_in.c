@@ -1,4 +1,4 @@
-#include "target/process/stand_in.h"
+#include "inspect/run/stand_in.h"
 
 #include <fcntl.h>
 #include <unistd.h>

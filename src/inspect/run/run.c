@@ -7,10 +7,12 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "inspect/run/stand_in.h"
+#include "inspect/stacks.h"
 #include "target/proc.h"
 #include "target/process/freeze.h"
+#include "target/process/hold.h"
 #include "target/process/launch.h"
-#include "target/process/stand_in.h"
 #include "target/process/traceable.h"
 #include "target/signals.h"
 
@@ -43,22 +45,27 @@ static bool is_crash(const struct watch *watch, int tid, int number)
 
 static void gather_and_report(struct watch *watch, int tid, const siginfo_t *info)
 {
+    static const struct target_kind dying = {.register_set = freeze_register_set};
     clew_signal signal = signal_from_info(info);
     clew_error error = {0};
     struct freeze freeze;
-    struct snapshot *snapshot = NULL;
+    struct clew_target *target = NULL;
+    clew_options offline = options_without_downloads(watch->options);
+    const clew_options *options = needs_debug_info_early(watch->flags) ? &offline : watch->options;
     if (freeze_list(&freeze, watch->pid, &error)) {
         freeze.traces_already = true;
         if (freeze_stop(&freeze, &error))
-            snapshot = freeze_unwind(&freeze, tid, &signal, watch->options, &error);
+            target = freeze_target(&freeze, &dying, tid, &signal, options, &error);
     }
-    freeze_free(&freeze);
+    struct snapshot *snapshot = target ? take_snapshot(target, watch->flags, &error) : NULL;
     if (!snapshot && error.system_error == EACCES)
         error.remedy = "a program that is unreadable, or has called PR_SET_DUMPABLE, takes root";
     /* Its root, which may hold the debug files, goes with it; but a download must not hold it. */
     if (watch->options && watch->options->debuginfod)
         ptrace(PTRACE_CONT, tid, NULL, (long)signal.number);
     clew_stacks *stacks = snapshot ? snapshot_finish(snapshot, watch->flags, &error) : NULL;
+    clew_target_close(target);
+    freeze_free(&freeze);
     if (watch->callbacks->crashed)
         watch->callbacks->crashed(watch->callbacks->context, stacks, stacks ? NULL : &error);
     clew_stacks_free(stacks);

@@ -1,0 +1,11 @@
+/* A live process as a target. */
+#pragma once
+
+#include "target/target.h"
+
+/* It has no threads yet. `tid` is any of the process's that is alive. NULL on failure. */
+struct clew_target *process_target_new(int pid, int tid, const struct target_kind *kind,
+                                       void *owner, const clew_options *options, clew_error *error);
+
+/* An entry of the auxiliary vector, such as AT_ENTRY; 0 if there is none. */
+uint64_t process_auxiliary_value(int pid, int tid, uint64_t type);

@@ -12,6 +12,7 @@ if(NOT CMAKE_BUILD_TYPE AND CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)
 endif()
 
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(generated_folder ${PROJECT_BINARY_DIR}/generated)
 include(GNUInstallDirs)
 include(cmake/flags.cmake)
 include(cmake/dependencies.cmake)
@@ -30,7 +31,7 @@ target_link_libraries(clew_objects PUBLIC clew_flags ${dependency_libraries})
 
 add_library(clew SHARED $<TARGET_OBJECTS:clew_objects>)
 set_target_properties(clew PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
-target_link_libraries(clew PRIVATE ${dependency_libraries})
+target_link_libraries(clew PRIVATE ${linked_dependencies})
 # Lazy binding would enter the loader from a signal handler.
 target_link_options(clew PRIVATE LINKER:-z,now LINKER:--exclude-libs,ALL LINKER:--no-undefined)
 

@@ -1,32 +1,12 @@
 # libclew-crash and libclew-compat. Each stands alone, and takes from clew_parts only what it uses.
 
-# Every shared dependency slows the start of each program that gets a drop-in, and could displace the
-# program's own version of it. So they take archives, where those can go into a shared library.
-set(dropin_dependencies ${dependency_libraries})
-file(WRITE ${PROJECT_BINARY_DIR}/generated/nothing.c "int nothing;\n")
-file(WRITE ${PROJECT_BINARY_DIR}/generated/nothing.map "{ local: *; };\n")
-macro(prefer_archive shared symbol)
-  string(REGEX REPLACE "\\.so$" ".a" archive "${shared}")
-  execute_process(COMMAND ${CMAKE_C_COMPILER} -shared -fPIC nothing.c -o nothing.so -Wl,-z,text
-                          -Wl,--version-script=nothing.map,--undefined=${symbol} ${archive}
-                  WORKING_DIRECTORY ${PROJECT_BINARY_DIR}/generated
-                  RESULT_VARIABLE failed OUTPUT_QUIET ERROR_QUIET)
-  if(NOT failed AND "${shared}" IN_LIST dropin_dependencies)
-    list(REMOVE_ITEM dropin_dependencies ${shared})
-    list(APPEND dropin_dependencies ${archive})
-  endif()
-endmacro()
-prefer_archive("${CLEW_WITH_ISAL_LIBRARY}" isal_inflate)
-prefer_archive("${CLEW_WITH_ZSTD_LIBRARY}" ZSTD_decompressContinue)
-prefer_archive("${CLEW_WITH_LZMA_LIBRARY}" lzma_stream_decoder)
-
 function(clew_dropin name)
   set(target clew_${name})
   set(exports ${PROJECT_SOURCE_DIR}/src/dropin/${name}.map)
   add_library(${target} SHARED ${ARGN})
   set_target_properties(${target} PROPERTIES OUTPUT_NAME clew-${name} EXPORT_NAME ${name}
                         C_VISIBILITY_PRESET hidden LINK_DEPENDS ${exports})
-  target_link_libraries(${target} PRIVATE clew_flags clew_parts ${dropin_dependencies} ${CMAKE_DL_LIBS})
+  target_link_libraries(${target} PRIVATE clew_flags clew_parts ${linked_dependencies} ${CMAKE_DL_LIBS})
   # Handlers and thread destructors point into it, so it is never unloaded.
   target_link_options(${target} PRIVATE LINKER:-z,now LINKER:-z,nodelete LINKER:--no-undefined
                       LINKER:--version-script=${exports})

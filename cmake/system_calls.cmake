@@ -1,5 +1,4 @@
 # Lists the system calls that the host's headers know, so that reports can name them.
-set(generated_folder ${PROJECT_BINARY_DIR}/generated)
 file(WRITE ${generated_folder}/system_calls.c "#include <sys/syscall.h>\n")
 execute_process(COMMAND ${CMAKE_C_COMPILER} -E -dM ${generated_folder}/system_calls.c
                 OUTPUT_VARIABLE macros)

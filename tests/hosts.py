@@ -15,7 +15,7 @@ QEMU = ("qemu-aarch64", "-cpu", "max,pauth-impdef=on", "-L", "/usr/aarch64-linux
 def port(name, compiler, processor, flags=""):
     """A build of the library with libc alone. It is kept, so a later run rebuilds what changed."""
     folder = BUILD / "ports" / name
-    dependencies = ["ISAL", "ZSTD", "LZMA", "LIBIBERTY", "DEBUGINFOD"]
+    dependencies = ["ISAL", "ZSTD", "LZMA", "LZ4", "LIBIBERTY", "DEBUGINFOD"]
     settings = {
         "CMAKE_SYSTEM_NAME": "Linux",
         "CMAKE_SYSTEM_PROCESSOR": processor,

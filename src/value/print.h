@@ -1,0 +1,49 @@
+/* Values as text: what languages build their own ways from. */
+#pragma once
+
+#include "value/language.h"
+
+struct printer {
+    struct writer *writer;
+    clew_print_options options; /* with the defaults filled in */
+    unsigned depth;             /* 1 while the outermost value is being written */
+    unsigned indent;
+    size_t flushed;            /* bytes that have left the writer's buffer */
+    uint64_t compared;         /* bytes read in search of repeats */
+    const struct trail *trail; /* the pointers that were followed to get here */
+};
+
+/* Any value, within the limits. One that is not present is written as the reason. */
+void print_value(struct printer *printer, clew_value *value);
+
+/* Whether the limit on bytes has been reached. */
+bool printer_is_full(const struct printer *printer);
+
+struct punctuation {
+    const char *open;
+    const char *close;
+    const char *after_name; /* NULL to leave members' names out */
+    const char *before_key;
+    const char *after_key;
+    bool folds_repeats; /* `0 <repeats 16 times>` */
+};
+
+/* `{a = 1, b = 2}`, `{[key] = 1}` and `{1, 2}` */
+extern const struct punctuation c_punctuation;
+
+/* Members, elements or entries, with `...` in place of those past a limit. */
+void print_children(struct printer *printer, clew_value *value, const struct punctuation *marks);
+
+/* What a pointer led to; `<cycle>` if that is already being written. */
+void print_pointee(struct printer *printer, clew_value *pointee);
+
+/* All of an array of characters, NULs too, in quotes. */
+void print_string(struct printer *printer, clew_value *array);
+
+void print_type_name(struct printer *printer, const struct type *type);
+
+/* ` <name+8>`, if a symbol holds the address. */
+void print_symbol_at(struct printer *printer, clew_target *target, uint64_t address);
+
+/* With the fewest digits that read back as the same float of `size` bytes. */
+void print_shortest_real(struct printer *printer, long double real, uint64_t size);

@@ -51,16 +51,9 @@ static int exit_as(const struct run *run, int status)
     return EXIT_SIGNALLED + number;
 }
 
-static int run_with(struct report_options *options, int argc, char **argv)
+static int act(const struct report_options *options, char **words)
 {
-    static const struct option known[] = {REPORT_OPTIONS, {0}};
-    for (int code; (code = getopt_long(argc, argv, "+h", known, NULL)) != -1;) {
-        if (code == 'h')
-            return show_help(&run_command);
-        if (!take_report_option(options, code, optarg))
-            return usage_error(&run_command, NULL);
-    }
-    if (optind == argc)
+    if (!words[0])
         return usage_error(&run_command, "give a program to run");
 
     struct run run = {.options = options};
@@ -69,7 +62,7 @@ static int run_with(struct report_options *options, int argc, char **argv)
     unsigned flags = options->flags | CLEW_HAND_OVER_DESCRIPTORS;
     clew_error error;
     int status;
-    if (clew_run(argv + optind, &callbacks, flags, &options->files, &status, &error))
+    if (clew_run(words, &callbacks, flags, &options->files, &status, &error))
         return exit_as(&run, status);
     complain_of(&error);
     return error.system_error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
@@ -77,10 +70,10 @@ static int run_with(struct report_options *options, int argc, char **argv)
 
 static int run(int argc, char **argv)
 {
-    struct report_options options = DEFAULT_REPORT_OPTIONS;
-    int status = run_with(&options, argc, argv);
-    free_file_options(&options.files);
-    return status;
+    static const struct option known[] = {REPORT_OPTIONS, {0}};
+    struct report_command command = {
+        .command = &run_command, .known = known, .runs_a_program = true, .act = act};
+    return run_report_command(&command, argc, argv);
 }
 
 const struct command run_command = {

@@ -26,28 +26,19 @@ static int print_stacks(const struct report_options *options, const char *proces
     return is_written ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
-static int run_with(struct report_options *options, int argc, char **argv)
+static int act(const struct report_options *options, char **words)
 {
-    static const struct option known[] = {{"no-stop", no_argument, NULL, 'n'}, REPORT_OPTIONS, {0}};
-    for (int code; (code = getopt_long(argc, argv, "h", known, NULL)) != -1;) {
-        if (code == 'h')
-            return show_help(&stack_command);
-        if (code == 'n')
-            options->flags |= CLEW_NO_STOP;
-        else if (!take_report_option(options, code, optarg))
-            return usage_error(&stack_command, NULL);
-    }
-    if (argc - optind != 1)
+    if (!words[0] || words[1])
         return usage_error(&stack_command, "give the id of one process");
-    return print_stacks(options, argv[optind]);
+    return print_stacks(options, words[0]);
 }
 
 static int run(int argc, char **argv)
 {
-    struct report_options options = DEFAULT_REPORT_OPTIONS;
-    int status = run_with(&options, argc, argv);
-    free_file_options(&options.files);
-    return status;
+    static const struct option known[] = {
+        {"no-stop", no_argument, NULL, OPTION_NO_STOP}, REPORT_OPTIONS, {0}};
+    struct report_command command = {.command = &stack_command, .known = known, .act = act};
+    return run_report_command(&command, argc, argv);
 }
 
 const struct command stack_command = {

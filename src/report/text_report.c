@@ -6,9 +6,6 @@
 #include "report/page.h"
 #include "report/report.h"
 
-#define EXCERPTS_FOR_CRASH 3
-#define EXCERPTS_FOR_OTHERS 1
-
 static void write_signal(struct writer *writer, const clew_signal *signal, int pid)
 {
     write_string(writer, " crashed: ");
@@ -30,6 +27,14 @@ static void write_signal(struct writer *writer, const clew_signal *signal, int p
     }
 }
 
+static void write_count(struct writer *writer, size_t count, const char *noun)
+{
+    write_decimal(writer, count);
+    write_string(writer, noun);
+    if (count != 1)
+        write_char(writer, 's');
+}
+
 static void write_title(struct page *page, const clew_stacks *stacks)
 {
     struct writer *writer = page->writer;
@@ -49,134 +54,48 @@ static void write_title(struct page *page, const clew_stacks *stacks)
         write_signal(writer, signal, stacks->pid);
     } else {
         write_string(writer, ": ");
-        write_decimal(writer, stacks->thread_count);
-        write_string(writer, stacks->thread_count == 1 ? " thread" : " threads");
-    }
-    use_ink(page, INK_PLAIN);
-    write_char(writer, '\n');
-}
-
-/* Threads that are in the same place, doing the same. */
-struct member {
-    const clew_thread *thread;
-    struct member *next;
-    struct member *last; /* these two are set only in a group's first member */
-    size_t group_size;
-};
-
-static bool are_alike(const clew_thread *a, const clew_thread *b)
-{
-    if (a->signal || b->signal || a->frame_count != b->frame_count || a->end != b->end)
-        return false;
-    for (size_t i = 0; i < a->frame_count; i++) {
-        if (a->frames[i].pc != b->frames[i].pc)
-            return false;
-    }
-    return a->state == b->state && a->system_call == b->system_call &&
-           a->was_stopped == b->was_stopped;
-}
-
-static void join_group(struct member *member, struct table *groups, struct arena *arena)
-{
-    const clew_thread *thread = member->thread;
-    uint64_t hash = hash_word((uint64_t)thread->state, (uintptr_t)thread->signal);
-    for (size_t i = 0; i < thread->frame_count; i++)
-        hash = hash_word(hash, thread->frames[i].pc);
-    struct member *first = table_get(groups, hash);
-    if (first && are_alike(first->thread, thread)) {
-        first->last->next = member;
-    } else {
-        first = member;
-        table_put(groups, hash, first, arena);
-    }
-    first->last = member;
-    first->group_size++;
-}
-
-static void write_activity(struct writer *writer, const clew_thread *thread)
-{
-    const char *state = thread->signal ? "crashed" : thread_state_name(thread->state);
-    const char *call = thread->signal ? NULL : system_call_name(thread->system_call);
-    if (state) {
-        write_string(writer, ", ");
-        write_string(writer, state);
-    }
-    if (call) {
-        write_string(writer, " in ");
-        write_string(writer, call);
-    }
-    if (!thread->was_stopped)
-        write_string(writer, ", not stopped");
-}
-
-/* A run of members with the same name gives it once, after their ids. */
-static void write_members(struct writer *writer, const struct member *member)
-{
-    for (; member; member = member->next) {
-        const char *name = member->thread->name;
-        const char *next_name = member->next ? member->next->thread->name : NULL;
-        write_char(writer, ' ');
-        write_signed(writer, member->thread->id);
-        if (name && (!next_name || strcmp(name, next_name) != 0)) {
-            write_string(writer, " \"");
-            write_escaped(writer, name);
-            write_char(writer, '"');
+        write_count(writer, stacks->thread_count, " thread");
+        if (stacks->goroutine_count) {
+            write_string(writer, ", ");
+            write_count(writer, stacks->goroutine_count, " goroutine");
         }
     }
-}
-
-static void write_group(struct page *page, const struct member *first)
-{
-    struct writer *writer = page->writer;
-    write_char(writer, '\n');
-    use_ink(page, INK_HEADING);
-    if (first->group_size > 1) {
-        write_decimal(writer, first->group_size);
-        write_string(writer, " threads");
-    } else {
-        write_string(writer, "Thread");
-        write_members(writer, first);
-    }
-    write_activity(writer, first->thread);
-    write_char(writer, ':');
     use_ink(page, INK_PLAIN);
-    if (first->group_size > 1)
-        write_members(writer, first);
     write_char(writer, '\n');
-    write_stack(page, first->thread,
-                first->thread->signal ? EXCERPTS_FOR_CRASH : EXCERPTS_FOR_OTHERS);
-}
-
-static void write_threads(struct page *page, const clew_stacks *stacks)
-{
-    struct table groups = {0};
-    struct member *members = ARENA_ARRAY(&page->arena, struct member, stacks->thread_count);
-    for (size_t i = 0; members && i < stacks->thread_count; i++) {
-        members[i].thread = &stacks->threads[i];
-        join_group(&members[i], &groups, &page->arena);
-    }
-    for (size_t i = 0; i < stacks->thread_count; i++) {
-        if (!members) /* no memory to group them */
-            write_group(page, &(struct member){.thread = &stacks->threads[i], .group_size = 1});
-        else if (members[i].group_size)
-            write_group(page, &members[i]);
-    }
 }
 
 /* Start-up code has a symbol and no lines in nearly every program, which is not worth a note. */
-static bool deserves_note(const clew_stack_frame *frame)
+static bool lacks_something(const clew_stack_frame *frame)
 {
     const clew_location *location = frame->location;
-    return frame->module_path && location->missing &&
+    return location->missing && frame->module_path[0] != '[' &&
            !(location->missing == CLEW_MISSING_COVERAGE && location->frame_count);
 }
 
-static void write_note(struct writer *writer, const clew_stack_frame *frame)
+/* Begins a note on the frame's module, unless it has one of this kind. */
+static bool begin_note(struct page *page, struct table *noted, const clew_stack_frame *frame,
+                       uint64_t kind)
 {
+    uint64_t key = hash_bytes(kind, span_of_string(frame->module_path));
+    if (table_get(noted, key) || !table_put(noted, key, page, &page->arena))
+        return false;
+    if (noted->count == 1)
+        write_char(page->writer, '\n');
+    write_escaped(page->writer, frame->module_path);
+    write_string(page->writer, ": ");
+    return true;
+}
+
+static void note_module(struct page *page, struct table *noted, const clew_stack_frame *frame)
+{
+    struct writer *writer = page->writer;
     const clew_location *location = frame->location;
+    if (frame->module_is_unchecked && begin_note(page, noted, frame, 0))
+        write_string(writer,
+                     "unchecked: nothing in the core shows that this is the file that ran\n");
+    if (!lacks_something(frame) || !begin_note(page, noted, frame, location->missing))
+        return;
     const clew_error *problem = location->module ? clew_module_problem(location->module) : NULL;
-    write_escaped(writer, frame->module_path);
-    write_string(writer, ": ");
     write_string(writer, clew_missing_describe(location->missing));
     if (problem) {
         write_string(writer, "\n  ");
@@ -185,21 +104,27 @@ static void write_note(struct writer *writer, const clew_stack_frame *frame)
     write_char(writer, '\n');
 }
 
+static void note_modules(struct page *page, struct table *noted, const clew_thread *threads,
+                         size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        for (size_t j = 0; j < threads[i].frame_count; j++) {
+            if (threads[i].frames[j].module_path)
+                note_module(page, noted, &threads[i].frames[j]);
+        }
+    }
+}
+
 static void write_notes(struct page *page, const clew_stacks *stacks)
 {
     struct table noted = {0};
-    for (size_t i = 0; i < stacks->thread_count; i++) {
-        for (size_t j = 0; j < stacks->threads[i].frame_count; j++) {
-            const clew_stack_frame *frame = &stacks->threads[i].frames[j];
-            if (!deserves_note(frame) || frame->module_path[0] == '[')
-                continue;
-            uint64_t key = hash_bytes(frame->location->missing, span_of_string(frame->module_path));
-            if (table_get(&noted, key) || !table_put(&noted, key, page, &page->arena))
-                continue;
-            if (noted.count == 1)
-                write_char(page->writer, '\n');
-            write_note(page->writer, frame);
-        }
+    note_modules(page, &noted, stacks->threads, stacks->thread_count);
+    note_modules(page, &noted, stacks->goroutines, stacks->goroutine_count);
+    if (stacks->note_count && !noted.count)
+        write_char(page->writer, '\n');
+    for (size_t i = 0; i < stacks->note_count; i++) {
+        write_escaped(page->writer, stacks->notes[i]);
+        write_char(page->writer, '\n');
     }
 }
 
@@ -207,7 +132,8 @@ void write_text_report(struct writer *writer, const clew_stacks *stacks, bool ha
 {
     struct page page = {.writer = writer, .has_color = has_color, .owner = stacks->owner};
     write_title(&page, stacks);
-    write_threads(&page, stacks);
+    write_groups(&page, stacks->threads, stacks->thread_count);
+    write_groups(&page, stacks->goroutines, stacks->goroutine_count);
     write_notes(&page, stacks);
     arena_release(&page.arena);
 }

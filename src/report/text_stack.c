@@ -1,5 +1,6 @@
 /* One thread's frames as text. */
 #include "base/escape.h"
+#include "report/likeness.h"
 #include "report/names.h"
 #include "report/page.h"
 #include "report/report.h"
@@ -92,6 +93,19 @@ static void write_line(struct page *page, size_t number, const clew_stack_frame 
     write_char(writer, '\n');
 }
 
+/* clew resolve knows these lines by their labels, so those have no colour. */
+static void write_values(struct writer *writer, const char *label, const clew_named_value *values,
+                         size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        write_string(writer, label);
+        write_escaped(writer, values[i].name ? values[i].name : "??");
+        write_string(writer, " = ");
+        write_escaped(writer, values[i].value ? values[i].value : "??");
+        write_char(writer, '\n');
+    }
+}
+
 static void write_frame(struct page *page, size_t number, const clew_stack_frame *frame,
                         size_t *excerpts_left)
 {
@@ -102,6 +116,11 @@ static void write_frame(struct page *page, size_t number, const clew_stack_frame
         write_line(page, number, frame, &location->frames[i]);
         if (*excerpts_left && write_excerpt(page, &location->frames[i], frame->module_path))
             --*excerpts_left;
+        if (frame->values) {
+            const clew_frame_values *values = &frame->values[i];
+            write_values(page->writer, "      arg   ", values->args, values->arg_count);
+            write_values(page->writer, "      local ", values->locals, values->local_count);
+        }
     }
 }
 
@@ -110,6 +129,22 @@ void write_text_frame(struct writer *writer, const clew_stack_frame *frame, size
 {
     struct page page = {.writer = writer, .has_color = has_color};
     write_frame(&page, number, frame, &(size_t){0});
+}
+
+void write_creator(struct page *page, const clew_stack_frame *creator, uint64_t parent_id)
+{
+    const clew_location *location = creator->location;
+    const clew_source_frame *source =
+        location->frame_count ? location->frames : &(clew_source_frame){0};
+    write_string(page->writer, "  created by ");
+    write_function(page, creator, source);
+    if (source->file)
+        write_place(page, source);
+    if (parent_id) {
+        write_string(page->writer, " in goroutine ");
+        write_decimal(page->writer, parent_id);
+    }
+    write_char(page->writer, '\n');
 }
 
 struct cycle {
@@ -122,7 +157,7 @@ static struct cycle find_cycle(const clew_stack_frame *frames, size_t count)
 {
     for (size_t length = 1; length <= LONGEST_CYCLE; length++) {
         size_t equal = 0;
-        while (length + equal < count && frames[equal].pc == frames[length + equal].pc)
+        while (length + equal < count && frames_are_alike(&frames[equal], &frames[length + equal]))
             equal++;
         if (equal / length >= LEAST_REPEATS && equal >= LEAST_FOLDED_FRAMES)
             return (struct cycle){length, equal / length};

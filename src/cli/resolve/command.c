@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "cli/file_options.h"
+#include "cli/report_options.h"
 #include "cli/resolve/resolver.h"
 
 #define READ_SIZE (64 << 10)
@@ -80,26 +80,18 @@ static int resolve_file(const char *path, const clew_options *options)
     return input.is_over ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
-static int run_with(clew_options *options, int argc, char **argv)
+static int act(const struct report_options *options, char **words)
 {
-    static const struct option known[] = {{"help", no_argument, NULL, 'h'}, FILE_OPTIONS, {0}};
-    for (int code; (code = getopt_long(argc, argv, "h", known, NULL)) != -1;) {
-        if (code == 'h')
-            return show_help(&resolve_command);
-        if (!take_file_option(options, code, optarg))
-            return usage_error(&resolve_command, NULL);
-    }
-    if (argc - optind > 1)
+    if (words[0] && words[1])
         return usage_error(&resolve_command, "give one report, or none to read standard input");
-    return resolve_file(optind < argc ? argv[optind] : "-", options);
+    return resolve_file(words[0] ? words[0] : "-", &options->files);
 }
 
 static int run(int argc, char **argv)
 {
-    clew_options options = {0};
-    int status = run_with(&options, argc, argv);
-    free_file_options(&options);
-    return status;
+    static const struct option known[] = {HELP_OPTION, FILE_OPTIONS, {0}};
+    struct report_command command = {.command = &resolve_command, .known = known, .act = act};
+    return run_report_command(&command, argc, argv);
 }
 
 const struct command resolve_command = {

@@ -57,6 +57,12 @@ static bool read_found_by(const json_t *object, clew_found_by *found_by)
     return false;
 }
 
+static bool has_values(const json_t *object)
+{
+    return json_array_size(json_object_get(object, "args")) ||
+           json_array_size(json_object_get(object, "locals"));
+}
+
 /* False for a frame that lacks nothing, or that is not as reports have them. */
 static bool read_frame(const json_t *object, struct raw_frame *raw)
 {
@@ -68,6 +74,7 @@ static bool read_frame(const json_t *object, struct raw_frame *raw)
         !read_found_by(object, &frame->found_by))
         return false;
     frame->is_signal_trampoline = json_is_true(json_object_get(object, "signal_trampoline"));
+    frame->module_is_unchecked = json_is_true(json_object_get(object, "module_unchecked"));
     frame->pc_is_exact =
         frame->found_by == CLEW_FOUND_BY_REGISTERS || frame->found_by == CLEW_FOUND_BY_SIGNAL;
     raw->address = frame->module_address - !(frame->pc_is_exact || frame->is_signal_trampoline);
@@ -98,6 +105,8 @@ static void pass_frame(struct resolver *resolver, const json_t *object, struct p
     struct raw_frame raw = {.place = place, .style = CLEW_REPORT_JSON};
     if (!read_address(object, "pc", &raw.frame.pc))
         return;
+    if (has_values(object))
+        resolver->pc_with_values = raw.frame.pc;
     if (json_is_true(json_object_get(object, "inlined"))) {
         resolver_pass_inlined(resolver, raw.frame.pc, removable(place, line));
         return;

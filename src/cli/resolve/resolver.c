@@ -135,8 +135,9 @@ void resolver_pass_inlined(struct resolver *resolver, uint64_t pc, struct piece 
 
 void resolver_pass_physical(struct resolver *resolver, const struct raw_frame *raw)
 {
-    if (raw)
+    if (raw && (!resolver->pc_with_values || raw->frame.pc != resolver->pc_with_values))
         fill_in(resolver, raw);
+    resolver->pc_with_values = 0;
     resolver->inlined_count = 0;
 }
 

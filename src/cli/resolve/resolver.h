@@ -39,6 +39,9 @@ struct resolver {
     struct piece *inlined;
     size_t inlined_count;
     uint64_t inlined_pc;
+
+    /* Frames there stay as they are, since their values belong to the functions that they name. */
+    uint64_t pc_with_values;
 };
 
 void resolver_copy_until(struct resolver *resolver, const char *end);

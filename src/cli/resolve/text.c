@@ -128,10 +128,22 @@ static void skip_remark(struct piece *text)
     }
 }
 
+/* A value can hold any text, even what looks like a frame. */
+static bool shows_value(struct piece line)
+{
+    const char *mark = memchr(line.start, '#', size_of(line));
+    struct piece margin = {line.start, mark ? mark : line.end};
+    return find_last(margin, "      arg   ") || find_last(margin, "      local ");
+}
+
 void resolve_text_line(struct resolver *resolver, struct piece line)
 {
     struct raw_frame raw = {0};
     struct piece text = line;
+    if (shows_value(line)) {
+        resolver->pc_with_values = resolver->inlined_count ? resolver->inlined_pc : 0;
+        return;
+    }
     if (!take_heading(&text, &raw))
         return;
     if (find_last(text, " [inlined]")) {

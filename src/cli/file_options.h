@@ -23,6 +23,7 @@ enum {
 #define FILE_OPTIONS_HELP                                                                     \
     "      --debug-file-directory DIR   also look for debug files in DIR\n"                   \
     "      --debuginfod                 download missing debug files from $DEBUGINFOD_URLS\n" \
+    "      --no-debuginfod              undo an earlier --debuginfod\n"                       \
     "      --default-arch ARCH          read this slice of a universal Mach-O file\n"         \
     "      --source-map FROM=TO         report source paths under FROM as under TO\n"
 

@@ -19,9 +19,10 @@ struct frame {
     uint64_t pc;
     uint64_t pc_place; /* where the pc was read from, or 0 */
     clew_found_by found_by;
-    bool pc_is_exact;   /* the next instruction to run, and not a return address */
-    bool sp_is_guessed; /* a frame record need not be at the top of its frame */
-    uint16_t descents;  /* steps so far that did not move up the stack */
+    bool pc_is_exact;      /* the next instruction to run, and not a return address */
+    bool sp_is_guessed;    /* a frame record need not be at the top of its frame */
+    uint16_t descents;     /* steps so far that did not move up the stack */
+    uint64_t go_system_sp; /* where the walk last left C's stack for a goroutine's, or 0 */
     struct registers registers;
 };
 

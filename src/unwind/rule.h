@@ -15,6 +15,7 @@ enum rule_flags {
     RULE_SIGNAL_FRAME = 1 << 3,
     RULE_HAS_WITNESS = 1 << 4,
     RULE_HAS_PERSONALITY = 1 << 5,
+    RULE_IS_GO = 1 << 7, /* for go_apply; cfa_offset is the frame's size, and nothing else is set */
 };
 
 /* All that a walk for pcs alone needs, in one word. */

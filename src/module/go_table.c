@@ -109,3 +109,25 @@ const struct go_table *module_go_table(struct clew_module *module, struct worksp
     }
     return module->go_table ? &module->go_table->table : NULL;
 }
+
+const struct go_table *module_find_go_table(struct clew_module *module)
+{
+    if (once_is_done(&module->go_table_once))
+        return module_go_table(module, NULL);
+    struct workspace *work = module_borrow_workspace(module);
+    if (!work)
+        return NULL;
+    const struct go_table *table = module_go_table(module, work);
+    module_return_workspace(module, work);
+    return table;
+}
+
+bool module_go_code(struct clew_module *module, uint64_t bias, uint64_t address,
+                    struct go_code *code)
+{
+    const struct go_table *table = module_find_go_table(module);
+    if (!table || !go_code_at(table, address - bias, code))
+        return false;
+    code->start += bias;
+    return true;
+}

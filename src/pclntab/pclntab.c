@@ -140,6 +140,9 @@ bool go_function(const struct go_table *table, uint32_t index, struct go_functio
         function->first_file = cursor_u32(&record);
     if (table->layout >= GO_LAYOUT_1_20)
         cursor_skip(&record, 4); /* its first line */
+    struct cursor marks = record;
+    if (table->layout >= GO_LAYOUT_1_16 && cursor_skip(&marks, 1))
+        function->flags = cursor_u8(&marks);
     uint64_t funcdata_count = read_funcdata_count(table, &record);
     function->pcdata = cursor_bytes(&record, pcdata_count * 4);
     if (funcdata_count && !record.failed) {

@@ -18,16 +18,18 @@ ROWS = [
     ["inspect"],
     ["report"],
     ["crash", "debugger", "profile"],
+    ["dap"],
     ["cli", "dropin"],
 ]
 ROW_OF = {layer: number for number, row in enumerate(ROWS) for layer in row}
-SEES_ONLY_PUBLIC_HEADERS = {"cli"}
+# The command's layers, which see only the library's public headers.
+COMMAND = {"dap", "cli"}
 
 
 def may_use(layer: str, used: str) -> bool:
     if used == layer:
         return True
-    return layer not in SEES_ONLY_PUBLIC_HEADERS and ROW_OF.get(used, len(ROWS)) < ROW_OF[layer]
+    return (layer in COMMAND) == (used in COMMAND) and ROW_OF.get(used, len(ROWS)) < ROW_OF[layer]
 
 
 def violations(source: Path) -> Iterator[str]:

@@ -11,6 +11,7 @@
 #include <clew/dwarf_constants.h>
 #include <clew/dwarf_types.h>
 #include <clew/error.h>
+#include <clew/evaluate.h>
 #include <clew/go.h>
 #include <clew/index.h>
 #include <clew/module.h>

@@ -23,6 +23,8 @@ extern const struct command addr2line_command;
 extern const struct command symbolizer_command;
 extern const struct command index_command;
 extern const struct command dwarf_command;
+extern const struct command debug_command;
+extern const struct command dap_command;
 extern const struct command profile_command;
 
 /* Each prints one line on stderr. */

@@ -7,9 +7,9 @@
 #include "cli/cli.h"
 
 static const struct command *const commands[] = {
-    &run_command,       &stack_command,      &resolve_command,
-    &addr2line_command, &symbolizer_command, &index_command,
-    &dwarf_command,     &profile_command,    NULL,
+    &run_command,   &stack_command, &resolve_command, &addr2line_command, &symbolizer_command,
+    &index_command, &dwarf_command, &debug_command,   &dap_command,       &profile_command,
+    NULL,
 };
 
 static void list_commands(FILE *stream)

@@ -31,7 +31,8 @@ struct snapshot *take_snapshot(struct clew_target *target, unsigned flags, clew_
         snapshot_add_values(snapshot, target, flags);
     }
     keep_notes(snapshot, target);
-    snapshot->arena.exhausted |= target->arena.exhausted || target->space->visit.exhausted;
+    snapshot->arena.exhausted |=
+        target->arena.exhausted || target->transient.exhausted || target->space->visit.exhausted;
     return snapshot;
 }
 
@@ -47,7 +48,7 @@ static clew_stacks *stacks_of_process(int pid, unsigned flags, const clew_option
     struct clew_target *target = process_hold(pid, flags & CLEW_NO_STOP, options, error);
     struct snapshot *snapshot = target ? take_snapshot(target, flags, error) : NULL;
     if (target)
-        target_release(target);
+        target_let_go(target);
     clew_stacks *stacks = snapshot ? snapshot_finish(snapshot, flags, error) : NULL;
     clew_target_close(target);
     return stacks;

@@ -2,7 +2,6 @@
 
 #include <sys/auxv.h>
 #include <sys/stat.h>
-#include <sys/uio.h>
 #include <unistd.h>
 
 #include "base/number.h"
@@ -14,9 +13,6 @@
 #include "target/self/memory.h"
 #include "target/self/space.h"
 
-/* A walk moves up its stack, so one read of a few pages serves many frames. */
-#define WINDOW_SIZE (16 * KIB)
-
 #define LONGEST_JIT_NAME KIB
 
 struct process_source {
@@ -25,8 +21,7 @@ struct process_source {
     int tid;
     bool is_self;
     struct vector mappings;
-    struct range window; /* of another process: what `window_bytes` holds */
-    uint8_t *window_bytes;
+    struct remote_memory *remote; /* of another process */
     struct self_space self;
     struct arena *visit;
     struct perf_map *perf_map; /* read on first need */
@@ -38,30 +33,9 @@ static struct process_source *process_of(struct space_source *source)
     return CONTAINER_OF(source, struct process_source, source);
 }
 
-/* Returns how much it read: it stops at the first page that it cannot. */
-static size_t read_remote(int tid, uint64_t address, void *buffer, size_t size)
-{
-    struct iovec local = {buffer, size};
-    struct iovec remote = {(void *)address, size};
-    ssize_t got = process_vm_readv(tid, &local, 1, &remote, 1, 0);
-    return got > 0 ? (size_t)got : 0;
-}
-
 static bool read_other(struct space_source *source, uint64_t address, void *buffer, size_t size)
 {
-    struct process_source *process = process_of(source);
-    /* Only words are read from stacks. Anything else would just push the window away. */
-    if (size > sizeof(uint64_t))
-        return read_remote(process->tid, address, buffer, size) == size;
-    if (!range_covers(process->window, address, size)) {
-        uint64_t start = align_down(address, KIB);
-        process->window = (struct range){
-            start, start + read_remote(process->tid, start, process->window_bytes, WINDOW_SIZE)};
-        if (!range_covers(process->window, address, size))
-            return false;
-    }
-    memcpy(buffer, process->window_bytes + (address - process->window.start), size);
-    return true;
+    return remote_read(process_of(source)->remote, address, buffer, size);
 }
 
 static bool read_own(struct space_source *source, uint64_t address, void *buffer, size_t size)
@@ -140,11 +114,10 @@ static bool begin_visit(struct space_source *source, struct arena *arena, clew_e
     source->mappings = &process->mappings;
     process->visit = arena;
     process->perf_map = NULL;
-    process->window = (struct range){0};
     if (process->is_self)
         self_space_init(&process->self, (uintptr_t)__builtin_frame_address(0));
     else
-        process->window_bytes = arena_alloc(arena, WINDOW_SIZE);
+        remote_forget(process->remote, process->tid);
     return !arena->exhausted || fail_no_memory(error);
 }
 
@@ -221,6 +194,7 @@ static struct clew_space *new_space(struct process_source process, const clew_op
     if (!process.is_self && (!is_same_file(root.text, "/") ||
                              !is_same_file(path_in(&process, "ns/mnt").text, "/proc/self/ns/mnt")))
         process.source.root = arena_strdup(&space->arena, root.text);
+    process.remote = process.is_self ? NULL : remote_new(&space->arena);
     space->source = arena_copy(&space->arena, &process, sizeof process);
     space->unwinding.address_mask &= host_address_mask();
     if (!space->arena.exhausted)
@@ -234,6 +208,14 @@ struct clew_space *process_space_new(int pid, int tid, const clew_options *optio
                                      clew_error *error)
 {
     return new_space((struct process_source){.pid = pid, .tid = tid}, options, error);
+}
+
+struct remote_memory *process_space_move_on(struct clew_space *space, int tid)
+{
+    struct process_source *process = process_of(space->source);
+    process->tid = tid;
+    remote_forget(process->remote, tid);
+    return process->remote;
 }
 
 clew_space *clew_space_self(const clew_options *options, clew_error *error)

@@ -37,11 +37,12 @@ struct clew_target *target_new(struct clew_space *space, const struct target_kin
 void target_forget(struct clew_target *target)
 {
     arena_rewind(&target->arena, (struct arena_mark){0});
-    target->arena.exhausted = false;
+    arena_rewind(&target->transient, (struct arena_mark){0});
+    target->arena.exhausted = target->transient.exhausted = false;
     start_afresh(target);
 }
 
-void target_release(struct clew_target *target)
+void target_let_go(struct clew_target *target)
 {
     if (target->kind->release && !target->is_released)
         target->kind->release(target);
@@ -52,12 +53,13 @@ void clew_target_close(clew_target *target)
 {
     if (!target)
         return;
-    target_release(target);
+    target_let_go(target);
     clew_dwarf **dwarfs = target->dwarfs.items;
     for (size_t i = 0; i < target->dwarfs.count; i++)
         clew_dwarf_close(dwarfs[i]);
     space_end_visit(target->space, NULL);
     clew_space_free(target->space);
+    arena_release(&target->transient);
     arena_release(&target->arena);
     arena_release(&target->lasting);
 }

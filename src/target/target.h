@@ -28,7 +28,8 @@ struct target_kind {
 
 struct clew_target {
     struct arena lasting;
-    struct arena arena; /* lasts while it holds still */
+    struct arena arena;     /* lasts while it holds still */
+    struct arena transient; /* the same, for frames and values: see clew_target_release */
     const struct target_kind *kind;
     void *owner;              /* the kind's own state */
     struct clew_space *space; /* being visited */
@@ -56,7 +57,7 @@ struct clew_target *target_new(struct clew_space *space, const struct target_kin
 void target_forget(struct clew_target *target);
 
 /* Lets a process go ahead of clew_target_close. */
-void target_release(struct clew_target *target);
+void target_let_go(struct clew_target *target);
 
 /* Adds a thread with copies of its name and signal. `frame` may be NULL. NULL without memory. */
 struct target_thread *target_add_thread(struct clew_target *target, clew_thread thread,

@@ -32,6 +32,8 @@ enum code_kind {
     NOT_CODE,
 };
 
+struct go_code;
+
 /* Embed it to carry more. */
 struct address_space {
     const struct arch *arch;
@@ -48,6 +50,10 @@ struct address_space {
     bool (*is_unchanged)(struct address_space *space, struct witness witness, uint64_t pc);
     /* Optional: as find_code tells it, but safe for code that another thread may be removing. */
     bool (*is_code)(struct address_space *space, uint64_t address);
+    /* Optional, and asked before find_code: whether Go's table explains the address. */
+    bool (*find_go_code)(struct address_space *space, uint64_t address, struct go_code *code);
+    /* Optional: the m, Go's record of a thread, that has a stack which holds `sp`; or 0. */
+    uint64_t (*find_go_machine)(struct address_space *space, uint64_t sp);
 };
 
 /* A walk reads other functions' frames, and a corrupt one their red zones too. */

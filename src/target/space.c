@@ -93,6 +93,8 @@ bool space_end_visit(struct clew_space *space, clew_error *error)
 
 struct region space_mapping_at(struct clew_space *space, uint64_t address)
 {
+    if (space->source->find_region)
+        return space->source->find_region(space->source, address);
     struct region *regions = space->regions.items;
     size_t place = count_at_most(regions, space->regions.count, sizeof *regions, address);
     if (place && range_holds(regions[place - 1].range, address))

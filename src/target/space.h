@@ -7,6 +7,15 @@
 #include "target/perf_map.h"
 #include "unwind/rule_cache.h"
 
+/* A mapping, and what is known of its code. */
+struct region {
+    struct range range;
+    bool is_code;
+    const char *path;
+    struct clew_module *module;
+    uint64_t bias;
+};
+
 /* Where a space gets its memory and mappings. Embed it to carry more. */
 struct space_source {
     bool (*read)(struct space_source *source, uint64_t address, void *buffer, size_t size);
@@ -20,6 +29,8 @@ struct space_source {
     const char *(*direct_path)(struct space_source *source, const clew_mapping *mapping,
                                size_t attempt, struct arena *arena);
     const char *root; /* as for file_open */
+    /* In place of find_mapping, for a source that opens its own modules. */
+    struct region (*find_region)(struct space_source *source, uint64_t address);
 
     /* For code that was made at run time. */
     const struct vector *mappings; /* all of them, as clew_mapping */
@@ -28,19 +39,11 @@ struct space_source {
     struct jit_function (*find_jit_function)(struct space_source *source, uint64_t address);
 };
 
-/* A mapping, and what is known of its code. */
-struct region {
-    struct range range;
-    bool is_code;
-    const char *path;
-    struct clew_module *module;
-    uint64_t bias;
-};
-
 struct clew_space {
     struct arena arena;
     struct address_space unwinding;
     struct space_source *source;
+    struct clew_target *target; /* that the space belongs to, or NULL */
     clew_options options;
     struct lock lock;
     struct table modules_by_file;

@@ -53,25 +53,24 @@ CLEW_API clew_value *clew_evaluate(const clew_context *context, const char *text
 CLEW_API clew_value *clew_evaluate_type(const clew_context *context, const char *text,
                                         bool *names_type, clew_expression_error *error);
 
-/* One that is parsed once and evaluated often, in any target, by one thread at a time. */
-typedef struct clew_expression clew_expression;
+/* An expression that is parsed once and evaluated often, in any target, by one thread at a time. */
+typedef struct clew_formula clew_formula;
 
 /* Checks the syntax; names are looked up later. The text is copied. NULL on failure. */
-CLEW_API clew_expression *clew_expression_parse(const char *text, clew_expression_error *error);
+CLEW_API clew_formula *clew_formula_parse(const char *text, clew_expression_error *error);
 
 /* Accepts NULL. */
-CLEW_API void clew_expression_free(clew_expression *expression);
+CLEW_API void clew_formula_free(clew_formula *formula);
 
-CLEW_API clew_value *clew_expression_evaluate(clew_expression *expression,
-                                              const clew_context *context,
-                                              clew_expression_error *error);
+CLEW_API clew_value *clew_formula_evaluate(clew_formula *formula, const clew_context *context,
+                                           clew_expression_error *error);
 
 /* Evaluates it as a condition. False on failure. */
-CLEW_API bool clew_expression_test(clew_expression *expression, const clew_context *context,
-                                   bool *is_true, clew_expression_error *error);
+CLEW_API bool clew_formula_test(clew_formula *formula, const clew_context *context, bool *is_true,
+                                clew_expression_error *error);
 
 /* Whether its last evaluation used a local, an argument or a register. */
-CLEW_API bool clew_expression_used_frame(const clew_expression *expression);
+CLEW_API bool clew_formula_used_frame(const clew_formula *formula);
 
 /* A copy of what a value holds now, which outlasts its target: for a history, or a `$name`. */
 typedef struct clew_saved_value clew_saved_value;

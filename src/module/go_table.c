@@ -121,13 +121,3 @@ const struct go_table *module_find_go_table(struct clew_module *module)
     module_return_workspace(module, work);
     return table;
 }
-
-bool module_go_code(struct clew_module *module, uint64_t bias, uint64_t address,
-                    struct go_code *code)
-{
-    const struct go_table *table = module_find_go_table(module);
-    if (!table || !go_code_at(table, address - bias, code))
-        return false;
-    code->start += bias;
-    return true;
-}

@@ -13,6 +13,7 @@ struct site {
     clew_location location;
     const char *module_path;
     uint64_t bias;
+    const clew_stack_frame *as_creator; /* made on first need */
 };
 
 struct snapshot *snapshot_new(struct clew_space *space, clew_error *error)
@@ -25,6 +26,7 @@ struct snapshot *snapshot_new(struct clew_space *space, clew_error *error)
     snapshot->public.owner = geteuid();
     snapshot->space = space;
     snapshot->threads = vector_in(&snapshot->arena);
+    snapshot->goroutines = vector_in(&snapshot->arena);
     snapshot->walked = vector_in(&space->visit);
     snapshot->sites = vector_in(&snapshot->arena);
     snapshot->answers = vector_in(&snapshot->arena);
@@ -43,7 +45,7 @@ struct snapshot *snapshot_begin(struct clew_space *space, clew_error *error)
     return snapshot;
 }
 
-static const struct site *site_at(struct snapshot *snapshot, uint64_t address)
+static struct site *site_at(struct snapshot *snapshot, uint64_t address)
 {
     struct site *site = table_get(&snapshot->sites_by_address, address);
     if (site || !(site = ARENA_NEW(&snapshot->arena, struct site)))
@@ -73,6 +75,14 @@ clew_end step_past(struct address_space *space, struct frame *frame, clew_stack_
     return end;
 }
 
+static void locate(clew_stack_frame *frame, const struct site *site)
+{
+    frame->location = &site->location;
+    frame->module_path = site->module_path;
+    frame->module_address = frame->pc - site->bias;
+    frame->build_id = site->location.module ? site->location.module->build_id : NULL;
+}
+
 static clew_end unwind(struct snapshot *snapshot, struct frame frame, struct vector *frames)
 {
     struct address_space *space = &snapshot->space->unwinding;
@@ -83,10 +93,7 @@ static clew_end unwind(struct snapshot *snapshot, struct frame frame, struct vec
         const struct site *site = site_at(snapshot, address_to_locate(&found));
         if (!site)
             return CLEW_END_TOO_DEEP;
-        found.location = &site->location;
-        found.module_path = site->module_path;
-        found.module_address = found.pc - site->bias;
-        found.build_id = site->location.module ? site->location.module->build_id : NULL;
+        locate(&found, site);
         if (!VECTOR_PUSH(frames, found) || (!end && frames->count == CLEW_MOST_FRAMES))
             return CLEW_END_TOO_DEEP;
     }
@@ -109,7 +116,8 @@ static const clew_signal *keep_signal(struct snapshot *snapshot, const clew_thre
     return arena_copy(&snapshot->arena, &signal, sizeof signal);
 }
 
-void snapshot_add_thread(struct snapshot *snapshot, clew_thread thread, const struct frame *frame)
+static clew_thread keep_thread(struct snapshot *snapshot, clew_thread thread,
+                               const struct frame *frame)
 {
     if (frame) {
         snapshot->walked.count = 0;
@@ -119,9 +127,49 @@ void snapshot_add_thread(struct snapshot *snapshot, clew_thread thread, const st
     }
     thread.name = arena_strdup(&snapshot->arena, thread.name);
     thread.signal = thread.signal ? keep_signal(snapshot, &thread) : NULL;
+    return thread;
+}
+
+void snapshot_add_thread(struct snapshot *snapshot, clew_thread thread, const struct frame *frame)
+{
+    thread = keep_thread(snapshot, thread, frame);
     VECTOR_PUSH(&snapshot->threads, thread);
     snapshot->public.threads = snapshot->threads.items;
     snapshot->public.thread_count = snapshot->threads.count;
+}
+
+static const clew_stack_frame *creator_at(struct snapshot *snapshot, uint64_t pc)
+{
+    clew_stack_frame creator = {.pc = pc};
+    struct site *site = pc ? site_at(snapshot, address_to_locate(&creator)) : NULL;
+    if (site && !site->as_creator) {
+        locate(&creator, site);
+        site->as_creator = arena_copy(&snapshot->arena, &creator, sizeof creator);
+    }
+    return site ? site->as_creator : NULL;
+}
+
+/* Many goroutines share each of a few strings. */
+static const char *keep_reason(struct snapshot *snapshot, const char *reason)
+{
+    char *kept = reason ? table_get(&snapshot->reasons, (uintptr_t)reason) : NULL;
+    if (!kept && (kept = arena_strdup(&snapshot->arena, reason)))
+        table_put(&snapshot->reasons, (uintptr_t)reason, kept, &snapshot->arena);
+    return kept;
+}
+
+void snapshot_add_goroutine(struct snapshot *snapshot, clew_thread thread,
+                            const struct frame *frame, uint64_t creator_pc)
+{
+    clew_goroutine goroutine = *thread.goroutine;
+    goroutine.wait_reason = keep_reason(snapshot, goroutine.wait_reason);
+    goroutine.creator = creator_at(snapshot, creator_pc);
+    thread = keep_thread(snapshot, thread, frame);
+    thread.goroutine = arena_copy(&snapshot->arena, &goroutine, sizeof goroutine);
+    if (thread.goroutine)
+        VECTOR_PUSH(&snapshot->goroutines, thread);
+    snapshot->public.goroutines = snapshot->goroutines.items;
+    snapshot->public.goroutine_count = snapshot->goroutines.count;
 }
 
 bool snapshot_end_visit(struct snapshot *snapshot, clew_error *error)

@@ -8,6 +8,8 @@ struct snapshot {
     clew_stacks public;
     struct arena arena;
     struct vector threads;    /* of clew_thread */
+    struct vector goroutines; /* the same */
+    struct table reasons;     /* copies of wait reasons, by the address of the original */
     struct clew_space *space; /* being visited, until the end */
     bool is_visitor;          /* the visit is its own to end */
     bool owns_space;
@@ -31,6 +33,10 @@ struct snapshot *snapshot_begin(struct clew_space *space, clew_error *error);
  * stack is empty, and its `end` is the caller's.
  */
 void snapshot_add_thread(struct snapshot *snapshot, clew_thread thread, const struct frame *frame);
+
+/* The same for a goroutine, whose `state` is a constant. `creator_pc` is a return address, or 0. */
+void snapshot_add_goroutine(struct snapshot *snapshot, clew_thread thread,
+                            const struct frame *frame, uint64_t creator_pc);
 
 /* Looks up what memory allows, once. No thread can be added afterwards. */
 void snapshot_symbolize(struct snapshot *snapshot, unsigned flags);

@@ -2,6 +2,7 @@
 
 #include "base/sort.h"
 #include "module/cfi_lookup.h"
+#include "module/go_table.h"
 #include "symbolize/batch.h"
 #include "target/gdb_jit.h"
 #include "target/mapped_module.h"
@@ -36,6 +37,12 @@ static enum code_kind find_code(struct address_space *unwinding, uint64_t addres
     return has_fde ? CODE_WITH_FDE : CODE_WITHOUT_FDE;
 }
 
+static bool find_go_code(struct address_space *unwinding, uint64_t address, struct go_code *code)
+{
+    struct region region = space_mapping_at(space_of(unwinding), address);
+    return region.module && module_go_code(region.module, region.bias, address, code);
+}
+
 struct clew_space *space_new(const struct arch *arch, bool big_endian, const clew_options *options,
                              clew_error *error)
 {
@@ -53,6 +60,7 @@ struct clew_space *space_new(const struct arch *arch, bool big_endian, const cle
         .cache = &space->cache,
         .read = read_source,
         .find_code = find_code,
+        .find_go_code = find_go_code,
     };
     return space;
 }

@@ -2,6 +2,7 @@
 
 #include "arch/register_sets.h"
 #include "symbolize/batch.h"
+#include "target/go_runtime.h"
 
 #define PAGE (4 * KIB)
 
@@ -29,6 +30,8 @@ struct clew_target *target_new(struct clew_space *space, const struct target_kin
     target->kind = kind;
     target->owner = owner;
     target->space = space;
+    space->target = target;
+    space->unwinding.find_go_machine = target_go_machine_at;
     target->dwarfs = vector_in(&target->lasting);
     start_afresh(target);
     return target;

@@ -1,12 +1,15 @@
 /* One step: by the cached rule, by the tables, or by a guess. */
 #include "unwind/step.h"
 
+#include "unwind/go_frame.h"
 #include "unwind/guess.h"
 #include "unwind/row.h"
 
 static clew_end apply(const struct rule *rule, struct address_space *space, struct frame *frame,
                       enum guessing guessing)
 {
+    if (UNLIKELY(rule->core.flags & RULE_IS_GO))
+        return go_leave_frame(space, frame, rule->core.cfa_offset);
     clew_end end = rule_apply(rule, space, frame);
     if (UNLIKELY(end == CLEW_END_UNKNOWN_REGISTER) && guessing != NEVER_GUESS)
         return guess_by_scanning(space, frame, rule);
@@ -22,6 +25,16 @@ static bool may_be_trampoline(const struct frame *frame, enum code_kind kind,
 {
     return kind != CODE_WITH_FDE || info->fde.cie.is_signal_frame ||
            info->fde.section.is_debug_frame || info->fde.end + info->bias == frame->pc;
+}
+
+void frame_cache_rule(struct address_space *space, const struct frame *frame, struct rule *rule,
+                      struct witness witness)
+{
+    if (!pc_is_cacheable(frame->pc))
+        return;
+    rule->witness = witness;
+    rule->core.flags |= witness.address ? RULE_HAS_WITNESS : 0;
+    rule_cache_put(space->cache, rule_key(frame->pc, frame->pc_is_exact), rule);
 }
 
 bool frame_describe(struct address_space *space, const struct frame *frame,
@@ -43,17 +56,18 @@ bool frame_describe(struct address_space *space, const struct frame *frame,
             !info->fde.cie.is_signal_frame && rule_from_row(&description->row, space->arch, rule);
         rule->core.flags |= info->fde.cie.personality ? RULE_HAS_PERSONALITY : 0;
     }
-    if (description->has_rule && pc_is_cacheable(frame->pc)) {
-        rule->witness = info->witness;
-        rule->core.flags |= info->witness.address ? RULE_HAS_WITNESS : 0;
-        rule_cache_put(space->cache, rule_key(frame->pc, frame->pc_is_exact), rule);
-    }
+    if (description->has_rule)
+        frame_cache_rule(space, frame, rule, info->witness);
     return true;
 }
 
 static NEVER_INLINE clew_end step_by_tables(struct address_space *space, struct frame *frame,
                                             enum guessing guessing)
 {
+    struct go_code code;
+    if (space->find_go_code &&
+        space->find_go_code(space, lookup_address(frame->pc, frame->pc_is_exact), &code))
+        return go_step(space, frame, &code);
     struct frame_description description;
     if (!frame_describe(space, frame, &description))
         return CLEW_END_BAD_UNWIND_INFO;

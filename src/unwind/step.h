@@ -12,6 +12,10 @@ static ALWAYS_INLINE bool frame_cached_rule(struct address_space *space, const s
            (LIKELY(!rule->witness.address) || space->is_unchanged(space, rule->witness, frame->pc));
 }
 
+/* Gives the rule its witness too. */
+void frame_cache_rule(struct address_space *space, const struct frame *frame, struct rule *rule,
+                      struct witness witness);
+
 /* All that the tables say of a frame. */
 struct frame_description {
     enum code_kind kind;

@@ -5,9 +5,19 @@
 
 #ifdef __SANITIZE_ADDRESS__
 #include <sanitizer/asan_interface.h>
+#define RED_ZONE_SIZE ((size_t)16) /* after each block, so that an overrun meets poison */
 #else
+#define RED_ZONE_SIZE ((size_t)0)
 #define ASAN_POISON_MEMORY_REGION(start, size) ((void)0)
 #define ASAN_UNPOISON_MEMORY_REGION(start, size) ((void)0)
+#endif
+
+#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
+atomic_size_t arena_chunks_in_use;
+#define COUNT_CHUNKS(change) (arena_chunks_in_use += (size_t)(change))
+#else
+#define COUNT_CHUNKS(change) ((void)0)
+#define arena_is_refused() false
 #endif
 
 #define ALIGNMENT ((size_t)16)
@@ -67,9 +77,18 @@ static struct arena_chunk *obtain_chunk(size_t size, bool is_huge)
         chunk = is_huge ? map_huge_pages(size) : map_pages(size);
     if (chunk) {
         chunk->size = size;
+        COUNT_CHUNKS(1);
         ASAN_POISON_MEMORY_REGION(chunk + 1, size - sizeof *chunk);
     }
     return chunk;
+}
+
+static void unmap_chunk(struct arena_chunk *chunk)
+{
+    if (!chunk)
+        return;
+    ASAN_UNPOISON_MEMORY_REGION(chunk, chunk->size);
+    munmap(chunk, chunk->size);
 }
 
 static void discard_chunks(struct arena_chunk *chunk)
@@ -77,12 +96,12 @@ static void discard_chunks(struct arena_chunk *chunk)
     while (chunk) {
         struct arena_chunk *previous = chunk->previous;
         size_t size = chunk->size;
-        ASAN_UNPOISON_MEMORY_REGION(chunk, size);
+        COUNT_CHUNKS(-1);
+        ASAN_POISON_MEMORY_REGION(chunk + 1, size - sizeof *chunk);
         unsigned class = size_class(size);
         for (size_t i = 0; class < SIZE_CLASSES && chunk && i < IDLE_PER_CLASS; i++)
             chunk = atomic_exchange(&idle_chunks[class][i], chunk);
-        if (chunk)
-            munmap(chunk, size);
+        unmap_chunk(chunk);
         chunk = previous;
     }
 }
@@ -103,7 +122,7 @@ static NEVER_INLINE bool add_chunk(struct arena *arena, size_t wanted)
 {
     struct arena_chunk *chunk = NULL;
     if (wanted < SIZE_MAX / 2) {
-        size_t size = wanted + sizeof *chunk + ALIGNMENT;
+        size_t size = wanted + sizeof *chunk + ALIGNMENT + RED_ZONE_SIZE;
         chunk = take_spare(arena, size);
         if (!chunk) {
             /* A huge page is all resident at once, which only a large arena can afford. */
@@ -123,12 +142,25 @@ static NEVER_INLINE bool add_chunk(struct arena *arena, size_t wanted)
     return true;
 }
 
+static size_t footprint(size_t size)
+{
+    return align_up(size, ALIGNMENT) + RED_ZONE_SIZE;
+}
+
+static bool fits(const struct arena *arena, const uint8_t *start, size_t size)
+{
+    size_t room = (size_t)(arena->limit - start);
+    return size < room && size + RED_ZONE_SIZE < room;
+}
+
 void *arena_alloc(struct arena *arena, size_t size)
 {
-    if (UNLIKELY(size >= (size_t)(arena->limit - arena->next)) && !add_chunk(arena, size))
+    if (arena_is_refused())
+        size = SIZE_MAX;
+    if (UNLIKELY(!fits(arena, arena->next, size)) && !add_chunk(arena, size))
         return NULL;
     uint8_t *block = arena->next;
-    arena->next += align_up(size, ALIGNMENT);
+    arena->next += footprint(size);
     ASAN_UNPOISON_MEMORY_REGION(block, size);
     return block;
 }
@@ -145,13 +177,14 @@ void *arena_alloc_zeroed(struct arena *arena, size_t count, size_t size)
 void *arena_resize(struct arena *arena, void *block, size_t size, size_t new_size)
 {
     uint8_t *start = block;
-    if (start && start + align_up(size, ALIGNMENT) == arena->next &&
-        new_size < (size_t)(arena->limit - start)) {
-        arena->next = start;
-        return arena_alloc(arena, new_size);
+    if (start && start + footprint(size) == arena->next && fits(arena, start, new_size)) {
+        arena->next = start + footprint(new_size);
+        ASAN_POISON_MEMORY_REGION(start, size);
+        ASAN_UNPOISON_MEMORY_REGION(start, new_size);
+        return start;
     }
     void *moved = arena_alloc(arena, new_size);
-    return moved && block ? memcpy(moved, block, size) : moved;
+    return moved && block ? memcpy(moved, block, min_u64(size, new_size)) : moved;
 }
 
 void *arena_copy(struct arena *arena, const void *bytes, size_t size)
@@ -216,11 +249,8 @@ void arena_release(struct arena *arena)
 void arena_unmap_idle(void)
 {
     for (size_t class = 0; class < SIZE_CLASSES; class ++) {
-        for (size_t i = 0; i < IDLE_PER_CLASS; i++) {
-            struct arena_chunk *chunk = atomic_exchange(&idle_chunks[class][i], NULL);
-            if (chunk)
-                munmap(chunk, chunk->size);
-        }
+        for (size_t i = 0; i < IDLE_PER_CLASS; i++)
+            unmap_chunk(atomic_exchange(&idle_chunks[class][i], NULL));
     }
 }
 

@@ -61,3 +61,8 @@ struct workspace {
     struct arena keep;    /* lives as long as the module */
     struct arena scratch; /* rewound by whoever used it */
 };
+
+/* Only in the build for fuzzing, whose harness fails each allocation in turn and looks for leaks.
+ */
+bool arena_is_refused(void);
+extern _Atomic size_t arena_chunks_in_use;

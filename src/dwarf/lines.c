@@ -81,7 +81,8 @@ static const struct line_index *build_index(const struct line_header *header,
     index->checkpoints = VECTOR_FREEZE(&builder.checkpoints, struct line_checkpoint, &work->keep);
     index->ranges = range_map_build(&builder.ranges, FIRST_ADDED_WINS, work);
     arena_rewind(&work->scratch, mark);
-    return index->sequences && index->checkpoints ? index : NULL;
+    /* A sequence that has lost its first checkpoint cannot be searched. */
+    return index->sequences && index->checkpoints && !work->scratch.exhausted ? index : NULL;
 }
 
 const struct line_index *unit_lines(struct unit *unit, struct workspace *work)

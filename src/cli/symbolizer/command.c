@@ -243,7 +243,8 @@ static bool serve(struct symbolizer *tool, char **arguments, size_t argument_cou
     const struct symbolizer_settings *settings = &tool->settings;
     struct printer *printer = &tool->printer;
     tool->style = settings->style == STYLE_JSON ? &json_style : &text_style;
-    cache_open(&tool->cache, settings->cache_size, &settings->options);
+    if (!cache_open(&tool->cache, settings->cache_size, &settings->options))
+        return false;
     printer->settings = settings;
     printer->json = (struct json){.output = &printer->output, .is_pretty = settings->is_pretty};
     if (settings->filters_markup)
@@ -262,6 +263,7 @@ static bool serve(struct symbolizer *tool, char **arguments, size_t argument_cou
 static int run_as(bool is_addr2line, int argc, char **argv)
 {
     static struct symbolizer tool; /* static, so that its buffer costs only the pages it uses */
+    memset(&tool, 0, offsetof(struct symbolizer, printer));
     tool.settings.is_addr2line = is_addr2line;
     const char *preset = getenv(is_addr2line ? "LLVM_ADDR2LINE_OPTS" : "LLVM_SYMBOLIZER_OPTS");
     struct arguments arguments;

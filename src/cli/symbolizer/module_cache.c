@@ -19,14 +19,13 @@ static void open_module(clew_cache *kept, struct cached_module *cached)
     *colon = ':';
 }
 
-void cache_open(struct module_cache *cache, uint64_t size, const clew_options *options)
+bool cache_open(struct module_cache *cache, uint64_t size, const clew_options *options)
 {
     clew_error error;
     cache->kept = clew_cache_new(size, options, &error);
-    if (!cache->kept) {
+    if (!cache->kept)
         complain_of(&error);
-        exit(EXIT_FAILURE);
-    }
+    return cache->kept != NULL;
 }
 
 struct cached_module *cache_find(struct module_cache *cache, const char *name, bool is_build_id)

@@ -25,7 +25,7 @@ struct module_cache {
 };
 
 /* Modules stay open between batches while they fit in `size`. */
-void cache_open(struct module_cache *cache, uint64_t size, const clew_options *options);
+bool cache_open(struct module_cache *cache, uint64_t size, const clew_options *options);
 
 /* `name` is a path, PATH:ARCH or a build id. */
 struct cached_module *cache_find(struct module_cache *cache, const char *name, bool is_build_id);

@@ -1,0 +1,3 @@
+from inputs import dwarf_seeds
+
+seeds = dwarf_seeds

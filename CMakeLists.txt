@@ -27,17 +27,20 @@ file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS ${patterns} "src/arch/host_$
 add_library(clew_objects OBJECT ${library_sources})
 set_target_properties(clew_objects PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
 target_compile_definitions(clew_objects PRIVATE CLEW_VERSION="${PROJECT_VERSION}" ${dependency_definitions})
-target_link_libraries(clew_objects PUBLIC clew_flags ${dependency_libraries})
+target_link_libraries(clew_objects PUBLIC clew_flags)
 
 add_library(clew SHARED $<TARGET_OBJECTS:clew_objects>)
-set_target_properties(clew PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+set(exports ${PROJECT_SOURCE_DIR}/cmake/libclew.map)
+set_target_properties(clew PROPERTIES
+  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} LINK_DEPENDS ${exports})
 target_link_libraries(clew PRIVATE ${linked_dependencies})
 # Lazy binding would enter the loader from a signal handler.
-target_link_options(clew PRIVATE LINKER:-z,now LINKER:--exclude-libs,ALL LINKER:--no-undefined)
+target_link_options(clew PRIVATE LINKER:-z,now LINKER:--version-script=${exports} LINKER:--no-undefined)
 
 add_library(clew_static STATIC $<TARGET_OBJECTS:clew_objects>)
 set_target_properties(clew_static PROPERTIES OUTPUT_NAME clew EXPORT_NAME static)
-target_link_libraries(clew_static INTERFACE ${dependency_libraries})
+target_link_libraries(clew_static INTERFACE
+  "$<BUILD_INTERFACE:${linked_dependencies}>" "$<INSTALL_INTERFACE:${dependency_names}>")
 add_custom_command(TARGET clew_static POST_BUILD VERBATIM
   COMMAND ${CMAKE_COMMAND} -DARCHIVE=$<TARGET_FILE:clew_static> -DNM=${CMAKE_NM}
           -DOBJCOPY=${CMAKE_OBJCOPY} -P ${PROJECT_SOURCE_DIR}/cmake/prefix_internal_symbols.cmake)
@@ -56,6 +59,15 @@ endif()
 include(cmake/install.cmake)
 include(cmake/dropins.cmake)
 include(cmake/exceptions.cmake)
+
+# The manual takes a command that runs here, and a sanitizer's runtime does not run everywhere.
+if(CLEW_BUILD_COMMAND AND NOT CLEW_SANITIZE AND (NOT CMAKE_CROSSCOMPILING OR CMAKE_CROSSCOMPILING_EMULATOR))
+  include(cmake/manual.cmake)
+endif()
+
+if(CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR AND CMAKE_VERSION VERSION_GREATER_EQUAL 3.19)
+  include(cmake/packages.cmake)
+endif()
 
 if(CLEW_BUILD_TESTS)
   enable_testing()

@@ -2,8 +2,9 @@
 BUILD ?= build
 JOBS ?= $(shell nproc)
 CMAKE_OPTIONS ?=
+COMPILERS ?= gcc-11 clang-13
 
-.PHONY: all demo test lint bench clean
+.PHONY: all demo package test lint compilers bench clean
 
 all:
 	@scripts/install-packages build
@@ -15,14 +16,22 @@ demo: all
 	$(CC) -O2 -g -pthread examples/crash.c -o $(BUILD)/crash
 	$(BUILD)/clew run -- $(BUILD)/crash; test $$? -eq 139
 
+package: all
+	@scripts/install-packages package
+	cd $(BUILD) && cpack
+
 test:
-	@scripts/install-packages build test
+	@scripts/install-packages build package test
 	@$(MAKE) --no-print-directory all CMAKE_OPTIONS="-DCLEW_BUILD_TESTS=ON $(CMAKE_OPTIONS)"
 	cd $(BUILD) && ctest --verbose
 
 lint: all
 	@scripts/install-packages test lint
 	scripts/lint $(BUILD)
+
+compilers:
+	@scripts/install-packages build compilers
+	scripts/check-compilers $(BUILD) $(COMPILERS)
 
 bench: all
 	@scripts/install-packages test bench

@@ -1,9 +1,7 @@
 file(GLOB_RECURSE command_sources CONFIGURE_DEPENDS src/cli/*.c src/dap/*.c)
 add_executable(clew_command ${command_sources})
 set_target_properties(clew_command PROPERTIES OUTPUT_NAME clew)
-# The archive by its file, since its target would bring the shared dependencies along.
-target_link_libraries(clew_command PRIVATE clew_flags $<TARGET_FILE:clew_static> ${linked_dependencies})
-add_dependencies(clew_command clew_static)
+target_link_libraries(clew_command PRIVATE clew_flags clew_static)
 
 # The archive where there is one: a shared library would be loaded by every command.
 clew_find(CLEW_WITH_JANSSON "Read JSON" libjansson-dev jansson.h libjansson.a jansson)
@@ -11,6 +9,7 @@ if(CLEW_WITH_JANSSON)
   target_include_directories(clew_command SYSTEM PRIVATE ${CLEW_WITH_JANSSON_HEADERS})
   target_compile_definitions(clew_command PRIVATE CLEW_WITH_JANSSON)
   target_link_libraries(clew_command PRIVATE ${CLEW_WITH_JANSSON_LIBRARY})
+  set(command_packages libjansson-dev)
 endif()
 
 # Sets RESULT to the name by which the loader knows the shared LIBRARY.

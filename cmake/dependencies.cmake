@@ -18,7 +18,7 @@ function(prefer_archive result library symbol)
   string(REGEX REPLACE "\\.so$" ".a" archive "${library}")
   file(WRITE ${generated_folder}/nothing.c "int nothing;\n")
   file(WRITE ${generated_folder}/nothing.map "{ local: *; };\n")
-  execute_process(COMMAND ${CMAKE_C_COMPILER} -shared -fPIC nothing.c -o nothing.so -Wl,-z,text
+  execute_process(COMMAND ${c_compiler} -shared -fPIC nothing.c -o nothing.so -Wl,-z,text
                           -Wl,--version-script=nothing.map,--undefined=${symbol} ${archive}
                   WORKING_DIRECTORY ${generated_folder} RESULT_VARIABLE failed OUTPUT_QUIET ERROR_QUIET)
   if(failed)
@@ -29,9 +29,10 @@ function(prefer_archive result library symbol)
 endfunction()
 
 # Each shared dependency slows the start of every process, and could displace a program's own version
-# of it. So what we link takes archives where it can. Users of our archive link the usual libraries.
+# of it. So what we link takes archives where it can. Users of our installed archive get only names.
 set(dependency_definitions)
-set(dependency_libraries pthread)
+set(dependency_packages)
+set(dependency_names pthread)
 set(linked_dependencies pthread)
 
 macro(clew_dependency option purpose package header library symbol)
@@ -40,9 +41,9 @@ macro(clew_dependency option purpose package header library symbol)
     prefer_archive(linked ${${option}_LIBRARY} ${symbol})
     target_include_directories(clew_flags SYSTEM INTERFACE ${${option}_HEADERS})
     list(APPEND dependency_definitions ${option})
-    list(APPEND dependency_libraries ${${option}_LIBRARY})
+    list(APPEND dependency_packages ${package})
+    list(APPEND dependency_names ${library})
     list(APPEND linked_dependencies ${linked})
-    string(APPEND dependency_link_flags " -l${library}")
   endif()
 endmacro()
 
@@ -57,9 +58,8 @@ clew_dependency(CLEW_WITH_LIBIBERTY "Demangle names" libiberty-dev libiberty/dem
 option(CLEW_WITH_DEBUGINFOD "Download debug files when asked to" ON)
 if(CLEW_WITH_DEBUGINFOD)
   list(APPEND dependency_definitions CLEW_WITH_DEBUGINFOD)
-  list(APPEND dependency_libraries ${CMAKE_DL_LIBS})
+  list(APPEND dependency_names ${CMAKE_DL_LIBS})
   list(APPEND linked_dependencies ${CMAKE_DL_LIBS})
-  string(APPEND dependency_link_flags " -ldl")
 endif()
 
 include(CheckSymbolExists)

@@ -5,7 +5,7 @@ function(clew_dropin name)
   set(exports ${PROJECT_SOURCE_DIR}/src/dropin/${name}.map)
   add_library(${target} SHARED ${ARGN})
   set_target_properties(${target} PROPERTIES OUTPUT_NAME clew-${name} EXPORT_NAME ${name}
-                        C_VISIBILITY_PRESET hidden LINK_DEPENDS ${exports})
+    SOVERSION ${PROJECT_VERSION_MAJOR} C_VISIBILITY_PRESET hidden LINK_DEPENDS ${exports})
   target_link_libraries(${target} PRIVATE clew_flags clew_parts ${linked_dependencies} ${CMAKE_DL_LIBS})
   # Handlers and thread destructors point into it, so it is never unloaded.
   target_link_options(${target} PRIVATE LINKER:-z,now LINKER:-z,nodelete LINKER:--no-undefined

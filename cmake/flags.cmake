@@ -1,3 +1,7 @@
+# The compiler with the user's options, for questions that are put to it while configuring.
+separate_arguments(c_compiler UNIX_COMMAND "${CMAKE_C_COMPILER_ARG1} ${CMAKE_C_FLAGS}")
+list(PREPEND c_compiler ${CMAKE_C_COMPILER})
+
 # How all of our own C is compiled.
 add_library(clew_flags INTERFACE)
 target_include_directories(clew_flags INTERFACE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)

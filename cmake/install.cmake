@@ -3,6 +3,8 @@ include(CMakePackageConfigHelpers)
 
 install(TARGETS clew clew_static EXPORT clew-targets)
 install(DIRECTORY include/clew TYPE INCLUDE)
+install(FILES README.md CHANGELOG.md TYPE DOC)
+install(DIRECTORY docs examples TYPE DOC)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/clew)
 install(EXPORT clew-targets NAMESPACE clew:: FILE clew-config.cmake DESTINATION ${package_folder})
@@ -10,6 +12,7 @@ write_basic_package_version_file(clew-config-version.cmake COMPATIBILITY SameMaj
 install(FILES ${PROJECT_BINARY_DIR}/clew-config-version.cmake DESTINATION ${package_folder})
 
 file(RELATIVE_PATH pc_to_includes ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+list(JOIN dependency_names " -l" pc_dependencies)
 configure_file(cmake/clew.pc.in clew.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/clew.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 

@@ -21,7 +21,7 @@ def output(*command, **settings):
 def bound_to_us(*command, **settings):
     """The symbols that the loader finds in our library when it is preloaded."""
     log = run_plain(*command, LD_DEBUG="bindings", **settings).stderr
-    return set(re.findall(r"to \S*libclew-compat.so \[0\]: normal symbol `(\w+)", log))
+    return set(re.findall(r"to \S*libclew-compat.so\S* \[0\]: normal symbol `(\w+)", log))
 
 
 def test_libunwind_program_linked_and_preloaded(tmp_path):

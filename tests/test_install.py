@@ -6,10 +6,17 @@ import sys
 
 import pytest
 
-from reports import line_with
+from install_support import assert_names_itself, assert_reports_crash, crashing_program
 from support import BUILD, PROGRAMS, ROOT, SANITIZERS, build, our_frames, run
 
 SANITIZE = [f"-fsanitize={SANITIZERS}"] if SANITIZERS else []
+STRICT = ["-Wall", "-Wextra", "-pedantic", "-Werror", "-fsyntax-only"]
+LANGUAGES = [
+    ["gcc", "-xc", "-std=c99"],
+    ["g++", "-xc++", "-std=c++11"],
+    ["clang-22", "-xc", "-std=c99"],
+    ["clang++-22", "-xc++", "-std=c++11"],
+]
 
 
 @pytest.fixture(scope="module")
@@ -19,10 +26,9 @@ def prefix(tmp_path_factory):
     return (folder / "first").rename(folder / "moved")
 
 
-def assert_names_itself(program, **options):
-    lines = run(program, **options).stdout.splitlines()
-    assert lines[0] == f"inner:{line_with('where_am_i.c', '/* here */')}"
-    assert [line.split(":")[0] for line in lines[1:3]] == ["middle", "main"]
+@pytest.mark.unsanitized
+def test_installed_command_reports_a_crash(prefix, tmp_path):
+    assert_reports_crash(prefix / "bin/clew", "run", "--", crashing_program(tmp_path))
 
 
 def test_pkg_config(prefix, tmp_path):
@@ -63,21 +69,50 @@ def test_link_acts_as_addr2line(prefix):
     assert run(prefix / "bin/clew", "--version").stdout.startswith("clew 0.")
 
 
-@pytest.mark.parametrize("options", [["-D", "lib/libclew.so"], ["-g", "lib/libclew.a"]])
-def test_only_clew_names_are_exported(prefix, options):
-    listing = run("nm", "--defined-only", *options, cwd=prefix).stdout
-    names = re.findall(r"^\w+ \w (\w+)$", listing, re.MULTILINE)
-    assert "clew_backtrace" in names
-    assert [name for name in names if not name.startswith(("clew_", "__odr_asan"))] == []
+def defined_names(*arguments):
+    rows = (line.split() for line in run("nm", "--defined-only", *arguments).stdout.splitlines())
+    return {row[2] for row in rows if len(row) == 3 and not row[2].startswith("__odr_asan")}
 
 
-@pytest.mark.parametrize("language", [["gcc", "-xc", "-std=c99"], ["g++", "-xc++", "-std=c++11"]])
+def test_exports_are_what_the_headers_declare(prefix):
+    text = run("gcc", "-E", f"-I{prefix}/include", prefix / "include/clew/clew.h").stdout
+    declared = set(re.findall(r'visibility\("default"\)\)\)[^;]*?\b(clew_\w+)\(', text))
+    # libclew-throw has the first. Through the second, copies of clew in a process share JIT code.
+    intended = declared - {"clew_throw_stack"} | {"clew_jit_registry_1"}
+    assert "clew_backtrace" in intended
+    versioned = {f"{name}@@CLEW_0" for name in intended} | {"CLEW_0"}
+    assert defined_names("-D", prefix / "lib/libclew.so") == versioned
+    in_archive = defined_names("-g", prefix / "lib/libclew.a")
+    assert intended <= in_archive
+    assert [name for name in in_archive if not name.startswith("clew_")] == []
+
+
+@pytest.mark.parametrize("name", ["", "-crash", "-compat", "-eh", "-throw"])
+def test_soname_and_hardening(prefix, name):
+    headers = run("readelf", "-dlW", prefix / f"lib/libclew{name}.so.0").stdout
+    assert f"Library soname: [libclew{name}.so.0]" in headers
+    assert "BIND_NOW" in headers and re.search(r"GNU_STACK.* RW ", headers)
+    assert not re.search("RPATH|RUNPATH|TEXTREL", headers)
+
+
+@pytest.mark.parametrize("language", LANGUAGES, ids=" ".join)
 def test_each_header_compiles_alone_and_is_in_clew_h(prefix, language):
     headers = sorted((prefix / "include/clew").glob("*.h"))
-    strict = ["-Wall", "-Wextra", "-pedantic", "-Werror", "-fsyntax-only", f"-I{prefix}/include"]
-    run(*language, *strict, *headers)
+    run(*language, *STRICT, f"-I{prefix}/include", *headers)
     included = run(*language, "-M", f"-I{prefix}/include", prefix / "include/clew/clew.h").stdout
     assert [header.name for header in headers if str(header) not in included] == []
+
+
+@pytest.mark.parametrize("language", LANGUAGES, ids=" ".join)
+def test_each_compat_header_compiles_alone(prefix, language):
+    for header in (prefix / "include/clew-compat").glob("*.h"):
+        run(*language, *STRICT, "-include", header, "-", input="int not_empty;")
+
+
+def test_some_test_names_each_example():
+    tests = "".join(path.read_text() for path in (ROOT / "tests").glob("*.py"))
+    named = re.findall(r'"examples(?:/|" / ")([^"/]+)', tests)
+    assert [path.name for path in (ROOT / "examples").iterdir() if path.name not in named] == []
 
 
 def test_layer_check_catches_an_upward_include(tmp_path):

@@ -1,0 +1,30 @@
+# The .deb and the tarball. finish_package.cmake does to each what a plain install does not get.
+set(CPACK_GENERATOR DEB TGZ)
+set(CPACK_SOURCE_GENERATOR "")
+set(CPACK_PACKAGE_CONTACT "The clew maintainers" CACHE STRING "The maintainer of the packages")
+set(CPACK_PACKAGE_FILE_NAME clew-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
+set(CPACK_PACKAGE_DESCRIPTION "A library and a command that report crashes, print the stacks of
+processes and cores, symbolize addresses and query DWARF.")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_PRE_BUILD_SCRIPTS ${CMAKE_CURRENT_LIST_DIR}/finish_package.cmake)
+
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
+set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
+# dpkg-shlibdeps cannot see what is loaded on demand, nor what users of libclew.a link.
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libdebuginfod1, libedit2")
+string(JOIN ", " CPACK_DEBIAN_PACKAGE_SUGGESTS libc6-dbg ${dependency_packages})
+
+set(CPACK_CLEW_BINDIR ${CMAKE_INSTALL_BINDIR})
+set(CPACK_CLEW_LIBDIR ${CMAKE_INSTALL_LIBDIR})
+set(CPACK_CLEW_DATADIR ${CMAKE_INSTALL_DATADIR})
+set(CPACK_CLEW_MANDIR ${CMAKE_INSTALL_MANDIR})
+set(CPACK_CLEW_DOCDIR ${CMAKE_INSTALL_DOCDIR})
+set(CPACK_CLEW_OBJCOPY ${CMAKE_OBJCOPY})
+set(CPACK_CLEW_CONTAINED_PACKAGES ${dependency_packages} ${command_packages})
+set(CPACK_CLEW_SHARED_DEPENDENCIES ${linked_dependencies})
+list(FILTER CPACK_CLEW_SHARED_DEPENDENCIES INCLUDE REGEX "\\.so$")
+set(CPACK_VERBATIM_VARIABLES ON)
+include(CPack)

@@ -281,7 +281,8 @@ const struct command addr2line_command = {
             "  -p, --pretty-print               show each frame on one line\n"
             "  -s, --basenames                  show file names without their folders\n"
             "  -v, --version                    show the version\n" FILE_OPTIONS_HELP
-            "  -b FORMAT, -r, -R                accepted, and without effect\n"
+            "\nGNU's -b, --target, -R, --recurse-limit, --recursion-limit, -r, --no-recurse-limit\n"
+            "and --no-recursion-limit are accepted, and have no effect.\n"
             "\nexample: clew addr2line -fipC -e ./server 0x11c9\n",
     .run = run,
 };

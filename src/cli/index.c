@@ -87,6 +87,7 @@ const struct command index_command = {
         "  -o, --output OUT                 where to write it (default: FILE.gsym)\n"
         "      --debug-file-directory DIR   also look for debug files in DIR\n"
         "      --debuginfod                 download missing debug files from $DEBUGINFOD_URLS\n"
+        "      --no-debuginfod              undo an earlier --debuginfod\n"
         "      --default-arch ARCH          read this slice of a universal Mach-O file\n"
         "\nexample: clew index ./server && strip ./server\n",
     .run = run,

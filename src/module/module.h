@@ -34,6 +34,8 @@ struct clew_module {
     const char *root; /* of the process that mapped it, if that is not ours */
     const char *build_id;
     const struct module_file *program;
+    bool is_unchecked; /* a core does not show whether `program` is the file that ran */
+    bool lacks_file;   /* `program` is only the headers that a core has saved */
     struct problem_log problems;
     atomic_bool exhausted;         /* memory ran out, so what was decoded may have holes */
     atomic_bool found_other_build; /* a debug file was passed over for not matching */

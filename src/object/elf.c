@@ -104,7 +104,7 @@ static void take_build_id(struct object *object, uint64_t offset, uint64_t size,
         object->build_id = elf_build_id_in(cursor_over(notes, object->big_endian), alignment);
 }
 
-static struct object_segment read_segment(const struct object *object, struct cursor cursor)
+struct object_segment elf_read_segment(const struct object *object, struct cursor cursor)
 {
     size_t word = object->address_size;
     struct object_segment segment = {.type = cursor_u32(&cursor)};
@@ -118,6 +118,7 @@ static struct object_segment read_segment(const struct object *object, struct cu
         flags = cursor_u32(&cursor);
     segment.alignment = cursor_uint(&cursor, word);
     segment.is_executable = flags & PF_X;
+    segment.is_writable = flags & PF_W;
     return segment;
 }
 
@@ -133,7 +134,7 @@ static bool read_segments(struct object *object, struct header_table table, stru
         return false;
     object->segment_count = table.count;
     for (size_t i = 0; i < table.count; i++)
-        object->segments[i] = read_segment(object, table_entry(object, table, i));
+        object->segments[i] = elf_read_segment(object, table_entry(object, table, i));
     return true;
 }
 

@@ -8,6 +8,9 @@
 
 extern const struct object_format elf_format;
 
+/* One program header. Of `object` it needs the class and the byte order. */
+struct object_segment elf_read_segment(const struct object *object, struct cursor cursor);
+
 struct elf_note {
     struct span owner; /* without its NUL */
     uint32_t type;

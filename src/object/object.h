@@ -12,6 +12,7 @@
 struct object_segment {
     uint32_t type; /* PT_* */
     bool is_executable;
+    bool is_writable; /* set for ELF only */
     uint64_t address;
     uint64_t memory_size;
     uint64_t file_offset;

@@ -62,12 +62,12 @@ const char *demangle(const char *name, struct arena *arena, enum demangling how)
     if (!stem)
         return name;
     struct vector result = vector_in(arena);
+    int style = how == DEMANGLE_NAME_ONLY ? DMGL_NO_OPTS : DMGL_PARAMS | DMGL_ANSI;
     /* Rust goes first, since its older names are also valid C++. */
-    bool done = rust_demangle_callback(stem, DMGL_PARAMS | DMGL_ANSI, append, &result);
+    bool done = rust_demangle_callback(stem, style, append, &result);
     if (!done) {
         result.count = 0;
-        done = cplus_demangle_v3_callback(stem, DMGL_PARAMS | DMGL_ANSI | DMGL_NO_RECURSE_LIMIT,
-                                          append, &result);
+        done = cplus_demangle_v3_callback(stem, style | DMGL_NO_RECURSE_LIMIT, append, &result);
     }
     append(suffix, strlen(suffix), &result);
     if (!done || result.count == 0 || result.count == LONGEST_RESULT) {

@@ -13,6 +13,7 @@ static inline bool name_is_mangled(const char *name)
 enum demangling {
     DEMANGLE_ALL,
     DEMANGLE_WITHOUT_MALLOC, /* leaves Rust names that are not ASCII as they are */
+    DEMANGLE_NAME_ONLY,      /* as DEMANGLE_ALL, less parameters and return types, as in perf */
 };
 
 /* What the flags of a public call allow. */

@@ -67,6 +67,8 @@ static clew_missing explain(const struct locator *locator, struct finding findin
         return CLEW_MISSING_DAMAGED;
     if (module->dwarf || locator->gsym.gsym || locator->go.table)
         return CLEW_MISSING_COVERAGE;
+    if (module->lacks_file)
+        return CLEW_MISSING_FILE;
     return module->found_other_build ? CLEW_MISSING_MATCH : CLEW_MISSING_DEBUG_INFO;
 }
 

@@ -273,6 +273,7 @@ const struct command dwarf_command = {
         "      --json                       one JSON object a line\n"
         "      --debug-file-directory DIR   also look for debug files in DIR\n"
         "      --debuginfod                 download missing debug files from $DEBUGINFOD_URLS\n"
+        "      --no-debuginfod              undo an earlier --debuginfod\n"
         "      --default-arch ARCH          read this slice of a universal Mach-O file\n"
         "\nexample: clew dwarf type vmlinux 'struct page'\n",
     .run = run,

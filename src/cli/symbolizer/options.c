@@ -30,7 +30,11 @@ const char symbolizer_help[] =
     "      --dsym-hint BUNDLE           also look for debug info in this .dSYM\n"
     "      --cache-size BYTES           keep no more than this of files open\n"
     "      --filter-markup              copy stdin, with its {{{markup}}} symbolized\n"
-    "      --color[=WHEN]               color that: always, auto or never\n" FILE_OPTIONS_HELP
+    "      --color[=WHEN]               color that: always, auto or never\n"
+    "  -v, --version                    show the version\n" FILE_OPTIONS_HELP
+    "\nAs in LLVM, --exe is --obj, --print-address is --addresses and --inlining is --inlines.\n"
+    "--fallback-debug-path and --gsym-file-directory act as --debug-file-directory. --dia,\n"
+    "--disable-gsym, --untag-addresses and --no-untag-addresses have no effect.\n"
     "\nexample: clew symbolizer -e ./server 0x11c9 'DATA 0x4010'\n";
 
 enum {

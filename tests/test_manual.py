@@ -59,7 +59,7 @@ def test_help_has_an_example_and_every_option(command, option_lister):
     environment = {**os.environ, "LD_PRELOAD": str(option_lister)}
     accepted = set(clew(command, "--help", env=environment).stdout.split())
     assert "--help" in accepted
-    refused_with_advice = {"--source-map"} if command == "index" else set()
+    refused_with_advice = {"--source-map"} if command in ("index", "dwarf") else set()
     assert accepted - long_options(text) - refused_with_advice == {"--help"}
     listed = re.findall(r"^ +(-\S+(?: \S+)*)", text, re.MULTILINE)
     assert long_options(" ".join(listed)) <= accepted

@@ -12,11 +12,6 @@ enum {
     D8_NUMBER = 72
 };
 
-#define FOUR_FROM(first) (first), (first) + 1, (first) + 2, (first) + 3
-#define EIGHT_FROM(first) FOUR_FROM(first), FOUR_FROM((first) + 4)
-#define X0_TO_SP_FROM(first) \
-    EIGHT_FROM(first), EIGHT_FROM((first) + 8), EIGHT_FROM((first) + 16), EIGHT_FROM((first) + 24)
-
 #define MOV_SIGRETURN_TO_X8 0xd2801168
 #define SVC_0 0xd4000001
 #define RET 0xd65f03c0
@@ -89,8 +84,8 @@ const struct arch arch_aarch64 = {
     .preserved_mask = 0x7ffULL << X19 | 0xffULL << D8,
     .system_call_arguments = {FOUR_FROM(0), 4, 5},
     .address_mask = ((uint64_t)1 << 48) - 1,
-    .thread_status = {34, 32, SP + 1, {X0_TO_SP_FROM(0)}},
-    .signal_context = {56, 55, SP + 1, {X0_TO_SP_FROM(23)}},
+    .thread_status = {34, 32, SP + 1, {THIRTY_TWO_FROM(0)}},
+    .signal_context = {56, 55, SP + 1, {THIRTY_TWO_FROM(23)}},
     .signal_context_offset = 128, /* past the siginfo_t */
     .is_sigreturn = is_sigreturn,
     .call_before = call_before,

@@ -22,8 +22,21 @@ struct register_layout {
     uint8_t words[MOST_REGISTERS];
 };
 
+#define FOUR_FROM(first) (first), (first) + 1, (first) + 2, (first) + 3
+#define EIGHT_FROM(first) FOUR_FROM(first), FOUR_FROM((first) + 4)
+#define THIRTY_TWO_FROM(first) \
+    EIGHT_FROM(first), EIGHT_FROM((first) + 8), EIGHT_FROM((first) + 16), EIGHT_FROM((first) + 24)
+
+/* How frames are linked. A record is the caller's frame pointer, then the return address. */
+enum frame_chain {
+    RECORD_AT_FRAME_POINTER,
+    RECORD_UNDER_CFA, /* and the frame pointer is the CFA */
+    BACK_CHAIN,       /* the top of the stack points to the caller's, whose third word is its pc */
+};
+
 /* How many bytes of code the recognizers below are shown. */
 #define CODE_WINDOW 16
+#define CODE_STARTS_WITH(code, bytes) (memcmp(code, bytes, sizeof(bytes) - 1) == 0)
 
 enum call_kind {
     NOT_A_CALL,
@@ -42,6 +55,7 @@ struct arch {
     uint8_t stack_pointer;
     uint8_t frame_pointer;
     uint8_t link_register; /* NO_REGISTER if calls push the return address */
+    enum frame_chain frame_chain;
     uint8_t preserved_count;
     uint8_t preserved[MOST_PRESERVED]; /* by calls; the frame pointer first */
     uint64_t preserved_mask;           /* the same, a bit for each slot */
@@ -54,16 +68,19 @@ struct arch {
     struct register_layout signal_context; /* ucontext_t */
     uint16_t signal_context_offset;        /* from the stack pointer when a handler has returned */
 
-    /* Whether the code at a return address is a trampoline that ends a signal handler. */
-    bool (*is_sigreturn)(const uint8_t code[CODE_WINDOW]);
-
     /* What the code just before a return address is. Sets `*target` for a direct call,
      * and for an indirect one through a fixed word sets it to that word's address. */
     enum call_kind (*call_before)(const uint8_t code[CODE_WINDOW], uint64_t return_address,
                                   uint64_t *target);
 
-    /* The same, for a jump that the code at `address` starts with. NULL where frames have records.
-     */
+    /* The rest may be NULL. They serve where unwind tables are silent. */
+
+    /* Whether the code at a return address is a trampoline that ends a signal handler. Only with
+     * this is `signal_context` needed. */
+    bool (*is_sigreturn)(const uint8_t code[CODE_WINDOW]);
+
+    /* As call_before, for a jump that the code at `address` starts with. With this the stack is
+     * searched for callers, which is of no use where all frames have records. */
     enum call_kind (*jump_at)(const uint8_t code[CODE_WINDOW], uint64_t address, uint64_t *target);
 
     /* If this code can only be a stub's or stand where a function has no frame of its own, how many
@@ -79,6 +96,9 @@ struct arch {
 
 extern const struct arch arch_x86_64;
 extern const struct arch arch_aarch64;
+extern const struct arch arch_i386;
+extern const struct arch arch_riscv64;
+extern const struct arch arch_ppc64;
 
 /* NULL if stacks of that machine cannot be unwound. */
 const struct arch *arch_for_machine(uint16_t machine);

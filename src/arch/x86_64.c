@@ -23,8 +23,6 @@ enum {
     SLOT_COUNT
 };
 
-#define STARTS_WITH(code, bytes) (memcmp(code, bytes, sizeof(bytes) - 1) == 0)
-
 #define ENDBR64 "\xf3\x0f\x1e\xfa"
 #define PUSH_RBP "\x55"
 #define MOV_RSP_TO_RBP "\x48\x89\xe5"
@@ -41,8 +39,8 @@ enum {
 static bool is_sigreturn(const uint8_t code[CODE_WINDOW])
 {
     /* mov $15, %rax or %eax; syscall */
-    return STARTS_WITH(code, "\x48\xc7\xc0\x0f\0\0\0\x0f\x05") ||
-           STARTS_WITH(code, "\xb8\x0f\0\0\0\x0f\x05");
+    return CODE_STARTS_WITH(code, "\x48\xc7\xc0\x0f\0\0\0\x0f\x05") ||
+           CODE_STARTS_WITH(code, "\xb8\x0f\0\0\0\x0f\x05");
 }
 
 /* The size of an instruction of one opcode byte and this ModR/M byte. */
@@ -67,8 +65,8 @@ static enum call_kind call_before(const uint8_t code[CODE_WINDOW], uint64_t retu
                                   uint64_t *target)
 {
     const uint8_t *end = code + CODE_WINDOW;
-    bool is_direct = STARTS_WITH(end - 5, CALL);
-    if (is_direct || STARTS_WITH(end - 6, CALL_THROUGH_GOT)) {
+    bool is_direct = CODE_STARTS_WITH(end - 5, CALL);
+    if (is_direct || CODE_STARTS_WITH(end - 6, CALL_THROUGH_GOT)) {
         *target = relative_to(end, return_address);
         return is_direct ? DIRECT_CALL : INDIRECT_CALL;
     }
@@ -83,10 +81,10 @@ static enum call_kind call_before(const uint8_t code[CODE_WINDOW], uint64_t retu
 
 static enum call_kind jump_at(const uint8_t code[CODE_WINDOW], uint64_t address, uint64_t *target)
 {
-    size_t prefix = STARTS_WITH(code, ENDBR64) ? 4 : 0;
-    prefix += STARTS_WITH(code + prefix, BND);
-    bool is_direct = STARTS_WITH(code + prefix, JMP);
-    if (!is_direct && !STARTS_WITH(code + prefix, JMP_THROUGH_GOT))
+    size_t prefix = CODE_STARTS_WITH(code, ENDBR64) ? 4 : 0;
+    prefix += CODE_STARTS_WITH(code + prefix, BND);
+    bool is_direct = CODE_STARTS_WITH(code + prefix, JMP);
+    if (!is_direct && !CODE_STARTS_WITH(code + prefix, JMP_THROUGH_GOT))
         return NOT_A_CALL;
     size_t size = prefix + (is_direct ? 5 : 6);
     *target = relative_to(code + size, address + size);
@@ -96,17 +94,17 @@ static enum call_kind jump_at(const uint8_t code[CODE_WINDOW], uint64_t address,
 static int pushed_without_frame(const uint8_t code[CODE_WINDOW])
 {
     /* Lazy binding: an entry pushes its index and jumps to the first, which pushes once more. */
-    if (STARTS_WITH(code, PUSH_IMMEDIATE) &&
-        (STARTS_WITH(code + 5, JMP) || STARTS_WITH(code + 5, BND JMP)))
+    if (CODE_STARTS_WITH(code, PUSH_IMMEDIATE) &&
+        (CODE_STARTS_WITH(code + 5, JMP) || CODE_STARTS_WITH(code + 5, BND JMP)))
         return 0;
-    if (STARTS_WITH(code, PUSH_FROM_GOT) && STARTS_WITH(code + 6, JMP_THROUGH_GOT))
+    if (CODE_STARTS_WITH(code, PUSH_FROM_GOT) && CODE_STARTS_WITH(code + 6, JMP_THROUGH_GOT))
         return 8;
-    if (STARTS_WITH(code, JMP_THROUGH_GOT))
-        return STARTS_WITH(code + 6, NOP4) ? 16 : 0;
-    if (STARTS_WITH(code, MOV_RSP_TO_RBP))
+    if (CODE_STARTS_WITH(code, JMP_THROUGH_GOT))
+        return CODE_STARTS_WITH(code + 6, NOP4) ? 16 : 0;
+    if (CODE_STARTS_WITH(code, MOV_RSP_TO_RBP))
         return 8;
-    bool is_bare = STARTS_WITH(code, ENDBR64) || STARTS_WITH(code, BND JMP_THROUGH_GOT) ||
-                   STARTS_WITH(code, PUSH_RBP MOV_RSP_TO_RBP) || STARTS_WITH(code, RET);
+    bool is_bare = CODE_STARTS_WITH(code, ENDBR64) || CODE_STARTS_WITH(code, BND JMP_THROUGH_GOT) ||
+                   CODE_STARTS_WITH(code, PUSH_RBP MOV_RSP_TO_RBP) || CODE_STARTS_WITH(code, RET);
     return is_bare ? 0 : -1;
 }
 
@@ -118,8 +116,8 @@ static bool is_stub(const uint8_t code[CODE_WINDOW])
 
 static bool sets_up_frame(const uint8_t code[CODE_WINDOW])
 {
-    return STARTS_WITH(code, PUSH_RBP MOV_RSP_TO_RBP) ||
-           STARTS_WITH(code, ENDBR64 PUSH_RBP MOV_RSP_TO_RBP);
+    return CODE_STARTS_WITH(code, PUSH_RBP MOV_RSP_TO_RBP) ||
+           CODE_STARTS_WITH(code, ENDBR64 PUSH_RBP MOV_RSP_TO_RBP);
 }
 
 const struct arch arch_x86_64 = {

@@ -11,7 +11,7 @@
  * The bias comes from the segment that the mapping shows. "Start minus file offset" is wrong where
  * lld and mold pack segments, so that one page of the file is mapped at two addresses.
  */
-static bool find_bias(const struct object *object, const clew_mapping *mapping, uint64_t *bias)
+bool find_mapping_bias(const struct object *object, const clew_mapping *mapping, uint64_t *bias)
 {
     uint64_t mapped_end = mapping->file_offset + (mapping->end - mapping->start);
     uint64_t best = 0;
@@ -30,14 +30,7 @@ static bool find_bias(const struct object *object, const clew_mapping *mapping, 
     return best > 0;
 }
 
-enum match {
-    MATCH_UNKNOWN,
-    MATCH_YES,
-    MATCH_NO,
-};
-
-static enum match compare_build_id(struct space_source *source, const struct object *object,
-                                   uint64_t bias)
+enum match compare_build_id(struct space_source *source, const struct object *object, uint64_t bias)
 {
     uint8_t loaded[64];
     size_t size = min_u64(object->build_id.size, sizeof loaded);
@@ -56,7 +49,7 @@ static bool is_mapped_file(struct clew_space *space, const struct module_file *f
                            const clew_mapping *mapping)
 {
     uint64_t bias;
-    if (!find_bias(&file->object, mapping, &bias))
+    if (!find_mapping_bias(&file->object, mapping, &bias))
         return false;
     enum match match = compare_build_id(space->source, &file->object, bias);
     /* Not the device too: on overlayfs and btrfs, maps and stat disagree about it. */
@@ -136,14 +129,16 @@ static void unrelocate_dynamic_segment(const struct object *object, uint8_t *ima
     }
 }
 
-/* Puts the loaded segments back where the file had them. That leaves out the section headers. */
-static struct span copy_segments(struct space_source *source, struct object headers, uint64_t bias,
-                                 struct arena *arena)
+struct span copy_loaded_image(struct space_source *source, struct object headers, uint64_t bias,
+                              struct arena *arena)
 {
     uint64_t size = 0;
     for (size_t i = 0; i < headers.segment_count; i++) {
         const struct object_segment *segment = &headers.segments[i];
-        if (segment->file_offset > LARGEST_IMAGE || segment->file_size > LARGEST_IMAGE)
+        uint8_t last;
+        if (segment->file_offset > LARGEST_IMAGE || segment->file_size > LARGEST_IMAGE ||
+            (segment->type == PT_LOAD && segment->file_size &&
+             !source->read(source, bias + segment->address + segment->file_size - 1, &last, 1)))
             return (struct span){0};
         size = max_u64(size, segment->file_offset + segment->file_size);
     }
@@ -162,12 +157,20 @@ static struct span copy_segments(struct space_source *source, struct object head
     return headers.bytes;
 }
 
+bool module_set_image(struct clew_module *module, struct span image)
+{
+    struct module_file file = {.root = module->root, .path = module->path};
+    if (!elf_format.open(&file.object, image, &module->arena, NULL))
+        return false;
+    file.object.damage = NULL; /* section headers are not loaded */
+    return module_set_program(module, &file);
+}
+
 /* For the vDSO, which is a whole file in memory, and for files that are gone. */
 static bool open_image(struct clew_space *space, struct clew_module *module,
                        const clew_mapping *mapping)
 {
     struct space_source *source = space->source;
-    struct module_file file = {.root = module->root, .path = module->path};
     struct span image = {0};
     clew_mapping first = *mapping;
     struct object headers;
@@ -179,12 +182,9 @@ static bool open_image(struct clew_space *space, struct clew_module *module,
              elf_format.open(&headers,
                              space_copy_memory(source, first.start, HEADER_PAGE, &space->visit),
                              &space->visit, NULL) &&
-             find_bias(&headers, mapping, &bias))
-        image = copy_segments(source, headers, bias, &module->arena);
-    if (!elf_format.open(&file.object, image, &module->arena, NULL))
-        return false;
-    file.object.damage = NULL; /* section headers are not loaded */
-    return module_set_program(module, &file);
+             find_mapping_bias(&headers, mapping, &bias))
+        image = copy_loaded_image(source, headers, bias, &module->arena);
+    return module_set_image(module, image);
 }
 
 static struct clew_module *open_module(struct clew_space *space, const clew_mapping *mapping)
@@ -204,11 +204,11 @@ struct clew_module *space_module_of(struct clew_space *space, const clew_mapping
     uint64_t key = hash_bytes(mapping->inode, span_of_string(mapping->path));
     struct clew_module *module = table_get(&space->modules_by_file, key);
     /* Inode numbers are used again, so a known file is checked too. */
-    if (module && find_bias(&module->program->object, mapping, bias) &&
+    if (module && find_mapping_bias(&module->program->object, mapping, bias) &&
         compare_build_id(space->source, &module->program->object, *bias) != MATCH_NO)
         return module;
     module = open_module(space, mapping);
-    if (!module || !find_bias(&module->program->object, mapping, bias))
+    if (!module || !find_mapping_bias(&module->program->object, mapping, bias))
         return NULL;
     table_put(&space->modules_by_file, key, module, &space->arena);
     return module;

@@ -19,10 +19,17 @@ static bool read_code(struct address_space *space, uint64_t address, uint8_t cod
            space->read(space, address, code, CODE_WINDOW - address % CODE_WINDOW);
 }
 
-bool is_sigreturn_at(struct address_space *space, uint64_t pc)
+typedef bool recognizer(const uint8_t code[CODE_WINDOW]);
+
+static bool is_recognized(struct address_space *space, uint64_t address, recognizer *recognizes)
 {
     uint8_t code[CODE_WINDOW];
-    return read_code(space, pc, code) && space->arch->is_sigreturn(code);
+    return recognizes && read_code(space, address, code) && recognizes(code);
+}
+
+bool is_sigreturn_at(struct address_space *space, uint64_t pc)
+{
+    return is_recognized(space, pc, space->arch->is_sigreturn);
 }
 
 static bool is_code(struct address_space *space, uint64_t address)
@@ -30,6 +37,14 @@ static bool is_code(struct address_space *space, uint64_t address)
     struct unwind_info info;
     return space->is_code ? space->is_code(space, address)
                           : space->find_code(space, address, &info) != NOT_CODE;
+}
+
+/* A sample holds no code that was made at run time, and a core none of a file that is absent. */
+static bool is_unseen_code(struct address_space *space, uint64_t address)
+{
+    uint8_t byte;
+    return address >= LOWEST_CODE && is_code(space, address) &&
+           !space->read(space, address, &byte, sizeof byte);
 }
 
 static enum call_kind decode_call(struct address_space *space, uint64_t word, uint64_t *target)
@@ -52,9 +67,8 @@ static enum call_kind decode_call(struct address_space *space, uint64_t word, ui
 /* A call through a stub counts as indirect, since it could lead anywhere. */
 static enum call_kind call_before(struct address_space *space, uint64_t word, uint64_t *target)
 {
-    uint8_t code[CODE_WINDOW];
     enum call_kind kind = decode_call(space, word, target);
-    if (kind == DIRECT_CALL && read_code(space, *target, code) && space->arch->is_stub(code))
+    if (kind == DIRECT_CALL && is_recognized(space, *target, space->arch->is_stub))
         return INDIRECT_CALL;
     return kind;
 }
@@ -86,8 +100,8 @@ static bool is_call_to_leaf(struct address_space *space, uint64_t return_address
     enum call_kind kind = call_before(space, return_address, &target);
     if (kind != DIRECT_CALL)
         return kind == INDIRECT_CALL;
-    return pc == target || (pc - target < LONGEST_FUNCTION && read_code(space, target, code) &&
-                            !space->arch->sets_up_frame(code));
+    return pc == target || (pc - target < LONGEST_FUNCTION && space->arch->sets_up_frame &&
+                            read_code(space, target, code) && !space->arch->sets_up_frame(code));
 }
 
 /* As the arch tells it. A jump to code that has pushed, as lazy binding makes, has pushed too. */
@@ -96,6 +110,8 @@ static int pushed_at(struct address_space *space, uint64_t pc)
     const struct arch *arch = space->arch;
     uint8_t code[CODE_WINDOW], there[CODE_WINDOW];
     uint64_t target;
+    if (!arch->pushed_without_frame)
+        return -1;
     if (!read_code(space, pc, code))
         return 0;
     if (arch->jump_at && arch->jump_at(code, pc, &target) == DIRECT_CALL &&
@@ -117,8 +133,9 @@ static bool guess_leaf(struct address_space *space, const struct frame *frame, e
 }
 
 /* The function that the call before a return address led to, past any stubs; 0 if not known. */
-static uint64_t callee_of(struct address_space *space, uint64_t word, uint8_t code[CODE_WINDOW])
+static uint64_t callee_of(struct address_space *space, uint64_t word)
 {
+    uint8_t code[CODE_WINDOW];
     uint64_t target;
     enum call_kind kind = decode_call(space, word, &target);
     for (int jumps = 0; kind != NOT_A_CALL && target && jumps <= MOST_JUMPS; jumps++) {
@@ -148,37 +165,56 @@ static bool seek_caller(struct address_space *space, const struct frame *frame,
     uint64_t word;
     for (uint64_t place = sp; place - sp < reach && space_read_word(space, place, &word);
          place += arch->address_size) {
-        uint8_t code[CODE_WINDOW];
-        uint64_t function = callee_of(space, word, code);
+        uint64_t function = callee_of(space, word);
         if (function && address - function < least_distance) {
             least_distance = address - function;
-            is_found = !arch->sets_up_frame(code);
+            is_found = !is_recognized(space, function, arch->sets_up_frame);
             *caller = (struct caller){word, place, place + arch->address_size, CLEW_FOUND_BY_SCAN};
         }
     }
     return is_found;
 }
 
-static clew_end follow_frame_pointer(struct address_space *space, struct frame *frame)
+/* Sets the caller's stack pointer, and the place of its pc. */
+static bool read_link(struct address_space *space, const struct frame *frame, struct caller *caller)
 {
     const struct arch *arch = space->arch;
     uint64_t word = arch->address_size;
+    uint64_t sp = frame_sp(arch, frame);
     uint64_t record;
-    struct caller caller = {.found_by = CLEW_FOUND_BY_FRAME_POINTER};
-    if (register_get(space, &frame->registers, arch->frame_pointer, &record) ||
-        record < frame_sp(arch, frame) || record % word ||
-        !space_read_word(space, record + word, &caller.pc) || !is_return_address(space, caller.pc))
-        return CLEW_END_NO_UNWIND_INFO;
-    caller.pc_place = record + word;
-    caller.sp = record + 2 * word;
-    clew_end end = frame_become(space, frame, caller);
-    if (!end) {
-        /* Nothing says what else the frame saved. */
-        frame->registers.known = slot_bit(arch->stack_pointer);
-        register_set_saved(&frame->registers, arch->frame_pointer, record);
-        frame->sp_is_guessed = arch->link_register != NO_REGISTER;
+    if (arch->frame_chain == BACK_CHAIN) {
+        if (!space_read_word(space, sp, &caller->sp))
+            return false;
+        caller->pc_place = caller->sp + 2 * word;
+        return caller->sp > sp;
     }
-    return end;
+    if (register_get(space, &frame->registers, arch->frame_pointer, &record))
+        return false;
+    record -= arch->frame_chain == RECORD_UNDER_CFA ? 2 * word : 0;
+    caller->pc_place = record + word;
+    caller->sp = record + 2 * word;
+    return record >= sp && record % word == 0;
+}
+
+static clew_end follow_frame_pointer(struct address_space *space, struct frame *frame)
+{
+    const struct arch *arch = space->arch;
+    struct caller caller = {.found_by = CLEW_FOUND_BY_FRAME_POINTER};
+    if (!read_link(space, frame, &caller) || !space_read_word(space, caller.pc_place, &caller.pc) ||
+        !(is_return_address(space, caller.pc) ||
+          is_unseen_code(space, (caller.pc & space->address_mask) - 1)))
+        return CLEW_END_NO_UNWIND_INFO;
+    clew_end end = frame_become(space, frame, caller);
+    if (end)
+        return end;
+    /* Nothing says what else the frame saved. */
+    frame->registers.known = slot_bit(arch->stack_pointer);
+    if (arch->frame_chain != BACK_CHAIN)
+        register_set_saved(&frame->registers, arch->frame_pointer,
+                           caller.pc_place - arch->address_size);
+    frame->sp_is_guessed =
+        arch->frame_chain == RECORD_AT_FRAME_POINTER && arch->link_register != NO_REGISTER;
+    return CLEW_END_NONE;
 }
 
 /* Every stack on musl ends in its start-up code, and a quick walk cannot search there each time. */
@@ -196,6 +232,7 @@ clew_end guess_caller(struct address_space *space, struct frame *frame, enum cod
     if (frame->pc_is_exact && guess_leaf(space, frame, kind, &caller))
         return frame_become(space, frame, caller);
     if (kind == NOT_CODE || !may_seek(space->arch, frame, guessing) ||
+        is_unseen_code(space, lookup_address(frame->pc, frame->pc_is_exact)) ||
         !seek_caller(space, frame, guessing, &caller))
         return follow_frame_pointer(space, frame);
     clew_end end = frame_become(space, frame, caller);

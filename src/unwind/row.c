@@ -109,9 +109,11 @@ static clew_end find_caller(struct context *context, const struct cfi_rules *rul
     if (rules->kinds[RETURN_COLUMN] > RULE_SAME_VALUE)
         return value_by_rule(context, rules->kinds[RETURN_COLUMN], rules->operands[RETURN_COLUMN],
                              &caller->pc);
-    /* It is still in the link register. */
+    /* It is still in the link register, for which PowerPC's .debug_frame has a second number. */
+    const struct arch *arch = context->space->arch;
+    uint8_t slot = arch_slot(arch, cie->return_column);
     return register_get(context->space, &context->callee->registers,
-                        arch_slot(context->space->arch, cie->return_column), &caller->pc);
+                        slot == NO_REGISTER ? arch->link_register : slot, &caller->pc);
 }
 
 /*

@@ -18,9 +18,9 @@ typedef struct clew_core_request {
 } clew_core_request;
 
 /*
- * Opens a core. A file that does not match it is never used, and an `exe` that does not is an
- * error. One that is cut short gives what it still holds. A compressed or piped core is copied, as
- * far as it is read, to a sparse file with no name in $TMPDIR or /var/tmp.
+ * Opens a core. A file that does not match it is never used, and a core that is cut short gives
+ * what it still holds; the notes of its stacks tell of both. A compressed or piped core is copied,
+ * as far as it is read, to a sparse file with no name in $TMPDIR or /var/tmp.
  *
  * NULL on failure. Close the result with clew_target_close. Thread-safe; not signal-safe.
  */

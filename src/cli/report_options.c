@@ -1,5 +1,8 @@
 #include "cli/report_options.h"
 
+#include <string.h>
+#include <unistd.h>
+
 static bool take_option(struct report_options *options, int code, char *value)
 {
     switch (code) {
@@ -51,6 +54,16 @@ int run_report_command(const struct report_command *command, int argc, char **ar
     int status = run_with(&options, command, argc, argv);
     free_file_options(&options.files);
     return status;
+}
+
+clew_target *open_core(const struct report_options *options, clew_error *error)
+{
+    clew_core_request request = options->core;
+    if (strcmp(request.path, "-") == 0) {
+        request.path = NULL;
+        request.fd = STDIN_FILENO;
+    }
+    return clew_core_open(&request, &options->files, error);
 }
 
 bool print_report(const struct report_options *options, const clew_stacks *stacks, int fd)

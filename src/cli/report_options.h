@@ -59,5 +59,8 @@ struct report_command {
 /* Reads the options and acts on them. Returns the exit status. */
 int run_report_command(const struct report_command *command, int argc, char **argv);
 
+/* The one that --core names. NULL on failure. */
+clew_target *open_core(const struct report_options *options, clew_error *error);
+
 /* False, with errno set, if the output failed. */
 bool print_report(const struct report_options *options, const clew_stacks *stacks, int fd);

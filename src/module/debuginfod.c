@@ -1,5 +1,10 @@
 #include "module/debuginfod.h"
 
+enum artifact {
+    DEBUG_FILE,
+    PROGRAM_FILE,
+};
+
 static void note_failure(struct search *search, clew_error failure)
 {
     failure.path = search->module->path;
@@ -32,7 +37,7 @@ static struct {
     bool is_loaded;
     struct client *(*begin)(void);
     void (*end)(struct client *);
-    int (*find_debuginfo)(struct client *, const uint8_t *id, int id_size, char **path);
+    int (*find[PROGRAM_FILE + 1])(struct client *, const uint8_t *id, int id_size, char **path);
     void (*set_progressfn)(struct client *, progress_function *);
     void (*set_user_data)(struct client *, void *);
     void *(*get_user_data)(struct client *);
@@ -61,7 +66,8 @@ static bool load_library(void)
         library.is_loaded =
             handle && find_function(handle, "debuginfod_begin", &library.begin) &&
             find_function(handle, "debuginfod_end", &library.end) &&
-            find_function(handle, "debuginfod_find_debuginfo", &library.find_debuginfo) &&
+            find_function(handle, "debuginfod_find_debuginfo", &library.find[DEBUG_FILE]) &&
+            find_function(handle, "debuginfod_find_executable", &library.find[PROGRAM_FILE]) &&
             find_function(handle, "debuginfod_set_progressfn", &library.set_progressfn) &&
             find_function(handle, "debuginfod_set_user_data", &library.set_user_data) &&
             find_function(handle, "debuginfod_get_user_data", &library.get_user_data) &&
@@ -73,6 +79,7 @@ static bool load_library(void)
 
 struct transfer {
     const clew_options *options;
+    enum artifact artifact;
     clew_download progress;
     int64_t patience; /* in milliseconds; no limit unless positive */
     uint64_t last_heard;
@@ -112,7 +119,7 @@ static int download(struct transfer *transfer, struct span build_id, char **path
         return ENOMEM;
     library.set_user_data(client, transfer);
     library.set_progressfn(client, watch);
-    int fd = library.find_debuginfo(client, build_id.data, (int)build_id.size, path);
+    int fd = library.find[transfer->artifact](client, build_id.data, (int)build_id.size, path);
     library.end(client);
     transfer->progress.is_over = true;
     if (transfer->was_reported)
@@ -122,16 +129,18 @@ static int download(struct transfer *transfer, struct span build_id, char **path
     return fd >= 0 ? 0 : transfer->timed_out ? ETIME : -fd;
 }
 
-static clew_error explain(int cause)
+static clew_error explain(int cause, enum artifact artifact)
 {
     clew_error error = {.status = CLEW_ERROR_SYSTEM};
     if (cause == ENOENT) {
-        error.what = "no debuginfod server has its debug info";
+        error.what = artifact == DEBUG_FILE ? "no debuginfod server has its debug info"
+                                            : "no debuginfod server has it";
     } else if (cause == ETIME) {
         error.what = "the debuginfod servers did not answer in time";
         error.remedy = "set DEBUGINFOD_TIMEOUT to wait longer";
     } else {
-        error.what = "cannot download its debug info";
+        error.what =
+            artifact == DEBUG_FILE ? "cannot download its debug info" : "cannot download it";
         error.system_error = cause;
     }
     return error;
@@ -141,7 +150,7 @@ static clew_error explain(int cause)
  * Where the library has kept the file, in every release so far. It promises no layout, so a miss
  * there only means that it is asked. A hit saves loading it, and works while the servers rest.
  */
-static const char *path_in_cache(struct span build_id, struct arena *arena)
+static const char *path_in_cache(struct span build_id, enum artifact artifact, struct arena *arena)
 {
     const char *home = getenv("HOME");
     const char *caches = getenv("XDG_CACHE_HOME");
@@ -154,7 +163,9 @@ static const char *path_in_cache(struct span build_id, struct arena *arena)
                          : PATH_JOIN(arena, home ? home : "/", ".cache/debuginfod_client");
     }
     const char *id = build_id_text(build_id, arena);
-    return folder && id ? PATH_JOIN(arena, folder, id, "debuginfo") : NULL;
+    return folder && id
+               ? PATH_JOIN(arena, folder, id, artifact == DEBUG_FILE ? "debuginfo" : "executable")
+               : NULL;
 }
 
 /* elfutils 0.188 takes our giving up for a 404, and leaves an empty file to say so to later runs.
@@ -187,9 +198,9 @@ static bool can_download(struct search *search)
     return false;
 }
 
-static void ask_servers(struct search *search, struct span build_id)
+static void ask_servers(struct search *search, struct span build_id, enum artifact artifact)
 {
-    const char *cached = path_in_cache(build_id, &search->work->scratch);
+    const char *cached = path_in_cache(build_id, artifact, &search->work->scratch);
     search_path(search, cached);
     if (search->found || !can_download(search))
         return;
@@ -198,6 +209,7 @@ static void ask_servers(struct search *search, struct span build_id)
     lock_acquire(&servers_lock);
     struct transfer transfer = {
         .options = &search->module->options,
+        .artifact = artifact,
         .progress.module_path = search->module->path,
         .patience = 1000 * (int64_t)seconds,
         .last_heard = milliseconds_now(),
@@ -211,24 +223,35 @@ static void ask_servers(struct search *search, struct span build_id)
     }
     lock_release(&servers_lock);
     if (cause)
-        note_failure(search, explain(cause));
+        note_failure(search, explain(cause, artifact));
     search_path(search, path);
     free(path);
 }
 
 #else
 
-static void ask_servers(struct search *search, struct span build_id)
+static void ask_servers(struct search *search, struct span build_id, enum artifact artifact)
 {
     (void)build_id;
+    (void)artifact;
     note_failure(search, (clew_error){.status = CLEW_ERROR_UNSUPPORTED,
                                       .what = "clew was built without debuginfod"});
 }
 
 #endif
 
-void search_debuginfod(struct search *search, struct span build_id)
+static void search_servers(struct search *search, struct span build_id, enum artifact artifact)
 {
     if (search->module->options.debuginfod && !search->found && build_id.size)
-        ask_servers(search, build_id);
+        ask_servers(search, build_id, artifact);
+}
+
+void search_debuginfod(struct search *search, struct span build_id)
+{
+    search_servers(search, build_id, DEBUG_FILE);
+}
+
+void search_debuginfod_program(struct search *search, struct span build_id)
+{
+    search_servers(search, build_id, PROGRAM_FILE);
 }

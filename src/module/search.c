@@ -2,8 +2,10 @@
 
 #include "base/path.h"
 
-static void try_under(struct search *search, const char *root, const char *path)
+void search_under(struct search *search, const char *root, const char *path)
 {
+    if (!path || search->found)
+        return;
     struct arena *keep = &search->work->keep;
     struct module_file file = {
         .root = root, .path = path, .may_be_archive = search->accepts_archives};
@@ -25,10 +27,9 @@ static void try_under(struct search *search, const char *root, const char *path)
 
 void search_path(struct search *search, const char *path)
 {
-    if (path && !search->found && search->module->root)
-        try_under(search, search->module->root, path);
-    if (path && !search->found)
-        try_under(search, NULL, path);
+    if (search->module->root)
+        search_under(search, search->module->root, path);
+    search_under(search, NULL, path);
 }
 
 void search_debug_folders(struct search *search, const char *path)
@@ -41,14 +42,24 @@ void search_debug_folders(struct search *search, const char *path)
     }
 }
 
-void search_by_build_id(struct search *search, struct span build_id)
+static void search_links(struct search *search, struct span build_id, const char *suffix)
 {
     struct arena *scratch = &search->work->scratch;
     const char *text = build_id_text(build_id, scratch);
     if (!text)
         return;
     const char folder[] = {text[0], text[1], '/', '\0'};
-    search_debug_folders(search, ARENA_CONCAT(scratch, ".build-id/", folder, text + 2, ".debug"));
+    search_debug_folders(search, ARENA_CONCAT(scratch, ".build-id/", folder, text + 2, suffix));
+}
+
+void search_by_build_id(struct search *search, struct span build_id)
+{
+    search_links(search, build_id, ".debug");
+}
+
+void search_program_by_build_id(struct search *search, struct span build_id)
+{
+    search_links(search, build_id, "");
 }
 
 const char *search_folder_of(struct search *search, const char *root, const char *path)

@@ -20,11 +20,17 @@ struct search {
     const char *other_build;         /* the first path that was of another build */
 };
 
-/* Tries a path in the target's file system, then in ours. `path` may be NULL. */
+/* Tries one path, which may be NULL. `root` is as for file_open. */
+void search_under(struct search *search, const char *root, const char *path);
+
+/* The same, in the target's file system and then in ours. */
 void search_path(struct search *search, const char *path);
 
 /* Tries `.build-id/xx/rest.debug` in each debug folder. */
 void search_by_build_id(struct search *search, struct span build_id);
+
+/* The same without the suffix, which distributions link to the program itself. */
+void search_program_by_build_id(struct search *search, struct span build_id);
 
 /* Tries `path`, made relative, in each debug folder. */
 void search_debug_folders(struct search *search, const char *path);

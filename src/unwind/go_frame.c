@@ -87,17 +87,16 @@ static uint64_t frame_pointer_place(struct address_space *space, const struct fr
                                     uint32_t size)
 {
     const struct arch *arch = space->arch;
-    uint64_t place = frame_sp(arch, frame) + (has_link_register(arch) ? 0 : size);
-    place -= arch->address_size;
-    uint64_t current;
     if (size == 0 || (arch->machine != EM_X86_64 && arch->machine != EM_AARCH64))
         return 0;
-    if (!frame->pc_is_exact)
-        return place;
-    return !register_get(space, &frame->registers, arch->frame_pointer, &current) &&
-                   current == place
-               ? place
-               : 0;
+    uint64_t lowest = frame_sp(arch, frame) - arch->address_size;
+    uint64_t place = lowest + (has_link_register(arch) ? 0 : size);
+    uint64_t current;
+    /* Outside the prologue and epilogue, the register points into the frame. */
+    bool is_saved = !frame->pc_is_exact ||
+                    (!register_get(space, &frame->registers, arch->frame_pointer, &current) &&
+                     range_holds((struct range){lowest, place + 1}, current));
+    return is_saved ? place : 0;
 }
 
 /* Takes the return address from `pc_place`, or for 0 from the link register. */

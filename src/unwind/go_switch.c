@@ -68,6 +68,28 @@ static clew_end leave_in_place(const struct crossing *crossing)
     return go_leave_frame(crossing->space, crossing->frame, crossing->size);
 }
 
+static bool is_called_from(const struct crossing *crossing, uint64_t return_address)
+{
+    uint8_t code[CODE_WINDOW];
+    uint64_t target;
+    return crossing->arch->call_before &&
+           crossing->space->read(crossing->space, return_address - sizeof code, code,
+                                 sizeof code) &&
+           crossing->arch->call_before(code, return_address, &target) == DIRECT_CALL &&
+           target == crossing->code->start;
+}
+
+/* Leaves a frame whose stack pointer may be `sp`, if a call that leads here proves it. */
+static bool leave_if_called(const struct crossing *crossing, uint64_t sp)
+{
+    struct frame caller;
+    struct go_code code;
+    if (caller_from(crossing, sp, &caller, &code) || !is_called_from(crossing, caller.pc))
+        return false;
+    *crossing->frame = caller;
+    return true;
+}
+
 static bool has_switched(const struct crossing *crossing, const struct go_machine *machine,
                          uint64_t depth)
 {
@@ -134,7 +156,8 @@ static clew_end leave_for_good(const struct crossing *crossing, enum go_role rol
 
 /*
  * Before it calls C, asmcgocall notes the g and how deep its stack was, for a callback may move
- * that. If it was on the system stack already, it notes no g and the stack pointer itself.
+ * that. If it was on the system stack already, it notes no g and the stack pointer itself. The
+ * offsets differ between releases, and the wrong ones do not lead to Go code.
  */
 static const struct call_note {
     uint16_t machine;
@@ -165,23 +188,25 @@ static clew_end leave_by_note(const struct crossing *crossing, const struct call
 static clew_end leave_call_to_c(const struct crossing *crossing)
 {
     struct go_machine machine;
-    bool is_exact = crossing->frame->pc_is_exact;
-    bool has_machine = is_exact && !go_machine_of(crossing->space, crossing->frame, &machine);
-    if (has_machine && range_holds(machine.user.stack, crossing->sp))
-        return leave_in_place(crossing);
-    if (has_machine && has_switched(crossing, &machine, CALL_TO_C_DEPTH))
-        return leave_for_goroutine(crossing, &machine.user);
-    clew_end end = CLEW_END_NO_UNWIND_INFO;
-    for (size_t i = 0; end && i < COUNT_OF(call_notes); i++) {
-        clew_end outcome = call_notes[i].machine == crossing->arch->machine
-                               ? leave_by_note(crossing, &call_notes[i])
-                               : end;
-        end = outcome == CLEW_END_NO_UNWIND_INFO ? end : outcome;
+    if (crossing->frame->pc_is_exact &&
+        !go_machine_of(crossing->space, crossing->frame, &machine)) {
+        if (range_holds(machine.user.stack, crossing->sp))
+            return leave_in_place(crossing);
+        if (has_switched(crossing, &machine, CALL_TO_C_DEPTH))
+            return leave_for_goroutine(crossing, &machine.user);
     }
-    /* It is in the prologue, or calling what saves the goroutine. */
-    return end == CLEW_END_NO_UNWIND_INFO || (end && has_machine)
-               ? (leave_from(crossing, crossing->sp, 0) ? end : CLEW_END_NONE)
-               : end;
+    bool is_unreadable = false;
+    for (size_t i = 0; i < COUNT_OF(call_notes); i++) {
+        if (call_notes[i].machine != crossing->arch->machine)
+            continue;
+        clew_end end = leave_by_note(crossing, &call_notes[i]);
+        if (!end)
+            return end;
+        is_unreadable |= end == CLEW_END_UNREADABLE_MEMORY;
+    }
+    if (leave_if_called(crossing, crossing->sp))
+        return CLEW_END_NONE;
+    return is_unreadable ? CLEW_END_UNREADABLE_MEMORY : CLEW_END_NO_UNWIND_INFO;
 }
 
 /* On a goroutine's stack, cgocallback seems to be called by whatever last left that stack. */
@@ -217,19 +242,15 @@ static clew_end leave_callback(const struct crossing *crossing)
     return leave_from(crossing, sp, machine.system.address);
 }
 
-/* The stack pointer is kept in a register that C preserves, from the first instructions on. */
+/* Past the first instructions, the stack pointer is kept in a register that C preserves. */
 static clew_end leave_call_to_vdso(const struct crossing *crossing)
 {
+    if (crossing->frame->pc_is_exact && leave_if_called(crossing, crossing->sp))
+        return CLEW_END_NONE;
     uint16_t cpu = crossing->arch->machine;
     uint8_t slot = cpu == EM_X86_64 ? 12 : cpu == EM_AARCH64 ? 20 : NO_REGISTER;
-    struct go_machine machine;
     uint64_t sp;
     clew_end end = register_get(crossing->space, &crossing->frame->registers, slot, &sp);
-    bool is_realigned = !end && sp - crossing->sp <= CALL_TO_C_DEPTH;
-    if (crossing->frame->pc_is_exact && !is_realigned &&
-        !go_machine_of(crossing->space, crossing->frame, &machine) &&
-        !(machine.user.address && has_switched(crossing, &machine, CALL_TO_C_DEPTH)))
-        return leave_in_place(crossing);
     return end ? end : leave_from(crossing, sp, 0);
 }
 
@@ -241,28 +262,12 @@ static clew_end leave_clone(const struct crossing *crossing)
     return CLEW_END_NONE;
 }
 
-static bool is_called_from(const struct crossing *crossing, uint64_t return_address)
-{
-    uint8_t code[CODE_WINDOW];
-    uint64_t target;
-    return crossing->arch->call_before &&
-           crossing->space->read(crossing->space, return_address - sizeof code, code,
-                                 sizeof code) &&
-           crossing->arch->call_before(code, return_address, &target) == DIRECT_CALL &&
-           target == crossing->code->start;
-}
-
-/* Most of the others only align the stack for C. Whatever they did, the call must lead here. */
+/* Most of the others only align the stack for C. */
 static clew_end leave_other_switch(const struct crossing *crossing)
 {
     for (uint64_t gap = 0; gap < C_STACK_ALIGNMENT; gap += crossing->arch->address_size) {
-        struct frame caller;
-        struct go_code code;
-        if (!caller_from(crossing, crossing->sp + gap, &caller, &code) &&
-            is_called_from(crossing, caller.pc)) {
-            *crossing->frame = caller;
+        if (leave_if_called(crossing, crossing->sp + gap))
             return CLEW_END_NONE;
-        }
     }
     return CLEW_END_NO_UNWIND_INFO;
 }

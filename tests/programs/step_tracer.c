@@ -1,9 +1,11 @@
 /*
  * step_tracer PROGRAM: single-steps it from one int3 to the next, and at each instruction compares
  * a shadow stack of its calls with what clew unwinds through an address space made of callbacks.
- * Prints the module and function of each step.
+ * Prints the module and function of each step. With a second argument, for programs that switch
+ * stacks, it prints the end and the functions of each stack instead.
  */
 #include <clew/clew.h>
+#include <dirent.h>
 #include <elf.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -14,6 +16,9 @@
 #include <sys/user.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+/* A sleep that ptrace interrupts has one of five errors from this one on. */
+#define FIRST_RESTART_ERROR 512
 
 static int memory;
 static clew_mapping mappings[256];
@@ -93,9 +98,43 @@ static bool matches_shadow(const clew_thread *thread, size_t frames_to_main)
     return thread->end == CLEW_END_OUTERMOST && thread->frame_count == frames_to_main + depth;
 }
 
+static const char *function_of(const clew_stack_frame *frame)
+{
+    const clew_location *location = frame->location;
+    return location->frame_count ? location->frames[location->frame_count - 1].function : "??";
+}
+
+static void print_stack(const clew_thread *thread)
+{
+    printf("%s\t%#" PRIx64, clew_end_name(thread->end), thread->frames[0].module_address);
+    for (size_t i = 0; i < thread->frame_count; i++)
+        printf("\t%s", function_of(&thread->frames[i]));
+    putchar('\n');
+}
+
+/* Go's other threads would preempt one as slow as ours. Each is held once it is found asleep. */
+static void hold_other_threads(pid_t pid)
+{
+    char path[64];
+    snprintf(path, sizeof path, "/proc/%d/task", pid);
+    DIR *tasks = opendir(path);
+    for (struct dirent *task; (task = readdir(tasks));) {
+        pid_t id = atoi(task->d_name);
+        if (id <= 0 || id == pid || ptrace(PTRACE_SEIZE, id, NULL, PTRACE_O_EXITKILL))
+            continue;
+        for (;; ptrace(PTRACE_CONT, id, NULL, NULL), usleep(1000)) {
+            ptrace(PTRACE_INTERRUPT, id, NULL, NULL);
+            waitpid(id, NULL, __WALL);
+            if (-registers_of(id).values[0] - FIRST_RESTART_ERROR <= 4)
+                break;
+        }
+    }
+    closedir(tasks);
+}
+
 int main(int argc, char **argv)
 {
-    pid_t pid = argc == 2 ? fork() : -1;
+    pid_t pid = argc >= 2 ? fork() : -1;
     if (pid == 0) {
         ptrace(PTRACE_TRACEME, 0, NULL, NULL);
         execv(argv[1], argv + 1);
@@ -105,6 +144,7 @@ int main(int argc, char **argv)
     ptrace(PTRACE_SETOPTIONS, pid, NULL, PTRACE_O_EXITKILL);
     ptrace(PTRACE_CONT, pid, NULL, NULL);
     waitpid(pid, NULL, 0);
+    hold_other_threads(pid);
     open_process(pid);
     clew_space_callbacks callbacks = {
         .machine = EM_X86_64, .read = read_memory, .find_mapping = find_mapping};
@@ -115,19 +155,22 @@ int main(int argc, char **argv)
     for (uint8_t code; read_memory(NULL, now.pc, &code, 1) && code != 0xcc;) {
         clew_stacks *stacks = clew_space_stacks(space, &now, 1, 0, NULL);
         const clew_thread *thread = &stacks->threads[0];
-        const clew_location *top = thread->frames[0].location;
         frames_to_main = frames_to_main ? frames_to_main : thread->frame_count;
-        printf("%s %s %#" PRIx64 " %s\n",
-               matches_shadow(thread, frames_to_main) ? "right" : "wrong",
-               thread->frames[0].module_path, top->address,
-               top->frame_count ? top->frames[top->frame_count - 1].function : "??");
+        if (argc > 2)
+            print_stack(thread);
+        else
+            printf("%s %s %#" PRIx64 " %s\n",
+                   matches_shadow(thread, frames_to_main) ? "right" : "wrong",
+                   thread->frames[0].module_path, thread->frames[0].location->address,
+                   function_of(&thread->frames[0]));
         clew_stacks_free(stacks);
 
         clew_registers before = now;
         ptrace(PTRACE_SINGLESTEP, pid, NULL, NULL);
         waitpid(pid, NULL, 0);
         now = registers_of(pid);
-        follow_step(&before, &now);
+        if (argc == 2)
+            follow_step(&before, &now);
     }
     clew_space_free(space);
     return 0;

@@ -13,11 +13,12 @@ import (
 	"time"
 )
 
-var how string
+var total int
+var how = os.Getenv("HOW")
 
 //export go_outer
 func go_outer() {
-	grow(50)
+	grow()
 	C.c_inner()
 }
 
@@ -27,6 +28,7 @@ func go_inner() {
 	case "parked":
 		go announce()
 		time.Sleep(time.Hour)
+	case "stepped":
 	case "fault":
 		C.c_fault()
 	default:
@@ -37,12 +39,10 @@ func go_inner() {
 // The stack moves while C's frames are under way.
 //
 //go:noinline
-func grow(depth int) int {
-	var room [500]int
-	if depth > 0 {
-		room[depth] = grow(depth - 1)
-	}
-	return room[depth/2]
+func grow() {
+	var room [1200]int
+	room[len(how)] = 1
+	total += room[total]
 }
 
 func announce() {
@@ -53,10 +53,27 @@ func announce() {
 	fmt.Println("ready")
 }
 
+func init() { runtime.LockOSThread() }
+
+// A tracer steps the main thread from one breakpoint to the other.
+//
+//go:noinline
+func stepped() {
+	runtime.Breakpoint()
+	runtime.UnlockOSThread()
+	go time.Now()
+	time.Now()
+	C.c_outer()
+	runtime.Gosched()
+	runtime.Breakpoint()
+}
+
 func main() {
-	how = os.Args[1]
-	if how == "thread" {
+	switch how {
+	case "thread":
 		C.c_start_thread()
+	case "stepped":
+		stepped()
 	}
 	C.c_outer()
 }

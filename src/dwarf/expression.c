@@ -1,45 +1,39 @@
 #include "dwarf/expression.h"
 
-#include "base/cursor.h"
 #include "dwarf/operations.h"
 
 #define MOST_STEPS 10000
-#define STACK_DEPTH 64
 
-struct machine {
-    struct evaluator *evaluator;
-    struct span expression;
-    struct cursor cursor;
-    enum evaluation outcome;
-    size_t depth;
-    uint64_t stack[STACK_DEPTH];
-};
-
-/* The first failure sticks, and ends the run. */
-static void require(struct machine *machine, bool condition, enum evaluation otherwise)
+void machine_push(struct machine *machine, struct operand operand)
 {
-    if (!condition && machine->outcome == EVALUATED)
-        machine->outcome = otherwise;
-}
-
-static void push(struct machine *machine, uint64_t value)
-{
-    require(machine, machine->depth < STACK_DEPTH, EVALUATION_INVALID);
+    machine_require(machine, machine->depth < STACK_DEPTH, EVALUATION_INVALID);
+    operand.word &= all_ones(machine->evaluator->address_size);
     if (machine->depth < STACK_DEPTH)
-        machine->stack[machine->depth++] = value & all_ones(machine->evaluator->address_size);
+        machine->stack[machine->depth++] = operand;
 }
 
-static uint64_t peek(struct machine *machine, size_t below_top)
+static struct operand peek(struct machine *machine, size_t below_top)
 {
-    require(machine, below_top < machine->depth, EVALUATION_INVALID);
-    return below_top < machine->depth ? machine->stack[machine->depth - 1 - below_top] : 0;
+    machine_require(machine, below_top < machine->depth, EVALUATION_INVALID);
+    return below_top < machine->depth ? machine->stack[machine->depth - 1 - below_top]
+                                      : (struct operand){0};
+}
+
+struct operand machine_pop(struct machine *machine)
+{
+    struct operand top = peek(machine, 0);
+    machine->depth -= machine->depth > 0;
+    return top;
+}
+
+static void push(struct machine *machine, uint64_t word)
+{
+    machine_push(machine, (struct operand){.word = word});
 }
 
 static uint64_t pop(struct machine *machine)
 {
-    uint64_t value = peek(machine, 0);
-    machine->depth -= machine->depth > 0;
-    return value;
+    return machine_pop(machine).word;
 }
 
 static int64_t as_signed(const struct machine *machine, uint64_t value)
@@ -50,8 +44,8 @@ static int64_t as_signed(const struct machine *machine, uint64_t value)
 static void push_register(struct machine *machine, uint64_t number, int64_t offset)
 {
     uint64_t value = 0;
-    require(machine, machine->evaluator->read_register(machine->evaluator, number, &value),
-            EVALUATION_LACKS_REGISTER);
+    machine_require(machine, machine->evaluator->read_register(machine->evaluator, number, &value),
+                    EVALUATION_LACKS_REGISTER);
     push(machine, value + (uint64_t)offset);
 }
 
@@ -59,10 +53,11 @@ static void dereference(struct machine *machine, size_t size)
 {
     uint64_t address = pop(machine);
     uint64_t value = 0;
-    require(machine, size >= 1 && size <= sizeof value, EVALUATION_INVALID);
+    machine_require(machine, size >= 1 && size <= sizeof value, EVALUATION_INVALID);
     if (machine->outcome == EVALUATED)
-        require(machine, machine->evaluator->read_memory(machine->evaluator, address, size, &value),
-                EVALUATION_LACKS_MEMORY);
+        machine_require(machine,
+                        machine->evaluator->read_memory(machine->evaluator, address, size, &value),
+                        EVALUATION_LACKS_MEMORY);
     push(machine, value);
 }
 
@@ -82,8 +77,8 @@ static void rotate(struct machine *machine, size_t count)
     peek(machine, count - 1);
     if (machine->outcome != EVALUATED)
         return;
-    uint64_t *lowest = &machine->stack[machine->depth - count];
-    uint64_t top = lowest[count - 1];
+    struct operand *lowest = &machine->stack[machine->depth - count];
+    struct operand top = lowest[count - 1];
     memmove(lowest + 1, lowest, (count - 1) * sizeof *lowest);
     *lowest = top;
 }
@@ -106,10 +101,10 @@ static uint64_t combine(struct machine *machine, uint8_t operation, uint64_t a, 
     case DW_OP_mul:
         return a * b;
     case DW_OP_div:
-        require(machine, b != 0, EVALUATION_INVALID);
+        machine_require(machine, b != 0, EVALUATION_INVALID);
         return signed_b == -1 || b == 0 ? -a : (uint64_t)(signed_a / signed_b);
     case DW_OP_mod:
-        require(machine, b != 0, EVALUATION_INVALID);
+        machine_require(machine, b != 0, EVALUATION_INVALID);
         return b ? a % b : 0;
     case DW_OP_shl:
         return b < 64 ? a << b : 0;
@@ -130,7 +125,7 @@ static uint64_t combine(struct machine *machine, uint8_t operation, uint64_t a, 
     case DW_OP_ge:
         return signed_a >= signed_b;
     default:
-        require(machine, false, EVALUATION_INVALID);
+        machine_require(machine, false, EVALUATION_INVALID);
         return 0;
     }
 }
@@ -177,10 +172,10 @@ static void run_other(struct machine *machine, uint8_t operation)
         break;
     case DW_OP_dup:
     case DW_OP_over:
-        push(machine, peek(machine, operation == DW_OP_over));
+        machine_push(machine, peek(machine, operation == DW_OP_over));
         break;
     case DW_OP_pick:
-        push(machine, peek(machine, cursor_u8(&machine->cursor)));
+        machine_push(machine, peek(machine, cursor_u8(&machine->cursor)));
         break;
     case DW_OP_drop:
         pop(machine);
@@ -210,23 +205,30 @@ static void run_other(struct machine *machine, uint8_t operation)
     }
 }
 
+void machine_run(struct machine *machine, struct evaluator *evaluator, struct span expression,
+                 const uint64_t *pushed)
+{
+    machine->evaluator = evaluator;
+    machine->expression = expression;
+    machine->cursor = cursor_over(expression, evaluator->big_endian);
+    machine->outcome = EVALUATED;
+    machine->depth = 0;
+    if (pushed)
+        push(machine, *pushed);
+    for (int steps = 0; !cursor_at_end(&machine->cursor) && !machine->outcome; steps++) {
+        uint8_t operation = cursor_u8(&machine->cursor);
+        bool is_run = evaluator->intercept && evaluator->intercept(machine, operation);
+        if (!is_run && !run_push(machine, operation))
+            run_other(machine, operation);
+        machine_require(machine, !machine->cursor.failed && steps < MOST_STEPS, EVALUATION_INVALID);
+    }
+}
+
 enum evaluation expression_evaluate(struct evaluator *evaluator, struct span expression,
                                     const uint64_t *pushed, uint64_t *result)
 {
     struct machine machine;
-    machine.evaluator = evaluator;
-    machine.expression = expression;
-    machine.cursor = cursor_over(expression, evaluator->big_endian);
-    machine.outcome = EVALUATED;
-    machine.depth = 0;
-    if (pushed)
-        push(&machine, *pushed);
-    for (int steps = 0; !cursor_at_end(&machine.cursor) && machine.outcome == EVALUATED; steps++) {
-        uint8_t operation = cursor_u8(&machine.cursor);
-        if (!run_push(&machine, operation))
-            run_other(&machine, operation);
-        require(&machine, !machine.cursor.failed && steps < MOST_STEPS, EVALUATION_INVALID);
-    }
+    machine_run(&machine, evaluator, expression, pushed);
     *result = pop(&machine);
     return machine.outcome;
 }

@@ -184,16 +184,24 @@ clew_die clew_dwarf_scope_at(clew_dwarf *dwarf, uint64_t address)
     return search.innermost;
 }
 
-static void add_variables(struct vector *dies, clew_die scope)
+static bool has_code(clew_die scope)
+{
+    return clew_die_own_attribute(scope, DW_AT_low_pc).kind ||
+           clew_die_own_attribute(scope, DW_AT_ranges).kind;
+}
+
+static void add_variables(struct vector *dies, clew_die scope, unsigned depth)
 {
     for (clew_die child = clew_die_child(scope); child.tag; child = clew_die_sibling(child)) {
-        bool is_pack = child.tag == DW_TAG_GNU_formal_parameter_pack;
-        for (clew_die next = is_pack ? clew_die_child(child) : child; next.tag;
-             next = is_pack ? clew_die_sibling(next) : (clew_die){0}) {
-            if ((next.tag == DW_TAG_variable || next.tag == DW_TAG_formal_parameter) &&
-                !is_declaration(next))
-                VECTOR_PUSH(dies, next);
-        }
+        /* A block that claims no code of its own shares that of the scope around it. */
+        bool is_transparent =
+            child.tag == DW_TAG_GNU_formal_parameter_pack ||
+            (is_block(child.tag) && !has_code(child) && (depth || has_code(scope)));
+        if (is_transparent && depth < MOST_SCOPES)
+            add_variables(dies, child, depth + 1);
+        else if ((child.tag == DW_TAG_variable || child.tag == DW_TAG_formal_parameter) &&
+                 !is_declaration(child))
+            VECTOR_PUSH(dies, child);
     }
 }
 
@@ -201,7 +209,7 @@ static void add_variables(struct vector *dies, clew_die scope)
 static void add_lost_variables(struct vector *dies, size_t first_own, clew_die scope)
 {
     size_t own_end = dies->count;
-    add_variables(dies, clew_die_own_attribute(scope, DW_AT_abstract_origin).die);
+    add_variables(dies, clew_die_own_attribute(scope, DW_AT_abstract_origin).die, 0);
     clew_die *items = dies->items;
     for (size_t own = first_own; own < own_end; own++) {
         clew_die origin = clew_die_own_attribute(items[own], DW_AT_abstract_origin).die;
@@ -219,9 +227,12 @@ clew_dies *clew_scope_variables(clew_die scope)
     struct die_list *list = die_list_new();
     if (!list)
         return NULL;
+    bool is_in_code = has_code(scope);
     for (; scope.tag; scope = is_block(scope.tag) ? clew_die_parent(scope) : (clew_die){0}) {
+        if (is_in_code && is_block(scope.tag) && !has_code(scope))
+            continue;
         size_t first_own = list->dies.count;
-        add_variables(&list->dies, scope);
+        add_variables(&list->dies, scope, 0);
         add_lost_variables(&list->dies, first_own, scope);
     }
     return die_list_finish(list);

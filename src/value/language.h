@@ -10,6 +10,7 @@ typedef bool child_visitor(void *context, clew_child child);
 
 struct visit {
     uint64_t skipped; /* how many children are still to be passed over */
+    bool keeps_none;  /* so a child may be released once the visitor has asked for the next */
     child_visitor *visitor;
     void *context;
 };
@@ -81,3 +82,6 @@ const struct language *language_of(clew_die die, const struct language *otherwis
 
 /* The children of any value, through its view if it has one. Nothing is released meanwhile. */
 void value_each_child(clew_value *value, struct visit *visit);
+
+/* Its elements or members, whatever its view. */
+void value_each_stored_child(clew_value *value, struct visit *visit);

@@ -47,3 +47,33 @@ void print_symbol_at(struct printer *printer, clew_target *target, uint64_t addr
 
 /* With the fewest digits that read back as the same float of `size` bytes. */
 void print_shortest_real(struct printer *printer, long double real, uint64_t size);
+
+/* The rest is for the files of the printer. */
+
+void print_as_c(struct printer *printer, clew_value *value);
+
+/* As print_children, whatever its view. */
+void print_stored_children(struct printer *printer, clew_value *value,
+                           const struct punctuation *marks);
+
+/* Why it is not present. */
+void print_absence(struct printer *printer, clew_value *value, clew_value_state state);
+
+/* A value whose type is a number's, in the format asked for or its own. Not a pointer's extras. */
+void print_number(struct printer *printer, clew_value *value, wide_integer bits);
+
+/* `'a'` */
+void print_character(struct printer *printer, const struct type *type, uint32_t code);
+
+/* An array of characters as C has them, where a last NUL only ends it. */
+void print_character_array(struct printer *printer, clew_value *array);
+
+/* The string that a pointer to characters or a flexible array starts, after a space. */
+void print_c_string(struct printer *printer, clew_value *pointer);
+
+/* More equal elements in a row than this are written once. */
+#define MOST_REPEATS 10
+
+/* How many elements from `index` on are equal to that one. */
+uint64_t count_repeats(struct printer *printer, clew_value *array, uint64_t index);
+void print_repeats(struct printer *printer, uint64_t count);

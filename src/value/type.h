@@ -25,7 +25,7 @@ struct type {
     bool is_variable;      /* an array whose size only a frame can tell */
     bool is_incomplete;    /* declared, and defined nowhere */
     bool points_to_record; /* known without the search that type_target may need */
-    uint8_t dimension;     /* which of its DIE's dimensions an array is */
+    clew_die bound;        /* the subrange of an array */
 
     /* Filled in `bare` on first need. */
     struct type *target;
@@ -68,6 +68,9 @@ struct type *type_argument(clew_target *target, struct type *type, size_t index)
 /* A type by name, which may start with struct, class, union or enum. `frame` may be NULL. */
 struct type *type_find(clew_target *target, clew_frame *frame, const char *name);
 
+/* The first definition of that name: in `first`, which may be NULL, or else in any module. */
+clew_die type_die_named(clew_target *target, clew_module *first, const char *name);
+
 /* C's, with the target's sizes. */
 enum basic_type {
     BASIC_VOID,
@@ -96,6 +99,9 @@ struct type *type_array_of(clew_target *target, struct type *element, uint64_t l
 
 /* Any other, such as Go's `int32`: the caller sets kind, name, size, sign and language. */
 struct type *type_make(clew_target *target, struct type model);
+
+/* The same type, for as long as the target lasts. */
+struct type *type_keep(clew_target *target, struct type *type);
 
 /* As its language spells it, not yet made safe for a terminal. */
 void write_type_name(struct writer *writer, const struct type *type);

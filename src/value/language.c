@@ -1,0 +1,20 @@
+#include "value/language.h"
+
+#include "query/query.h"
+
+const struct language language_c = {.id = CLEW_LANGUAGE_C};
+__attribute__((weak)) const struct language language_cxx = {.id = CLEW_LANGUAGE_CXX};
+__attribute__((weak)) const struct language language_rust = {.id = CLEW_LANGUAGE_RUST};
+__attribute__((weak)) const struct language language_go = {.id = CLEW_LANGUAGE_GO};
+
+const struct language *language_of(clew_die die, const struct language *otherwise)
+{
+    const struct unit *unit = die.unit;
+    if (!die.tag || !unit->language)
+        return otherwise;
+    if (unit->language == DW_LANG_Go)
+        return &language_go;
+    if (unit->language == DW_LANG_Rust)
+        return &language_rust;
+    return unit_language_mangles(unit) ? &language_cxx : &language_c;
+}

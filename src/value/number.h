@@ -1,0 +1,46 @@
+/* Numbers as the target stores them, whatever the host. */
+#pragma once
+
+#include "value/value.h"
+
+#define WIDEST_NUMBER sizeof(wide_integer)
+
+/* `size` is WIDEST_NUMBER at most. */
+wide_integer load_integer(const clew_target *target, const uint8_t *bytes, size_t size);
+void store_integer(const clew_target *target, uint8_t *bytes, size_t size, wide_integer integer);
+
+/* Keeps the low 1 to 128 bits, and fills the rest with zeros or with their sign. */
+static inline wide_integer extend_bits(wide_integer integer, uint64_t bits, bool is_signed)
+{
+    unsigned spare = (128 - bits) & 127;
+    return is_signed ? (wide_integer)((__int128)(integer << spare) >> spare)
+                     : integer << spare >> spare;
+}
+
+/* A binary floating-point format. */
+struct real_format {
+    uint8_t exponent_bits;
+    uint8_t fraction_bits;
+    bool has_integer_bit; /* x87's */
+    bool is_pair;         /* PowerPC's sum of two doubles */
+    uint8_t digits;       /* that tell any two apart */
+};
+
+struct real_format real_format_of(const clew_target *target, const struct type *type);
+long double real_from_bits(const clew_target *target, const struct type *type, wide_integer bits);
+wide_integer real_to_bits(const clew_target *target, const struct type *type, long double real);
+
+/* From one number or pointer type to another. Integers come and go extended by their sign. */
+wide_integer convert_bits(const clew_target *target, wide_integer bits, const struct type *from,
+                          const struct type *to);
+
+static inline bool type_is_number(const struct type *type)
+{
+    return (kind_is_integral(type->kind) || kind_is_address(type->kind) ||
+            type->kind == CLEW_KIND_FLOAT) &&
+           type->size && type->size <= WIDEST_NUMBER;
+}
+
+/* Of a value whose type is a number's. */
+clew_value_state value_bits(clew_value *value, wide_integer *bits);
+clew_value *value_from_bits(clew_target *target, struct type *type, wide_integer bits);

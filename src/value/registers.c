@@ -1,0 +1,189 @@
+/* A frame has only the registers that unwinding proved; the innermost has all of its thread's. */
+#include <elf.h>
+
+#include "query/expression_text.h"
+#include "value/frame.h"
+#include "value/language.h"
+#include "value/number.h"
+
+#define MOST_REGISTER_NUMBERS 128
+#define X86_64_PC 16
+#define X86_64_FLAGS 49
+#define AARCH64_PC 32
+
+static bool is_pc(const struct arch *arch, uint64_t number)
+{
+    return (arch->machine == EM_X86_64 && number == X86_64_PC) ||
+           (arch->machine == EM_AARCH64 && number == AARCH64_PC);
+}
+
+static bool is_live(const struct activation *activation)
+{
+    return !activation->callee && activation->thread->register_owner;
+}
+
+/* The unwinder takes C's word for which registers a call keeps. */
+static bool is_lost_to_call(const clew_frame *frame, uint8_t slot)
+{
+    const struct arch *arch = target_arch(frame->activation->target);
+    const struct call *call = frame_call(frame);
+    return call && call->language->calls_keep_no_registers &&
+           !frame->activation->state.pc_is_exact && slot != arch->stack_pointer &&
+           slot != arch->frame_pointer;
+}
+
+static clew_value_state get_tracked(clew_frame *frame, uint64_t number, uint64_t *word)
+{
+    struct activation *activation = frame->activation;
+    struct address_space *space = &activation->target->space->unwinding;
+    uint8_t slot = arch_slot(space->arch, number);
+    *word = activation->state.pc;
+    if (is_pc(space->arch, number))
+        return CLEW_VALUE_PRESENT;
+    clew_end end = is_lost_to_call(frame, slot)
+                       ? CLEW_END_UNKNOWN_REGISTER
+                       : register_get(space, &activation->state.registers, slot, word);
+    if (end == CLEW_END_UNKNOWN_REGISTER)
+        return activation->state.pc_is_exact ? CLEW_VALUE_UNAVAILABLE : CLEW_VALUE_OPTIMIZED_OUT;
+    return end ? CLEW_VALUE_UNREADABLE : CLEW_VALUE_PRESENT;
+}
+
+clew_value_state frame_get_register(clew_frame *frame, uint64_t number,
+                                    struct register_bytes *bytes)
+{
+    if (!frame)
+        return CLEW_VALUE_UNAVAILABLE;
+    struct activation *activation = frame->activation;
+    clew_target *target = activation->target;
+    const struct arch *arch = target_arch(target);
+    if (is_live(activation) && number >= arch->first_run_count && !is_pc(arch, number)) {
+        struct span live = target_register(target, activation->thread->register_owner, number);
+        /* x87's registers have 10 bytes, and the long doubles in them more. */
+        *bytes = (struct register_bytes){.size = live.size > 8 ? LARGEST_REGISTER : live.size};
+        if (!live.size)
+            return CLEW_VALUE_UNAVAILABLE;
+        memcpy(bytes->data, live.data, min_u64(live.size, sizeof bytes->data));
+        return CLEW_VALUE_PRESENT;
+    }
+    uint64_t word;
+    clew_value_state state = get_tracked(frame, number, &word);
+    bytes->size = arch->address_size;
+    store_integer(target, bytes->data, bytes->size, word);
+    return state;
+}
+
+clew_value_state frame_get_word(clew_frame *frame, uint64_t number, uint64_t *word)
+{
+    struct register_bytes bytes;
+    clew_value_state state = frame_get_register(frame, number, &bytes);
+    if (!state)
+        *word = (uint64_t)load_integer(frame->activation->target, bytes.data, bytes.size);
+    return state;
+}
+
+bool clew_frame_read_register(clew_frame *frame, uint64_t number, uint64_t *word)
+{
+    return !frame_get_word(frame, number, word);
+}
+
+void load_preserved_vectors(struct activation *activation)
+{
+    clew_target *target = activation->target;
+    const struct arch *arch = target_arch(target);
+    for (unsigned i = 0; is_live(activation) && i < arch->second_run_count; i++) {
+        struct span live = target_register(target, activation->thread->register_owner,
+                                           arch->second_run_number + i);
+        if (live.size)
+            register_set(&activation->state.registers, arch->first_run_count + i,
+                         (uint64_t)load_integer(target, live.data, live.size));
+    }
+}
+
+static bool holds_itself(const struct activation *activation, uint8_t slot, uint64_t word)
+{
+    const struct registers *registers = &activation->state.registers;
+    return slot != NO_REGISTER && (registers->known & ~registers->saved & slot_bit(slot)) &&
+           registers->words[slot] == word;
+}
+
+/* Callers for which nobody saved the register share it with the innermost frame. */
+static void spread(struct activation *innermost, uint8_t slot, uint64_t word)
+{
+    const struct arch *arch = target_arch(innermost->target);
+    uint64_t old = innermost->state.registers.words[slot];
+    register_set(&innermost->thread->frame.registers, slot, word);
+    for (struct activation *each = innermost; each && holds_itself(each, slot, old);
+         each = each->outer && (arch->preserved_mask & slot_bit(slot)) ? each->outer->activation
+                                                                       : NULL)
+        register_set(&each->state.registers, slot, word);
+}
+
+bool frame_set_register(clew_frame *frame, uint64_t number, const struct register_bytes *bytes,
+                        clew_error *error)
+{
+    struct activation *owner = frame->activation;
+    clew_target *target = owner->target;
+    const struct arch *arch = target_arch(target);
+    const struct registers *registers = &owner->state.registers;
+    uint8_t slot = arch_slot(arch, number);
+    if (slot != NO_REGISTER && (registers->known & registers->saved & slot_bit(slot)))
+        return clew_target_write(target, registers->words[slot], bytes->data, bytes->size, error);
+    while (owner->callee && slot != NO_REGISTER && slot != arch->stack_pointer &&
+           holds_itself(owner->callee, slot, registers->words[slot]))
+        owner = owner->callee;
+    if (!is_live(owner) || !target_set_register(target, owner->thread->register_owner, number,
+                                                (struct span){bytes->data, bytes->size}))
+        return fail(error, CLEW_ERROR_ARGUMENT, "that register cannot be changed");
+    uint64_t word = (uint64_t)load_integer(target, bytes->data, bytes->size);
+    if (is_pc(arch, number))
+        owner->state.pc = owner->thread->frame.pc = word;
+    else if (slot != NO_REGISTER)
+        spread(owner, slot, word);
+    return true;
+}
+
+static bool find_number(const struct arch *arch, const char *name, uint64_t *number)
+{
+    struct object object = {.machine = arch->machine};
+    for (*number = 0; *number < MOST_REGISTER_NUMBERS; ++*number) {
+        char own[16];
+        struct writer writer = writer_to_string(own, sizeof own);
+        write_register(&writer, &object, *number);
+        uint8_t slot = arch_slot(arch, *number);
+        if (!strcmp(name, writer_string(&writer)) ||
+            (is_pc(arch, *number) && !strcmp(name, "pc")) ||
+            (slot == arch->stack_pointer && !strcmp(name, "sp")) ||
+            (slot == arch->frame_pointer && !strcmp(name, "fp")))
+            return true;
+    }
+    *number = X86_64_FLAGS;
+    return arch->machine == EM_X86_64 && !strcmp(name, "eflags");
+}
+
+static struct type *register_type(clew_frame *frame, uint64_t number)
+{
+    clew_target *target = frame->activation->target;
+    const struct arch *arch = target_arch(target);
+    uint8_t slot = arch_slot(arch, number);
+    struct register_bytes bytes;
+    if (is_pc(arch, number) || slot == arch->stack_pointer || slot == arch->frame_pointer)
+        return type_pointer_to(target, type_basic(target, BASIC_VOID));
+    bool is_vector = !frame_get_register(frame, number, &bytes) && bytes.size == LARGEST_REGISTER;
+    return type_basic(target, is_vector ? BASIC_UNSIGNED_INT128 : BASIC_LONG);
+}
+
+clew_value *clew_frame_register(clew_frame *frame, const char *name)
+{
+    if (!frame)
+        return NULL;
+    clew_target *target = frame->activation->target;
+    struct piece piece = {.kind = PIECE_REGISTER};
+    if (!find_number(target_arch(target), name, &piece.number)) {
+        struct type *address = type_pointer_to(target, type_basic(target, BASIC_VOID));
+        return strcmp(name, "pc") ? NULL
+                                  : value_from_integer(target, address, clew_frame_pc(frame));
+    }
+    struct type *type = register_type(frame, piece.number);
+    piece.bit_size = type ? 8 * type->size : 0;
+    return value_in_pieces(frame, type, &piece, 1);
+}

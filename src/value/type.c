@@ -1,0 +1,240 @@
+/* From DIEs to types. */
+#include "query/types.h"
+#include "value/language.h"
+#include "value/memory.h"
+
+struct decoder {
+    clew_target *target;
+    struct module_values *module;
+    struct type *type;
+};
+
+static clew_value_kind kind_of_encoding(uint64_t encoding)
+{
+    switch (encoding) {
+    case DW_ATE_boolean:
+        return CLEW_KIND_BOOLEAN;
+    case DW_ATE_float:
+        return CLEW_KIND_FLOAT;
+    case DW_ATE_complex_float:
+        return CLEW_KIND_COMPLEX;
+    case DW_ATE_signed_char:
+    case DW_ATE_unsigned_char:
+    case DW_ATE_UTF:
+        return CLEW_KIND_CHARACTER;
+    default:
+        return CLEW_KIND_INTEGER;
+    }
+}
+
+static bool has_signed_encoding(clew_die type)
+{
+    uint64_t encoding = clew_die_own_attribute(type, DW_AT_encoding).number;
+    return encoding == DW_ATE_signed || encoding == DW_ATE_signed_char;
+}
+
+/* C has these as typedefs of integers, and C++ has the first as an integer. */
+static void notice_wide_character(struct type *type, const char *name)
+{
+    if (type->kind == CLEW_KIND_INTEGER && name &&
+        (!strcmp(name, "wchar_t") || !strcmp(name, "char16_t") || !strcmp(name, "char32_t")))
+        type->kind = CLEW_KIND_CHARACTER;
+}
+
+static struct type *inner_type(const struct decoder *decoder)
+{
+    return type_in_language(decoder->target, clew_die_type(decoder->type->die),
+                            decoder->type->language);
+}
+
+static struct type *new_part(const struct decoder *decoder, clew_value_kind kind)
+{
+    struct type *part = ARENA_NEW(decoder->module->arena, struct type);
+    if (part)
+        *part = (struct type){
+            .kind = kind, .language = decoder->type->language, .bare = part, .name = ""};
+    return part;
+}
+
+static void decode_base(const struct decoder *decoder)
+{
+    struct type *type = decoder->type;
+    type->kind = kind_of_encoding(clew_die_own_attribute(type->die, DW_AT_encoding).number);
+    type->is_signed = has_signed_encoding(type->die);
+    notice_wide_character(type, type->name);
+    if (type->kind == CLEW_KIND_COMPLEX && (type->target = new_part(decoder, CLEW_KIND_FLOAT))) {
+        bool is_prefixed = string_starts_with(type->name, "complex ");
+        type->target->name = is_prefixed ? type->name + strlen("complex ") : "float";
+        type->target->size = type->size / 2;
+    }
+}
+
+static void decode_enum(const struct decoder *decoder)
+{
+    struct type *type = decoder->type;
+    clew_die underlying = clew_type_strip(clew_die_type(type->die));
+    type->kind = CLEW_KIND_ENUM;
+    type->is_signed = has_signed_encoding(underlying.tag ? underlying : type->die);
+    if (underlying.tag)
+        return;
+    const struct members *members = type_members(decoder->target, type);
+    for (size_t i = 0; i < members->enumerator_count; i++)
+        type->is_signed |=
+            members->enumerators[i].is_signed && (int64_t)members->enumerators[i].value < 0;
+}
+
+/* A DIE with several dimensions is an array of arrays. */
+static bool decode_dimension(const struct decoder *decoder, struct type *array, clew_die bound,
+                             unsigned depth)
+{
+    clew_dimension dimension = {0};
+    clew_die_dimension(bound, &dimension);
+    clew_die next = clew_die_sibling(bound);
+    bool has_rows = next.tag == DW_TAG_subrange_type && depth < MOST_TYPE_DEPTH;
+    array->kind = CLEW_KIND_ARRAY;
+    array->target = has_rows ? new_part(decoder, CLEW_KIND_ARRAY) : inner_type(decoder);
+    if (!array->target || (has_rows && !decode_dimension(decoder, array->target, next, depth + 1)))
+        return false;
+    array->bound = bound;
+    array->length = dimension.length;
+    array->has_length = dimension.has_length &&
+                        !__builtin_mul_overflow(array->length, array->target->size, &array->size);
+    array->is_variable =
+        array->target->is_variable ||
+        (!dimension.has_length && (clew_die_attribute(bound, DW_AT_count).kind ||
+                                   clew_die_attribute(bound, DW_AT_upper_bound).kind));
+    return true;
+}
+
+static bool decode_alias(const struct decoder *decoder)
+{
+    struct type *type = decoder->type;
+    struct type *inner = inner_type(decoder);
+    if (!inner)
+        return false;
+    const char *name = type->name;
+    clew_die die = type->die;
+    *type = *inner;
+    type->die = die;
+    notice_wide_character(type, name);
+    return true;
+}
+
+static bool decode(const struct decoder *decoder)
+{
+    struct type *type = decoder->type;
+    clew_die die = type->die;
+    if (die.tag == DW_TAG_typedef || die.tag == DW_TAG_template_alias || type_qualifier(die.tag))
+        return decode_alias(decoder);
+    if (die.tag == DW_TAG_array_type)
+        return decode_dimension(decoder, type, clew_die_child(die), 0);
+    if (!type->is_incomplete)
+        clew_type_size(die, &type->size);
+    switch (die.tag) {
+    case DW_TAG_base_type:
+        decode_base(decoder);
+        break;
+    case DW_TAG_enumeration_type:
+        decode_enum(decoder);
+        break;
+    case DW_TAG_pointer_type:
+    case DW_TAG_unspecified_type:
+        type->kind = CLEW_KIND_POINTER;
+        type->points_to_record = type_keyword(clew_type_strip(clew_die_type(die)).tag) != NULL;
+        break;
+    case DW_TAG_reference_type:
+    case DW_TAG_rvalue_reference_type:
+        type->kind = CLEW_KIND_REFERENCE;
+        break;
+    case DW_TAG_ptr_to_member_type:
+        type->kind = CLEW_KIND_INTEGER;
+        type->is_signed = true;
+        break;
+    case DW_TAG_subroutine_type:
+    case DW_TAG_subprogram:
+        type->kind = CLEW_KIND_FUNCTION;
+        break;
+    case DW_TAG_structure_type:
+    case DW_TAG_class_type:
+        type->kind = CLEW_KIND_STRUCT;
+        break;
+    case DW_TAG_union_type:
+        type->kind = CLEW_KIND_UNION;
+        break;
+    default:
+        break;
+    }
+    return true;
+}
+
+static clew_die definition_in_any_module(clew_target *target, clew_die declaration)
+{
+    char name[MOST_NAME_SIZE];
+    struct writer writer = writer_to_string(name, sizeof name);
+    write_string(&writer, type_keyword(declaration.tag));
+    write_string(&writer, "::");
+    write_qualified_name(&writer, declaration);
+    return type_die_named(target, declaration.dwarf->module, writer_string(&writer));
+}
+
+static bool is_only_declared(clew_die die)
+{
+    return type_keyword(die.tag) && is_declaration(die) &&
+           !clew_die_own_attribute(die, DW_AT_byte_size).kind;
+}
+
+static struct type *new_type(clew_target *target, struct module_values *module, clew_die die,
+                             const struct language *language)
+{
+    bool is_incomplete = is_only_declared(die);
+    const char *name = die.tag == DW_TAG_subprogram ? NULL : clew_die_name(die);
+    clew_die definition = is_incomplete && name ? definition_in_any_module(target, die) : die;
+    if (definition.tag && !dies_are_same(definition, die))
+        return type_in_language(target, definition, language);
+    struct decoder decoder = {target, module, ARENA_NEW(module->arena, struct type)};
+    if (!decoder.type)
+        return NULL;
+    *decoder.type = (struct type){.language = language,
+                                  .die = die,
+                                  .bare = decoder.type,
+                                  .name = name ? name : "",
+                                  .is_incomplete = is_incomplete};
+    return decode(&decoder) ? decoder.type : NULL;
+}
+
+struct type *type_in_language(clew_target *target, clew_die die, const struct language *language)
+{
+    static struct type void_type = {.language = &language_c, .bare = &void_type, .name = "void"};
+    if (!die.tag)
+        return &void_type;
+    struct module_values *module = values_of_module(target, die.dwarf->module);
+    struct type *type = module ? table_get(&module->types, die_key(die)) : NULL;
+    if (type || !module)
+        return type;
+    if (module->type_depth >= MOST_TYPE_DEPTH)
+        return &void_type;
+    language = language_of(die, language);
+    module->type_depth++;
+    type = new_type(target, module, die, language);
+    if (type && table_put(&module->types, die_key(die), type, module->arena) &&
+        language->recognize && dies_are_same(type->die, die))
+        language->recognize(target, type, module->arena);
+    module->type_depth--;
+    return type;
+}
+
+struct type *type_from_die(clew_target *target, clew_die die)
+{
+    return type_in_language(target, die, &language_cxx);
+}
+
+struct type *type_target(clew_target *target, struct type *type)
+{
+    if (!type)
+        return NULL;
+    type = type->bare;
+    if (!type->target && type->die.tag &&
+        (kind_is_address(type->kind) || type->kind == CLEW_KIND_FUNCTION))
+        type->target = type_in_language(target, clew_die_type(type->die), type->language);
+    return type->target;
+}

@@ -1,0 +1,210 @@
+/* DWARF 5's typed stack, with which gcc computes floats and integers of other widths. */
+#include "dwarf/operations.h"
+#include "value/location.h"
+
+static const struct type generic_types[] = {
+    {.kind = CLEW_KIND_INTEGER, .size = 4},
+    {.kind = CLEW_KIND_INTEGER, .size = 8},
+};
+
+static const struct type *generic_type(const struct machine *machine)
+{
+    return &generic_types[machine->evaluator->address_size == 8];
+}
+
+static const struct type *read_type(struct machine *machine)
+{
+    struct run *run = run_of(machine);
+    uint64_t offset = cursor_uleb(&machine->cursor);
+    const struct type *type =
+        offset ? type_from_die(run->setting.target, run_die_at(run, offset)) : NULL;
+    bool is_usable = type && type_is_number(type);
+    machine_require(machine, !offset || is_usable, EVALUATION_INVALID);
+    return is_usable ? type : generic_type(machine);
+}
+
+static void push_number(struct machine *machine, const struct type *type, wide_integer bits)
+{
+    struct typed_number number = {
+        type, extend_bits(bits, 8 * type->size, type->is_signed && type->kind != CLEW_KIND_FLOAT)};
+    struct operand operand = {.word = (uint64_t)number.bits};
+    if (type != generic_type(machine)) {
+        operand.typed =
+            arena_copy(value_arena(run_of(machine)->setting.target), &number, sizeof number);
+        machine_require(machine, operand.typed, EVALUATION_INVALID);
+    }
+    machine_push(machine, operand);
+}
+
+static struct typed_number pop_number(struct machine *machine)
+{
+    struct operand top = machine_pop(machine);
+    return top.typed ? *top.typed : (struct typed_number){generic_type(machine), top.word};
+}
+
+static bool is_comparison(uint8_t operation)
+{
+    return operation >= DW_OP_eq && operation <= DW_OP_ne;
+}
+
+static bool judge(uint8_t operation, bool is_less, bool is_equal, bool is_greater)
+{
+    switch (operation) {
+    case DW_OP_eq:
+        return is_equal;
+    case DW_OP_ge:
+        return is_greater || is_equal;
+    case DW_OP_gt:
+        return is_greater;
+    case DW_OP_le:
+        return is_less || is_equal;
+    case DW_OP_lt:
+        return is_less;
+    default:
+        return !is_equal;
+    }
+}
+
+/* A double's result that was first rounded to the host's long double could be off by one bit. */
+#define ARITHMETIC(operation, a, b)           \
+    ((operation) == DW_OP_plus    ? (a) + (b) \
+     : (operation) == DW_OP_minus ? (a) - (b) \
+     : (operation) == DW_OP_mul   ? (a) * (b) \
+                                  : (a) / (b))
+
+static wide_integer combine_reals(struct machine *machine, uint8_t operation,
+                                  const struct type *type, wide_integer a_bits, wide_integer b_bits)
+{
+    const clew_target *target = run_of(machine)->setting.target;
+    long double a = real_from_bits(target, type, a_bits);
+    long double b = real_from_bits(target, type, b_bits);
+    if (is_comparison(operation))
+        return judge(operation, (a < b), a == b, (a > b));
+    if (operation == DW_OP_neg || operation == DW_OP_abs)
+        return real_to_bits(target, type, operation == DW_OP_neg ? -a : __builtin_fabsl(a));
+    machine_require(machine,
+                    operation == DW_OP_plus || operation == DW_OP_minus || operation == DW_OP_mul ||
+                        operation == DW_OP_div,
+                    EVALUATION_INVALID);
+    return real_to_bits(target, type,
+                        type->size > sizeof(double) ? ARITHMETIC(operation, a, b)
+                                                    : ARITHMETIC(operation, (double)a, (double)b));
+}
+
+static wide_integer divide(struct machine *machine, uint8_t operation, bool is_signed,
+                           wide_integer a, wide_integer b)
+{
+    machine_require(machine, b != 0, EVALUATION_INVALID);
+    if (b == 0 || (is_signed && (__int128)b == -1))
+        return operation == DW_OP_div ? -a : 0;
+    if (!is_signed)
+        return operation == DW_OP_div ? a / b : a % b;
+    return (wide_integer)(operation == DW_OP_div ? (__int128)a / (__int128)b
+                                                 : (__int128)a % (__int128)b);
+}
+
+static wide_integer combine_integers(struct machine *machine, uint8_t operation,
+                                     const struct type *type, wide_integer a, wide_integer b)
+{
+    bool is_less = type->is_signed ? (__int128)a < (__int128)b : a < b;
+    switch (operation) {
+    case DW_OP_and:
+        return a & b;
+    case DW_OP_or:
+        return a | b;
+    case DW_OP_xor:
+        return a ^ b;
+    case DW_OP_not:
+        return ~a;
+    case DW_OP_neg:
+        return -a;
+    case DW_OP_abs:
+        return type->is_signed && (__int128)a < 0 ? -a : a;
+    case DW_OP_plus:
+    case DW_OP_plus_uconst:
+        return a + b;
+    case DW_OP_minus:
+        return a - b;
+    case DW_OP_mul:
+        return a * b;
+    case DW_OP_div:
+    case DW_OP_mod:
+        return divide(machine, operation, type->is_signed, a, b);
+    case DW_OP_shl:
+        return b < 128 ? a << b : 0;
+    case DW_OP_shr:
+        return b < 128 ? extend_bits(a, 8 * type->size, false) >> b : 0;
+    case DW_OP_shra:
+        return (wide_integer)((__int128)extend_bits(a, 8 * type->size, true) >>
+                              (b < 128 ? b : 127));
+    default:
+        return judge(operation, is_less, a == b, !is_less && a != b);
+    }
+}
+
+static bool run_arithmetic(struct machine *machine, uint8_t operation)
+{
+    if (operation < DW_OP_abs || operation > DW_OP_ne || operation == DW_OP_bra)
+        return false;
+    bool is_unary = operation == DW_OP_abs || operation == DW_OP_neg || operation == DW_OP_not ||
+                    operation == DW_OP_plus_uconst;
+    const struct operand *end = machine->stack + machine->depth;
+    if (machine->depth < 2U - is_unary || !(end[-1].typed || (!is_unary && end[-2].typed)))
+        return false;
+    struct typed_number b = pop_number(machine);
+    struct typed_number a = is_unary ? b : pop_number(machine);
+    /* An entry value comes from a call site, which may have left it untyped. */
+    const struct type *type = a.type == generic_type(machine) ? b.type : a.type;
+    if (operation == DW_OP_plus_uconst)
+        b.bits = cursor_uleb(&machine->cursor);
+    wide_integer result = type->kind == CLEW_KIND_FLOAT
+                              ? combine_reals(machine, operation, type, a.bits, b.bits)
+                              : combine_integers(machine, operation, type, a.bits, b.bits);
+    push_number(machine, is_comparison(operation) ? generic_type(machine) : type, result);
+    return true;
+}
+
+static void push_bytes(struct machine *machine, const struct type *type, const uint8_t *bytes,
+                       size_t size)
+{
+    struct run *run = run_of(machine);
+    machine_require(machine, size <= WIDEST_NUMBER, EVALUATION_INVALID);
+    bool is_there = !run->state && !machine->outcome && bytes;
+    push_number(machine, type, is_there ? load_integer(run->setting.target, bytes, size) : 1);
+}
+
+void retype_top(struct machine *machine, bool converts)
+{
+    struct typed_number number = pop_number(machine);
+    const struct type *type = read_type(machine);
+    if (converts)
+        number.bits = convert_bits(run_of(machine)->setting.target, number.bits, number.type, type);
+    push_number(machine, type, number.bits);
+}
+
+bool run_typed_operation(struct machine *machine, uint8_t operation)
+{
+    struct run *run = run_of(machine);
+    struct cursor *cursor = &machine->cursor;
+    struct register_bytes bytes = {0};
+    if (operation == DW_OP_const_type || operation == DW_OP_GNU_const_type) {
+        const struct type *type = read_type(machine);
+        struct span constant = cursor_bytes(cursor, cursor_u8(cursor));
+        push_bytes(machine, type, constant.data, constant.size);
+    } else if (operation == DW_OP_regval_type || operation == DW_OP_GNU_regval_type) {
+        run_note(run, frame_get_register(run->setting.frame, cursor_uleb(cursor), &bytes));
+        push_bytes(machine, read_type(machine), bytes.data, bytes.size);
+    } else if (operation == DW_OP_deref_type || operation == DW_OP_GNU_deref_type) {
+        bytes.size = min_u64(cursor_u8(cursor), sizeof bytes.data);
+        if (!target_read(run->setting.target, machine_pop(machine).word, bytes.data, bytes.size))
+            run_note(run, CLEW_VALUE_UNREADABLE);
+        push_bytes(machine, read_type(machine), bytes.data, bytes.size);
+    } else if (operation == DW_OP_convert || operation == DW_OP_GNU_convert) {
+        retype_top(machine, true);
+    } else if (operation == DW_OP_reinterpret || operation == DW_OP_GNU_reinterpret) {
+        retype_top(machine, false);
+    } else {
+        return run_arithmetic(machine, operation);
+    }
+    return true;
+}

@@ -256,9 +256,9 @@ def test_it_dies_though_the_callback_fails(linked, way):
     assert run_plain(linked, way).returncode == -signal.SIGSEGV
 
 
-def test_a_fault_while_symbolizing_costs_only_that_module(linked, tmp_path):
-    run("llvm-objcopy-22", "--compress-debug-sections=zstd", linked, tmp_path / "packed")
-    done = run_plain(tmp_path / "packed", "plain")
+def test_a_fault_while_symbolizing_costs_only_that_module(tmp_path):
+    options = ["crash/faulty_inflate.c", "-gz", *LINK_CLEW]
+    done = run_plain(build_plain(tmp_path / "packed", "linked.c", *options), "plain")
     assert done.returncode == -signal.SIGSEGV
     thread = only_thread(done.stderr)
     assert "cut short" in thread["frames"][0]["missing"]

@@ -90,12 +90,6 @@ static bool sink(void *context, const char *bytes, size_t size)
     return write(*(int *)context, bytes, size) == (ssize_t)size;
 }
 
-/* It displaces zstd's own, for the program that has its debug info packed that way. */
-size_t ZSTD_decompressContinue(void)
-{
-    return (size_t)*guarded_page;
-}
-
 /* No more than is promised, over a page that faults. */
 static void use_smallest_signal_stack(void)
 {

@@ -27,7 +27,7 @@ file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS ${patterns} "src/arch/host_$
 add_library(clew_objects OBJECT ${library_sources})
 set_target_properties(clew_objects PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
 target_compile_definitions(clew_objects PRIVATE CLEW_VERSION="${PROJECT_VERSION}" ${dependency_definitions})
-target_link_libraries(clew_objects PUBLIC clew_flags)
+target_link_libraries(clew_objects PUBLIC clew_flags ${linked_dependencies})
 
 add_library(clew SHARED $<TARGET_OBJECTS:clew_objects>)
 set(exports ${PROJECT_SOURCE_DIR}/cmake/libclew.map)

@@ -4,7 +4,7 @@ JOBS ?= $(shell nproc)
 CMAKE_OPTIONS ?=
 COMPILERS ?= gcc-11 clang-13
 
-.PHONY: all demo package test lint compilers bench clean
+.PHONY: all demo package test fuzz lint compilers bench clean
 
 all:
 	@scripts/install-packages build
@@ -25,8 +25,12 @@ test:
 	@$(MAKE) --no-print-directory all CMAKE_OPTIONS="-DCLEW_BUILD_TESTS=ON $(CMAKE_OPTIONS)"
 	cd $(BUILD) && ctest --verbose
 
+fuzz:
+	@scripts/install-packages build test
+	tests/fuzz/run $(FUZZ_OPTIONS)
+
 lint: all
-	@scripts/install-packages test lint
+	@scripts/install-packages test fuzz lint
 	scripts/lint $(BUILD)
 
 compilers:

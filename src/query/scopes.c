@@ -205,13 +205,13 @@ static void add_variables(struct vector *dies, clew_die scope, unsigned depth)
     }
 }
 
-/* Adds those of the abstract scope for which this copy has no DIE. */
-static void add_lost_variables(struct vector *dies, size_t first_own, clew_die scope)
+/* Adds those of the abstract scope for which this copy has no DIE, here or further in. */
+static void add_lost_variables(struct vector *dies, clew_die scope)
 {
     size_t own_end = dies->count;
     add_variables(dies, clew_die_own_attribute(scope, DW_AT_abstract_origin).die, 0);
     clew_die *items = dies->items;
-    for (size_t own = first_own; own < own_end; own++) {
+    for (size_t own = 0; own < own_end; own++) {
         clew_die origin = clew_die_own_attribute(items[own], DW_AT_abstract_origin).die;
         size_t kept = own_end;
         for (size_t i = own_end; i < dies->count; i++) {
@@ -231,9 +231,8 @@ clew_dies *clew_scope_variables(clew_die scope)
     for (; scope.tag; scope = is_block(scope.tag) ? clew_die_parent(scope) : (clew_die){0}) {
         if (is_in_code && is_block(scope.tag) && !has_code(scope))
             continue;
-        size_t first_own = list->dies.count;
         add_variables(&list->dies, scope, 0);
-        add_lost_variables(&list->dies, first_own, scope);
+        add_lost_variables(&list->dies, scope);
     }
     return die_list_finish(list);
 }

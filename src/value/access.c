@@ -7,6 +7,8 @@
 /* Bases and anonymous members that are searched for one name. */
 #define MOST_RECORDS 1000
 
+#define LONGEST_STEP 64
+
 static clew_value *static_member(clew_value *record, struct member *member)
 {
     clew_target *target = record->target;
@@ -119,6 +121,25 @@ static clew_value *pointee_at(clew_value *pointer, int64_t index)
 clew_value *value_dereference(clew_value *pointer)
 {
     return pointee_at(pointer, 0);
+}
+
+clew_value *value_path(clew_value *record, const char *path)
+{
+    for (const char *dot; (dot = strchr(path, '.')); path = dot + 1) {
+        char name[LONGEST_STEP] = {0};
+        memcpy(name, path, min_u64((size_t)(dot - path), sizeof name - 1));
+        record = value_field(record, name);
+    }
+    return value_field(record, path);
+}
+
+clew_value *value_array_from(clew_value *pointer, struct type *element, uint64_t length)
+{
+    clew_value *first = value_dereference(pointer);
+    if (!first)
+        return NULL;
+    return value_part(first, type_array_of(first->target, element ? element : first->type, length),
+                      0);
 }
 
 clew_value *value_referent(clew_value *value)

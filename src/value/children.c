@@ -8,6 +8,23 @@
 #define COMPARED_AT_ONCE 256
 #define LONGEST_KEY_NAME 80
 
+bool visit_item(struct visit *visit, clew_target *target, struct type *type, uint64_t address,
+                const char *key_name, const char *value_name)
+{
+    if (visit->skipped)
+        return visit_child(visit, (clew_child){0});
+    clew_mark mark = clew_target_mark(target);
+    clew_value *item = value_at(target, type, address);
+    clew_child child = {.value = item};
+    if (key_name)
+        child = (clew_child){.key = value_field(item, key_name),
+                             .value = value_field(item, value_name)};
+    bool goes_on = visit_child(visit, child);
+    if (goes_on && visit->keeps_none)
+        clew_target_release(target, mark);
+    return goes_on;
+}
+
 static void each_element(clew_value *array, struct visit *visit)
 {
     uint64_t first = visit->skipped;
@@ -73,7 +90,8 @@ void value_each_child(clew_value *value, struct visit *visit)
 /* An editor shows the parts of what a pointer leads to right under the pointer. */
 static clew_value *opened(clew_value *value)
 {
-    value = clew_value_dynamic(value_referent(value));
+    if (clew_value_kind_of(value) == CLEW_KIND_REFERENCE)
+        value = clew_value_dynamic(value_referent(value));
     clew_value_kind kind = clew_value_kind_of(value);
     if (kind == CLEW_KIND_POINTER || (kind == CLEW_KIND_HOLDER && !value->type->view->each_child)) {
         clew_value *pointee = led_to(value);

@@ -1,10 +1,21 @@
-/* C++'s objects, by the Itanium ABI. */
+/* C++: its objects by the Itanium ABI, and libstdc++. */
 #pragma once
 
-#include "value/value.h"
+#include "value/print.h"
 
 /*
  * The whole object that a pointer leads into, if that is of another class than the pointer says.
  * No definition is searched for unless the memory there starts with a vtable's address.
  */
 clew_value *dynamic_pointee(clew_value *pointer);
+
+/* The views of libstdc++'s containers that are made of nodes. */
+extern const struct view cxx_map_view;
+extern const struct view cxx_set_view;
+extern const struct view cxx_hash_map_view;
+extern const struct view cxx_hash_set_view;
+extern const struct view cxx_list_view;
+extern const struct view cxx_deque_view;
+
+/* `std::map`, from the name of a `map<int, int>`. */
+void print_template_name(struct printer *printer, const struct type *type);

@@ -3,8 +3,6 @@
 #include "query/query.h"
 
 const struct language language_c = {.id = CLEW_LANGUAGE_C};
-__attribute__((weak)) const struct language language_cxx = {.id = CLEW_LANGUAGE_CXX};
-__attribute__((weak)) const struct language language_rust = {.id = CLEW_LANGUAGE_RUST};
 __attribute__((weak)) const struct language language_go = {.id = CLEW_LANGUAGE_GO};
 
 const struct language *language_of(clew_die die, const struct language *otherwise)

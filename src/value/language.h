@@ -25,6 +25,10 @@ static inline bool visit_child(struct visit *visit, clew_child child)
     return child.value && visit->visitor(visit->context, child);
 }
 
+/* Hands on what is at an address: an element, or a pair whose fields are a key and a value. */
+bool visit_item(struct visit *visit, clew_target *target, struct type *type, uint64_t address,
+                const char *key_name, const char *value_name);
+
 /* No walk through links or buckets takes more steps, whatever a damaged container claims. */
 #define MOST_LINKS ((uint64_t)1 << 22)
 

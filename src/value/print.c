@@ -17,7 +17,7 @@ struct trail {
     const struct type *type;
 };
 
-const struct punctuation c_punctuation = {"{", "}", " = ", "[", "] = ", false};
+const struct punctuation c_punctuation = {"{", "}", " = ", "[", "] = ", false, false};
 
 bool printer_is_full(const struct printer *printer)
 {
@@ -131,6 +131,14 @@ static bool start_item(struct listing *listing, bool is_named)
     return true;
 }
 
+/* After one element that cannot be read, the rest would only say the same. */
+static bool goes_on_after(struct printer *printer, clew_value *element)
+{
+    bool is_readable = clew_value_state_of(element) != CLEW_VALUE_UNREADABLE;
+    write_string(printer->writer, is_readable ? "" : "...");
+    return is_readable;
+}
+
 static bool print_child(void *context, clew_child child)
 {
     struct listing *listing = context;
@@ -143,6 +151,10 @@ static bool print_child(void *context, clew_child child)
         write_string(printer->writer, marks->before_key);
         print_value(printer, child.key);
         write_string(printer->writer, marks->after_key);
+    } else if (marks->numbers_elements) {
+        write_char(printer->writer, '[');
+        write_decimal(printer->writer, listing->count - 1);
+        write_string(printer->writer, "] = ");
     } else if (is_named) {
         bool is_base = listing->members && !child.value->name;
         write_string(printer->writer, is_base ? "<" : "");
@@ -151,14 +163,17 @@ static bool print_child(void *context, clew_child child)
         write_string(printer->writer, marks->after_name);
     }
     print_value(printer, child.value);
-    return true;
+    return child.name || goes_on_after(printer, child.value);
 }
 
 static void print_folded(struct listing *listing, clew_value *array)
 {
     struct printer *printer = listing->printer;
     for (uint64_t i = 0; i < array->type->length && start_item(listing, false); i++) {
-        print_value(printer, clew_value_element(array, (int64_t)i));
+        clew_value *element = clew_value_element(array, (int64_t)i);
+        print_value(printer, element);
+        if (!goes_on_after(printer, element))
+            break;
         uint64_t count = count_repeats(printer, array, i);
         if (count > MOST_REPEATS) {
             print_repeats(printer, count);

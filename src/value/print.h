@@ -25,7 +25,8 @@ struct punctuation {
     const char *after_name; /* NULL to leave members' names out */
     const char *before_key;
     const char *after_key;
-    bool folds_repeats; /* `0 <repeats 16 times>` */
+    bool folds_repeats;    /* `0 <repeats 16 times>` */
+    bool numbers_elements; /* `[0] = 1` */
 };
 
 /* `{a = 1, b = 2}`, `{[key] = 1}` and `{1, 2}` */

@@ -1,4 +1,5 @@
 /* The shapes of the values of C and C++. They follow gdb. */
+#include "dwarf/constants.h"
 #include "value/cxx.h"
 #include "value/number.h"
 #include "value/print.h"
@@ -18,44 +19,45 @@ static bool is_text(const struct printer *printer, const struct type *element)
            (!printer->options.format || printer->options.format == 's');
 }
 
-/* The type that a pointer really points to, if it says another. */
-static struct type *dynamic_pointer(clew_value *pointer)
+static bool wants_type(const struct printer *printer)
 {
-    if (!pointer->type->points_to_record || pointer->type->language != &language_cxx)
-        return NULL;
-    clew_value *object = dynamic_pointee(pointer);
-    return object ? type_pointer_to(pointer->target, object->type) : NULL;
+    return printer->depth == 1 && (printer->options.flags & CLEW_PRINT_POINTER_TYPE);
 }
 
 static void print_pointer(struct printer *printer, clew_value *pointer, uint64_t address)
 {
-    clew_target *target = pointer->target;
-    struct type *pointee =
-        pointer->type->points_to_record ? NULL : type_target(target, pointer->type);
-    struct type *dynamic = address ? dynamic_pointer(pointer) : NULL;
-    bool is_plain_text =
-        is_text(printer, pointee) && pointee->size == 1 && pointer->type->bare == pointer->type;
-    if (dynamic || (printer->depth == 1 && (printer->options.flags & CLEW_PRINT_POINTER_TYPE) &&
-                    !is_plain_text))
-        print_in_brackets(printer, "(", dynamic ? dynamic : pointer->type, ") ");
+    struct type *type = pointer->type;
+    struct type *pointee = type->points_to_record ? NULL : type_target(pointer->target, type);
+    bool is_plain_text = is_text(printer, pointee) && !strcmp(pointee->name, "char") &&
+                         type->die.tag != DW_TAG_typedef;
+    if (wants_type(printer) && !is_plain_text)
+        print_in_brackets(printer, "(", type, ") ");
     write_hex(printer->writer, address, 1);
-    print_symbol_at(printer, target, address);
-    if (address && is_text(printer, pointee) && pointer->type->language != &language_rust)
+    print_symbol_at(printer, pointer->target, address);
+    if (address && is_text(printer, pointee) && type->language != &language_rust)
         print_c_string(printer, pointer);
+    clew_value *object = address && type->points_to_record && type->language == &language_cxx
+                             ? dynamic_pointee(pointer)
+                             : NULL;
+    if (object)
+        print_in_brackets(printer, " (", object->type, ")");
 }
 
 static void print_reference(struct printer *printer, clew_value *reference)
 {
     uint64_t address;
-    clew_value *referent = clew_value_dynamic(value_dereference(reference));
-    if (printer->depth == 1 && (printer->options.flags & CLEW_PRINT_POINTER_TYPE))
+    clew_value *referent = value_dereference(reference);
+    clew_value *object = clew_value_dynamic(referent);
+    if (wants_type(printer))
         print_in_brackets(printer, "(", reference->type, ") ");
     if (value_word(reference, &address)) {
         write_char(printer->writer, '@');
         write_hex(printer->writer, address, 1);
         write_string(printer->writer, ": ");
     }
-    print_pointee(printer, referent);
+    if (object != referent)
+        print_in_brackets(printer, "(", object->type, ") ");
+    print_pointee(printer, object);
 }
 
 static void print_array(struct printer *printer, clew_value *array)

@@ -23,24 +23,44 @@ static bool is_live(const struct activation *activation)
 }
 
 /* The unwinder takes C's word for which registers a call keeps. */
-static bool is_lost_to_call(const clew_frame *frame, uint8_t slot)
+static bool is_lost_to_call(const struct activation *activation, uint8_t slot)
 {
-    const struct arch *arch = target_arch(frame->activation->target);
-    const struct call *call = frame_call(frame);
-    return call && call->language->calls_keep_no_registers &&
-           !frame->activation->state.pc_is_exact && slot != arch->stack_pointer &&
+    const struct arch *arch = target_arch(activation->target);
+    const struct spot *spot = activation->spot;
+    return spot && spot->call_count && spot->calls->language->calls_keep_no_registers &&
+           !activation->state.pc_is_exact && slot != arch->stack_pointer &&
            slot != arch->frame_pointer;
 }
 
-static clew_value_state get_tracked(clew_frame *frame, uint64_t number, uint64_t *word)
+/*
+ * gcc keeps a variable in a scratch register across a call to code that it has seen to leave that
+ * register alone. For any other call, it ends the location a byte before the return address. So
+ * there, and only there, a location that names a scratch register means that of the callee.
+ */
+static struct activation *holder_of(struct activation *activation, uint64_t number)
 {
-    struct activation *activation = frame->activation;
+    const struct arch *arch = target_arch(activation->target);
+    uint8_t slot = arch_slot(arch, number);
+    uint64_t tracked = arch->preserved_mask | activation->state.registers.known;
+    if (is_pc(arch, number) || (slot != NO_REGISTER && (tracked & slot_bit(slot))))
+        return activation;
+    struct activation *holder = activation;
+    while (!holder->state.pc_is_exact && holder->spot && holder->spot->is_from_gcc &&
+           holder->callee && holder->callee->spot &&
+           holder->callee->spot->module == holder->spot->module)
+        holder = holder->callee;
+    return holder->state.pc_is_exact && holder->spot && holder->spot->is_from_gcc ? holder
+                                                                                  : activation;
+}
+
+static clew_value_state get_tracked(struct activation *activation, uint64_t number, uint64_t *word)
+{
     struct address_space *space = &activation->target->space->unwinding;
     uint8_t slot = arch_slot(space->arch, number);
     *word = activation->state.pc;
     if (is_pc(space->arch, number))
         return CLEW_VALUE_PRESENT;
-    clew_end end = is_lost_to_call(frame, slot)
+    clew_end end = is_lost_to_call(activation, slot)
                        ? CLEW_END_UNKNOWN_REGISTER
                        : register_get(space, &activation->state.registers, slot, word);
     if (end == CLEW_END_UNKNOWN_REGISTER)
@@ -53,7 +73,7 @@ clew_value_state frame_get_register(clew_frame *frame, uint64_t number,
 {
     if (!frame)
         return CLEW_VALUE_UNAVAILABLE;
-    struct activation *activation = frame->activation;
+    struct activation *activation = holder_of(frame->activation, number);
     clew_target *target = activation->target;
     const struct arch *arch = target_arch(target);
     if (is_live(activation) && number >= arch->first_run_count && !is_pc(arch, number)) {
@@ -66,7 +86,7 @@ clew_value_state frame_get_register(clew_frame *frame, uint64_t number,
         return CLEW_VALUE_PRESENT;
     }
     uint64_t word;
-    clew_value_state state = get_tracked(frame, number, &word);
+    clew_value_state state = get_tracked(activation, number, &word);
     bytes->size = arch->address_size;
     store_integer(target, bytes->data, bytes->size, word);
     return state;
@@ -81,9 +101,15 @@ clew_value_state frame_get_word(clew_frame *frame, uint64_t number, uint64_t *wo
     return state;
 }
 
+/* Without a location that vouches for it, a scratch register is not the frame's. */
+static bool is_own(clew_frame *frame, uint64_t number)
+{
+    return frame && holder_of(frame->activation, number) == frame->activation;
+}
+
 bool clew_frame_read_register(clew_frame *frame, uint64_t number, uint64_t *word)
 {
-    return !frame_get_word(frame, number, word);
+    return is_own(frame, number) && !frame_get_word(frame, number, word);
 }
 
 void load_preserved_vectors(struct activation *activation)
@@ -121,7 +147,7 @@ static void spread(struct activation *innermost, uint8_t slot, uint64_t word)
 bool frame_set_register(clew_frame *frame, uint64_t number, const struct register_bytes *bytes,
                         clew_error *error)
 {
-    struct activation *owner = frame->activation;
+    struct activation *owner = holder_of(frame->activation, number);
     clew_target *target = owner->target;
     const struct arch *arch = target_arch(target);
     const struct registers *registers = &owner->state.registers;
@@ -185,5 +211,6 @@ clew_value *clew_frame_register(clew_frame *frame, const char *name)
     }
     struct type *type = register_type(frame, piece.number);
     piece.bit_size = type ? 8 * type->size : 0;
-    return value_in_pieces(frame, type, &piece, 1);
+    return is_own(frame, piece.number) ? value_in_pieces(frame, type, &piece, 1)
+                                       : value_missing(target, type, CLEW_VALUE_OPTIMIZED_OUT);
 }

@@ -32,6 +32,9 @@ static void find_calls(struct spot *spot)
     for (struct call *each = spot->calls; each < spot->calls + calls.count; each++)
         each->language =
             language_of(clew_die_attribute(each->function, DW_AT_name).owner, each->language);
+    const char *producer =
+        clew_die_own_attribute(clew_die_unit(spot_function(spot)).root, DW_AT_producer).string;
+    spot->is_from_gcc = producer && string_starts_with(producer, "GNU ");
     spot->frame_base = expression_at(spot_function(spot), DW_AT_frame_base, spot->address);
 }
 

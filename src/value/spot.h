@@ -37,6 +37,7 @@ struct spot {
     struct call *calls; /* innermost first */
     size_t call_count;
     struct expression frame_base;
+    bool is_from_gcc;
     const clew_location *location; /* see spot_location */
     bool knows_call_site;
     clew_die call_site; /* that returns to just after the address */

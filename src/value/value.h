@@ -83,6 +83,12 @@ clew_value *value_member(clew_value *record, struct member *member);
 clew_value *value_field(clew_value *record, const char *name);
 clew_value *value_dereference(clew_value *pointer);
 
+/* A field within fields, as `a.b.c`. */
+clew_value *value_path(clew_value *record, const char *path);
+
+/* The `length` elements that start where a pointer points. `element` NULL takes its word. */
+clew_value *value_array_from(clew_value *pointer, struct type *element, uint64_t length);
+
 /* What a reference refers to; any other value itself. */
 clew_value *value_referent(clew_value *value);
 

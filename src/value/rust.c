@@ -1,0 +1,162 @@
+/* Rust's enums, structs, tuples and arrays, as gdb writes them. */
+#include "value/rust.h"
+
+#include "query/query.h"
+#include "value/number.h"
+
+struct variant {
+    struct member member; /* a struct as large as the enum, with this variant's fields */
+    bool is_default;      /* it has the values that no other claims */
+    wide_integer tag;
+};
+
+struct variants {
+    struct member discriminant; /* no DIE if there is only one variant */
+    size_t count;
+    struct variant items[];
+};
+
+static wide_integer tag_in(const clew_target *target, clew_attribute stated)
+{
+    if (stated.bytes)
+        return load_integer(target, stated.bytes, min_u64(stated.number, WIDEST_NUMBER));
+    return extend_bits(stated.number, 64, stated.kind == CLEW_ATTRIBUTE_SIGNED);
+}
+
+static struct variants *read_variants(clew_target *target, clew_die part, struct arena *arena)
+{
+    size_t count = 0;
+    for (clew_die child = clew_die_child(part); child.tag; child = clew_die_sibling(child))
+        count++;
+    struct variants *variants =
+        arena_alloc_zeroed(arena, 1, sizeof *variants + count * sizeof *variants->items);
+    if (!variants)
+        return NULL;
+    clew_die discriminant = clew_die_own_attribute(part, DW_AT_discr).die;
+    if (clew_die_member(discriminant, &variants->discriminant.stated))
+        variants->discriminant.die = discriminant;
+    for (clew_die child = clew_die_child(part); child.tag && variants->count < count;
+         child = clew_die_sibling(child)) {
+        clew_attribute tag = clew_die_own_attribute(child, DW_AT_discr_value);
+        struct variant variant = {{.die = clew_die_child(child)}, !tag.kind, tag_in(target, tag)};
+        if (child.tag == DW_TAG_variant &&
+            clew_die_member(variant.member.die, &variant.member.stated))
+            variants->items[variants->count++] = variant;
+    }
+    return variants;
+}
+
+/* NULL if the discriminant cannot be read, or is no variant's. */
+static clew_value *active_variant(clew_value *value)
+{
+    struct variants *variants = value->type->layout;
+    struct variant *chosen = NULL;
+    wide_integer tag = 0;
+    uint64_t bits = 0;
+    if (variants->discriminant.die.tag) {
+        clew_value *discriminant = value_member(value, &variants->discriminant);
+        if (!value_wide_integer(discriminant, &tag))
+            return NULL;
+        bits = 8 * discriminant->type->size;
+    }
+    for (struct variant *each = variants->items; each < variants->items + variants->count; each++) {
+        if (each->is_default ? !chosen : !extend_bits(each->tag ^ tag, bits, false))
+            chosen = each;
+    }
+    return chosen ? value_member(value, &chosen->member) : NULL;
+}
+
+static void each_in_variant(clew_value *value, struct visit *visit)
+{
+    value_each_child(active_variant(value), visit);
+}
+
+/* What `Some(x)` holds is x; a variant with more fields holds them as a struct. */
+static clew_value *variant_content(clew_value *value)
+{
+    clew_value *variant = active_variant(value);
+    const struct members *fields = type_members(value->target, variant ? variant->type : NULL);
+    return fields->count > 1 ? variant
+           : fields->count   ? value_member(variant, fields->items)
+                             : NULL;
+}
+
+static void print_struct(struct printer *printer, clew_value *value, const char *open)
+{
+    const struct members *fields = type_members(value->target, value->type);
+    const char *first = fields->count ? fields->items[0].stated.name : NULL;
+    bool is_tuple = value->type->name[0] == '(';
+    if (!is_tuple)
+        print_type_name(printer, value->type->bare);
+    if (is_tuple || (first && strcmp(first, "__0") == 0))
+        print_stored_children(
+            printer, value,
+            &(struct punctuation){.open = *open == ' ' && !is_tuple ? " (" : "(", .close = ")"});
+    else if (fields->count)
+        print_stored_children(printer, value, &(struct punctuation){open, "}", .after_name = ": "});
+}
+
+static bool print_enum(struct printer *printer, clew_value *value)
+{
+    struct variants *variants = value->type->layout;
+    clew_value *variant = active_variant(value);
+    if (variant) {
+        print_struct(printer, variant, "{");
+        return true;
+    }
+    print_type_name(printer, value->type->bare);
+    if (variants->discriminant.die.tag) {
+        write_string(printer->writer, " {discriminant: ");
+        print_value(printer, value_member(value, &variants->discriminant));
+        write_char(printer->writer, '}');
+    }
+    return true;
+}
+
+static const struct view enum_view = {CLEW_KIND_HOLDER, .each_child = each_in_variant,
+                                      variant_content, print_enum};
+
+static void recognize(clew_target *target, struct type *type, struct arena *arena)
+{
+    if (type->bare != type || type->kind != CLEW_KIND_STRUCT)
+        return;
+    clew_die part = type_members(target, type)->variant_part;
+    if (!part.tag)
+        type->view = rust_library_view(target, type);
+    else if ((type->layout = read_variants(target, part, arena)))
+        type->view = &enum_view;
+}
+
+/* A box owns its content, so that is part of the value. */
+static bool print_box(struct printer *printer, clew_value *box)
+{
+    uint64_t address;
+    if (!string_starts_with(box->type->name, "alloc::boxed::Box<") || !value_word(box, &address))
+        return false;
+    write_hex(printer->writer, address, 1);
+    write_string(printer->writer, " -> ");
+    print_pointee(printer, value_dereference(box));
+    return true;
+}
+
+static bool print_rust(struct printer *printer, clew_value *value)
+{
+    const struct type *type = value->type;
+    if (type->kind == CLEW_KIND_POINTER)
+        return !(printer->options.flags & CLEW_PRINT_RAW) && print_box(printer, value);
+    if (kind_is_record(type->kind) && type->view == &enum_view)
+        print_enum(printer, value);
+    else if (kind_is_record(type->kind))
+        print_struct(printer, value, " {");
+    else if (type->kind == CLEW_KIND_ARRAY)
+        print_stored_children(printer, value,
+                              &(struct punctuation){"[", "]", .folds_repeats = true});
+    else if (type->kind == CLEW_KIND_INTEGER && !type->size)
+        print_type_name(printer, type);
+    else
+        return false;
+    return true;
+}
+
+const struct language language_rust = {
+    .id = CLEW_LANGUAGE_RUST, .recognize = recognize, .print = print_rust};

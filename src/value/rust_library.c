@@ -1,0 +1,274 @@
+/*
+ * Rust's slices and standard library, written as rust-gdb writes them. Releases wrap a field in
+ * more or fewer structs, so each is found by unwrapping and not by its path.
+ */
+#include "base/escape.h"
+#include "query/types.h"
+#include "value/rust.h"
+
+#define CONTROL_BYTES_AT_ONCE 64
+#define SLOT_IS_EMPTY 0x80
+
+/* The first number or pointer in it. */
+static clew_value *unwrapped(clew_value *value)
+{
+    for (int i = 0; value && kind_is_record(value->type->kind) && i < MOST_TYPE_DEPTH; i++) {
+        const struct members *fields = type_members(value->target, value->type);
+        value = fields->count ? value_member(value, fields->items) : NULL;
+    }
+    return value;
+}
+
+static clew_value *buffer_field(clew_value *owner, const char *name)
+{
+    clew_value *buffer = value_field(owner, "buf");
+    clew_value *inner = value_field(buffer, "inner");
+    return unwrapped(value_field(inner ? inner : buffer, name));
+}
+
+static clew_value *slice_elements(clew_value *slice)
+{
+    uint64_t length;
+    if (!value_field_word(slice, "length", &length))
+        return NULL;
+    return value_array_from(value_field(slice, "data_ptr"), NULL, length);
+}
+
+static struct type *byte_type(clew_target *target)
+{
+    return type_make(target,
+                     (struct type){CLEW_KIND_INTEGER, &language_rust, .name = "u8", .size = 1});
+}
+
+static clew_value *slice_bytes(clew_value *slice)
+{
+    uint64_t length;
+    if (!value_field_word(slice, "length", &length))
+        return NULL;
+    return value_array_from(value_field(slice, "data_ptr"), byte_type(slice->target), length);
+}
+
+static clew_value *vec_elements(clew_value *vec)
+{
+    uint64_t length;
+    if (!value_field_word(vec, "len", &length))
+        return NULL;
+    return value_array_from(buffer_field(vec, "ptr"), type_argument(vec->target, vec->type, 0),
+                            length);
+}
+
+/* String, and PathBuf and OsString, which wrap more. */
+static clew_value *string_bytes(clew_value *string)
+{
+    for (int i = 0;
+         string && !string_starts_with(string->type->name, "Vec<") && i < MOST_TYPE_DEPTH; i++) {
+        const struct members *fields = type_members(string->target, string->type);
+        string = fields->count ? value_member(string, fields->items) : NULL;
+    }
+    return vec_elements(string);
+}
+
+struct ring {
+    uint64_t first;
+    uint64_t length;
+    uint64_t capacity;
+};
+
+/* Until 1.67 it had the indices of its two ends, and `head` was the other one. */
+static bool read_ring(clew_value *deque, struct ring *ring)
+{
+    uint64_t head;
+    if (!value_field_word(deque, "head", &head) ||
+        !value_word(buffer_field(deque, "cap"), &ring->capacity))
+        return false;
+    if (value_field_word(deque, "tail", &ring->first)) {
+        ring->length = (head - ring->first) & (ring->capacity - 1);
+        return true;
+    }
+    ring->first = head;
+    return value_field_word(deque, "len", &ring->length);
+}
+
+static bool count_ring(clew_value *deque, uint64_t *count)
+{
+    struct ring ring = {0};
+    bool is_read = read_ring(deque, &ring);
+    *count = ring.length;
+    return is_read;
+}
+
+static void each_in_ring(clew_value *deque, struct visit *visit)
+{
+    struct ring ring;
+    struct type *item = type_argument(deque->target, deque->type, 0);
+    uint64_t buffer, index = visit->skipped;
+    if (!item || !read_ring(deque, &ring) || !value_word(buffer_field(deque, "ptr"), &buffer))
+        return;
+    for (visit->skipped = 0; index < ring.length; index++) {
+        uint64_t slot = (ring.first + index) % max_u64(ring.capacity, 1);
+        if (!visit_item(visit, deque->target, item, buffer + slot * item->size, NULL, NULL))
+            return;
+    }
+}
+
+static clew_value *raw_table(clew_value *container)
+{
+    clew_value *of_map = value_path(container, "base.table");
+    return of_map ? of_map : value_path(container, "base.map.table");
+}
+
+static bool count_hashed(clew_value *container, uint64_t *count)
+{
+    return value_word(value_path(raw_table(container), "table.items"), count);
+}
+
+/* A control byte for each slot, and the slots below those, last first. A set's keys lead theirs. */
+static void each_hashed(clew_value *container, struct visit *visit)
+{
+    clew_target *target = container->target;
+    clew_value *table = raw_table(container);
+    struct type *pair = table ? type_argument(target, table->type, 0) : NULL;
+    bool is_map = clew_value_kind_of(container) == CLEW_KIND_MAP;
+    struct type *item = is_map ? pair : type_argument(target, container->type, 0);
+    uint64_t controls, mask, left;
+    if (!pair || !count_hashed(container, &left) ||
+        !value_word(value_path(table, "table.bucket_mask"), &mask) ||
+        !value_word(unwrapped(value_path(table, "table.ctrl")), &controls))
+        return;
+    uint8_t bytes[CONTROL_BYTES_AT_ONCE];
+    for (uint64_t slot = 0; left && slot <= mask && slot < 4 * MOST_LINKS; slot++) {
+        if (slot % sizeof bytes == 0 && !target_read(target, controls + slot, bytes,
+                                                     min_u64(mask - slot, sizeof bytes - 1) + 1))
+            return;
+        if (bytes[slot % sizeof bytes] & SLOT_IS_EMPTY)
+            continue;
+        left--;
+        if (!visit_item(visit, target, item, controls - (slot + 1) * pair->size,
+                        is_map ? "__0" : NULL, "__1"))
+            return;
+    }
+}
+
+static void print_plain_name(struct printer *printer, const struct type *type)
+{
+    size_t size = strcspn(type->name, type->name[0] == '&' || type->name[0] == '*' ? "" : "<");
+    write_escaped_span(printer->writer, (struct span){(const uint8_t *)type->name, size});
+}
+
+static bool print_sized(struct printer *printer, clew_value *container)
+{
+    const struct view *view = container->type->view;
+    clew_value *elements = view->as_array ? view->as_array(container) : NULL;
+    uint64_t count = elements ? elements->type->length : 0;
+    if (!elements && !(view->count && view->count(container, &count)))
+        return false;
+    print_plain_name(printer, container->type);
+    write_string(printer->writer, "(size=");
+    write_decimal(printer->writer, count);
+    write_string(printer->writer, count ? ") = " : ")");
+    if (count)
+        print_children(printer, container, &c_punctuation);
+    return true;
+}
+
+static clew_value *counted_block(clew_value *rc)
+{
+    return value_dereference(unwrapped(value_field(rc, "ptr")));
+}
+
+/* Of a str or a slice, the block's type has one element, and the pointer the length. */
+static clew_value *counted_content(clew_value *rc)
+{
+    clew_value *block = counted_block(rc);
+    clew_value *content = value_field(block, value_field(block, "data") ? "data" : "value");
+    uint64_t length;
+    if (!content || !value_word(value_path(rc, "ptr.pointer.length"), &length))
+        return content;
+    return value_part(content, type_array_of(rc->target, content->type, length), 0);
+}
+
+static bool print_counted(struct printer *printer, clew_value *rc)
+{
+    clew_value *block = counted_block(rc);
+    clew_value *content = counted_content(rc);
+    uint64_t strong, weak;
+    if (!content || !value_word(unwrapped(value_field(block, "strong")), &strong) ||
+        !value_word(unwrapped(value_field(block, "weak")), &weak))
+        return false;
+    print_plain_name(printer, rc->type);
+    write_string(printer->writer, "(strong=");
+    write_decimal(printer->writer, strong);
+    write_string(printer->writer, ", weak=");
+    write_decimal(printer->writer, weak - 1);
+    write_string(printer->writer, ") = {value = ");
+    if (string_starts_with(strchr(rc->type->name, '<'), "<str") &&
+        content->type->kind == CLEW_KIND_ARRAY)
+        print_string(printer, content);
+    else
+        print_pointee(printer, content);
+    write_char(printer->writer, '}');
+    return true;
+}
+
+static const struct view str_view = {CLEW_KIND_STRING, .as_array = slice_bytes};
+static const struct view slice_view = {CLEW_KIND_SEQUENCE, slice_elements, .print = print_sized};
+static const struct view string_view = {CLEW_KIND_STRING, .as_array = string_bytes};
+static const struct view vec_view = {CLEW_KIND_SEQUENCE, vec_elements, .print = print_sized};
+static const struct view ring_view = {CLEW_KIND_SEQUENCE, .count = count_ring, each_in_ring,
+                                      .print = print_sized};
+static const struct view map_view = {CLEW_KIND_MAP, .count = count_hashed, each_hashed,
+                                     .print = print_sized};
+static const struct view set_view = {CLEW_KIND_SEQUENCE, .count = count_hashed, each_hashed,
+                                     .print = print_sized};
+static const struct view counted_view = {CLEW_KIND_HOLDER, .content = counted_content,
+                                         print_counted};
+
+static const struct {
+    const char *scope; /* the innermost module */
+    const char *prefix;
+    const struct view *view;
+} structs[] = {
+    {"string", "String", &string_view},     {"path", "PathBuf", &string_view},
+    {"os_str", "OsString", &string_view},   {"vec", "Vec<", &vec_view},
+    {"vec_deque", "VecDeque<", &ring_view}, {"map", "HashMap<", &map_view},
+    {"set", "HashSet<", &set_view},         {"rc", "Rc<", &counted_view},
+    {"sync", "Arc<", &counted_view},
+};
+
+static const struct view *wide_pointer_view(const char *name)
+{
+    static const char *const pointers[] = {"&mut ", "&", "*const ", "*mut ", "alloc::boxed::Box<"};
+    static const char *const texts[] = {"str", "std::path::Path", "std::ffi::os_str::OsStr"};
+    size_t which = 0;
+    while (which < COUNT_OF(pointers) && !string_starts_with(name, pointers[which]))
+        which++;
+    const char *pointee = which < COUNT_OF(pointers) ? name + strlen(pointers[which]) : "";
+    struct span bare = {(const uint8_t *)pointee, strcspn(pointee, ",>")};
+    for (size_t i = 0; i < COUNT_OF(texts); i++) {
+        if (span_equal(bare, span_of_string(texts[i])))
+            return &str_view;
+    }
+    return pointee[0] == '[' ? &slice_view : NULL;
+}
+
+static bool is_in_library(clew_die scope)
+{
+    for (int i = 0; i < MOST_SCOPES && qualifier_of(scope).tag; i++)
+        scope = qualifier_of(scope);
+    const char *crate = clew_die_name(scope);
+    return crate && (!strcmp(crate, "alloc") || !strcmp(crate, "std"));
+}
+
+const struct view *rust_library_view(clew_target *target, struct type *type)
+{
+    if (type_member(target, type, "data_ptr"))
+        return wide_pointer_view(type->name);
+    for (size_t i = 0; i < COUNT_OF(structs); i++) {
+        clew_die scope = string_starts_with(type->name, structs[i].prefix) ? qualifier_of(type->die)
+                                                                           : (clew_die){0};
+        const char *module = clew_die_name(scope);
+        if (module && !strcmp(module, structs[i].scope) && is_in_library(scope))
+            return structs[i].view;
+    }
+    return NULL;
+}

@@ -141,7 +141,10 @@ void write_type_name(struct writer *writer, const struct type *type)
     clew_language language = type->language->id;
     bool is_rust = language == CLEW_LANGUAGE_RUST;
     bool is_unnamed = !type->name[0] && type->bare == type && type->target;
-    if (!is_unnamed || (!is_rust && language != CLEW_LANGUAGE_GO)) {
+    const char *own = language == CLEW_LANGUAGE_GO ? clew_die_name(type->die) : NULL;
+    if (own) {
+        write_string(writer, own);
+    } else if (!is_unnamed || (!is_rust && language != CLEW_LANGUAGE_GO)) {
         write_around(writer, type, "");
     } else if (type->kind != CLEW_KIND_ARRAY) {
         write_string(writer, is_rust ? "*mut " : "*");

@@ -11,6 +11,8 @@ struct printer {
     size_t flushed;            /* bytes that have left the writer's buffer */
     uint64_t compared;         /* bytes read in search of repeats */
     const struct trail *trail; /* the pointers that were followed to get here */
+    bool omits_type; /* for a language that names types: what is around has told this one */
+    unsigned pointers_followed; /* for a language that follows only a few */
 };
 
 /* Any value, within the limits. One that is not present is written as the reason. */

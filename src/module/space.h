@@ -39,6 +39,7 @@ struct address_space {
     const struct arch *arch;
     bool big_endian;
     uint64_t address_mask; /* takes the signature off a return address */
+    uint64_t entry;        /* where the program starts, or 0 */
     struct rule_cache *cache;
     struct range in_place; /* our own memory, known to be readable */
 

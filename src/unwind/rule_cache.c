@@ -78,8 +78,9 @@ static NEVER_INLINE void grow(struct rule_cache *cache, size_t count)
     for (struct cached_rule *entry = cache->entries; entry < cache->entries + count; entry++) {
         uint64_t key = key_in(entry);
         uint64_t value[CACHED_WORDS];
-        bool moves = (key != 0) & (entry != rule_cache_entry(cache, key, false)) &
-                     (entry != rule_cache_entry(cache, key, true));
+        const struct cached_rule *first = rule_cache_entry(cache, key, false);
+        const struct cached_rule *second = rule_cache_entry(cache, key, true);
+        bool moves = (key != 0) & (entry != first) & (entry != second);
         if (moves && rule_cache_read(entry, key, value, sizeof value))
             write_entry(entry + count, key, value);
     }

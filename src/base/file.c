@@ -16,11 +16,58 @@
 #define SYSCALL_OPENAT2 437
 #define RESOLVE_INSIDE_ROOT 0x10
 
+#define MOST_LINKS 40 /* as the kernel allows */
+
 static void close_quietly(int fd)
 {
     int saved_errno = errno;
     close(fd);
     errno = saved_errno;
+}
+
+/* Takes the next name off `*rest`, and adds it to `done` unless it is "." or "..". */
+static bool take_name(const char **rest, char done[PATH_MAX])
+{
+    const char *name = *rest + strspn(*rest, "/");
+    size_t size = strcspn(name, "/");
+    size_t used = strlen(done);
+    *rest = name + size;
+    if (size == 2 && string_starts_with(name, "..")) {
+        char *slash = strrchr(done, '/');
+        *(slash ? slash : done + used) = '\0';
+    } else if (size > 1 || (size && name[0] != '.')) {
+        if (used + 1 + size >= PATH_MAX)
+            return false;
+        done[used] = '/';
+        *(char *)mempcpy(done + used + 1, name, size) = '\0';
+    }
+    return true;
+}
+
+/* What openat2 does, for Linux before 5.6 and for sandboxes that refuse the call. */
+static NEVER_INLINE int open_inside(int folder, const char *path)
+{
+    char done[PATH_MAX] = ".";
+    char pending[PATH_MAX];
+    char target[PATH_MAX];
+    for (int links = 0; *path;) {
+        if (!take_name(&path, done)) {
+            errno = ENAMETOOLONG;
+            return -1;
+        }
+        ssize_t size = readlinkat(folder, done, target, sizeof target);
+        if (size <= 0)
+            continue;
+        size_t rest = strlen(path) + 1;
+        if (++links > MOST_LINKS || (size_t)size + rest > sizeof pending) {
+            errno = ELOOP;
+            return -1;
+        }
+        memmove(pending + size, path, rest);
+        path = memcpy(pending, target, (size_t)size);
+        *(target[0] == '/' ? done + 1 : strrchr(done, '/')) = '\0';
+    }
+    return openat(folder, done, READ_FLAGS | O_NOFOLLOW);
 }
 
 static int open_under(const char *root, const char *path)
@@ -34,8 +81,8 @@ static int open_under(const char *root, const char *path)
         uint64_t flags, mode, resolve;
     } how = {READ_FLAGS, 0, RESOLVE_INSIDE_ROOT};
     int fd = (int)syscall(SYSCALL_OPENAT2, folder, path, &how, sizeof how);
-    if (fd < 0 && errno == ENOSYS) /* before Linux 5.6 */
-        fd = openat(folder, path + strspn(path, "/"), READ_FLAGS);
+    if (fd < 0 && (errno == ENOSYS || errno == EPERM || errno == EAGAIN))
+        fd = open_inside(folder, path);
     close_quietly(folder);
     return fd;
 }

@@ -105,8 +105,10 @@ static void find_program(struct core *core)
         if (core->uses[i].mapping->is_executable)
             core_image_of(core, &core->uses[i]);
     }
-    if (!core->has_used_exe)
+    if (!core->has_used_exe && program)
         core_note_other_build(core, core->exe);
+    else if (!core->has_used_exe)
+        target_note(core->target, "the core does not say where the program was loaded");
 }
 
 static bool read_core(struct core *core, const struct core_header *header, clew_error *error)

@@ -5,6 +5,7 @@
 #include "target/target.h"
 
 #define HEADER_PAGE (4 * KIB)
+#define MOST_SEGMENTS 8 /* that are looked through for the start of one file */
 
 /* A PT_LOAD. Its first `saved_size` bytes are in the core, unless that is cut short. */
 struct core_segment {

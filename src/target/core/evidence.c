@@ -8,13 +8,13 @@ uint64_t bias_at(const struct evidence *evidence, const struct object *object)
     return evidence->first->mapping->start - (first ? first->address - first->file_offset : 0);
 }
 
-/* No file there says nothing: some programs move their code to huge pages. */
+/* Anonymous memory will do: some programs move their code to huge pages. */
 static bool may_show(const struct evidence *evidence, uint64_t address, uint64_t file_offset)
 {
     const struct mapping_use *use = core_mapping_at(evidence->core, address);
-    return !use || !use->file ||
-           (use->file == evidence->first->file &&
-            address - use->mapping->start == file_offset - use->mapping->file_offset);
+    return use && (!use->file ||
+                   (use->file == evidence->first->file &&
+                    address - use->mapping->start == file_offset - use->mapping->file_offset));
 }
 
 bool layout_fits(const struct evidence *evidence, const struct object *object)

@@ -60,8 +60,6 @@ static void try_copies(struct hunt *hunt)
     const struct core *core = hunt->evidence.core;
     const char *path = search->module->path;
     const char *name = path_base_name(path);
-    if (core->source.root)
-        search_under(search, core->source.root, name);
     if (core->exe && !search->found) {
         search_under(search, NULL, PATH_JOIN(scratch, path_folder(core->exe, scratch), name));
         search->module->path = search->found ? search->found->path : path;
@@ -77,8 +75,10 @@ static void seek_file(struct hunt *hunt)
     const struct core *core = hunt->evidence.core;
     if (core->exe)
         try_exe(hunt);
-    if (core->source.root)
+    if (core->source.root) {
         try_named(hunt, core->source.root, search->module->path);
+        try_named(hunt, core->source.root, path_base_name(search->module->path));
+    }
     if (!hunt->evidence.headers)
         return;
     search_under(search, NULL, search->module->path);
@@ -156,11 +156,9 @@ static void explain_absence(const struct hunt *hunt)
     if (hunt->search.other_build)
         core_note_other_build(core, hunt->search.other_build);
     else if (!evidence->headers && has_code(evidence->first->file))
-        core_note_problem(
-            core,
-            (clew_error){.path = evidence->first->mapping->path,
-                         .what = "the core lacks its first page, so no file can be checked",
-                         .remedy = "one given by --exe or under --sysroot is used unchecked"});
+        target_note(core->target,
+                    "the core lacks the first page of some files, so they cannot be checked; those "
+                    "given by --exe or under --sysroot are used unchecked");
 }
 
 static struct core_image *open_image(struct hunt *hunt)
@@ -229,14 +227,25 @@ static void claim_mappings(struct core *core, struct mapping_use *first,
     }
 }
 
+/* A small file's data shares its first page, which is then saved for the data's sake. */
+static bool read_first_page(struct core *core, const struct mapping_use *use,
+                            uint8_t page[HEADER_PAGE])
+{
+    for (int i = 0; use && i < MOST_SEGMENTS; i++, use = use->next_of_file) {
+        if (use->mapping->file_offset == 0 &&
+            core_read_saved(core, use->mapping->start, page, HEADER_PAGE) == HEADER_PAGE)
+            return true;
+    }
+    return false;
+}
+
 static void try_start(struct core *core, struct mapping_use *first, struct arena *scratch)
 {
     uint8_t page[HEADER_PAGE];
     struct object headers;
-    size_t size = core_read_saved(core, first->mapping->start, page, sizeof page);
     struct hunt hunt = {.evidence = {.core = core, .first = first}};
-    if (size == sizeof page) {
-        hunt.evidence.page = (struct span){page, size};
+    if (read_first_page(core, first, page)) {
+        hunt.evidence.page = (struct span){page, sizeof page};
         hunt.evidence.headers = &headers;
         if (!elf_format.open(&headers, hunt.evidence.page, scratch, NULL) ||
             !layout_fits(&hunt.evidence, &headers))

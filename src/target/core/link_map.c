@@ -4,7 +4,6 @@
 #include "target/core/core.h"
 
 #define MOST_LIBRARIES 4096
-#define MOST_SEGMENTS 8 /* of one library */
 
 /* The start of struct link_map. */
 enum {

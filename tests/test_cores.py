@@ -169,14 +169,19 @@ def test_core_tells_what_the_live_crash_does(crashes, tmp_path, way):
     assert functions(dead)[-8:] == functions(live)[-8:]
 
 
-def test_i386_program_in_a_signal_handler(tmp_path):
+@pytest.mark.parametrize("flags", ["SA_ONSTACK", "SA_SIGINFO"])
+def test_i386_program_in_either_kind_of_signal_frame(tmp_path, flags):
+    source = tmp_path / "either.c"
+    source.write_text((PROGRAMS / "crashes.c").read_text().replace("SA_ONSTACK", flags))
     headers = f"-idirafter/usr/include/{run('gcc', '-print-multiarch').stdout.strip()}"
-    program = build(tmp_path / "crashes", "gcc", "-m32", "-O2", "-g", "-w", headers, "crashes.c")
+    program = build(tmp_path / "crashes", "gcc", "-m32", "-O2", "-g", "-w", headers, source)
     dump(tmp_path / "core", program, "alternate_stack_above")
     document = report(tmp_path / "core")
     assert_whole(document["threads"][0], "store", "null_store", "faulting_handler")
     assert "raise_on_alternate_stack" in functions(document["threads"][0])
-    assert all_pcs(document) == eu_stack_pcs(tmp_path / "core", program)
+    # eu-stack stops at a trampoline whose tables do not cover the byte before it.
+    for id, theirs in eu_stack_pcs(tmp_path / "core", program).items():
+        assert len(theirs) > 2 and all_pcs(document)[id][: len(theirs)] == theirs
 
 
 @pytest.mark.parametrize("writer", WRITERS)

@@ -79,6 +79,9 @@ struct arch {
      * this is `signal_context` needed. */
     bool (*is_sigreturn)(const uint8_t code[CODE_WINDOW]);
 
+    /* In place of `signal_context_offset`, where that depends on the trampoline. */
+    int (*signal_context_offset_for)(const uint8_t code[CODE_WINDOW]);
+
     /* As call_before, for a jump that the code at `address` starts with. With this the stack is
      * searched for callers, which is of no use where all frames have records. */
     enum call_kind (*jump_at)(const uint8_t code[CODE_WINDOW], uint64_t address, uint64_t *target);

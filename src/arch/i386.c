@@ -18,10 +18,20 @@ enum {
 #define MOV_ESP_TO_EBP "\x89\xe5"
 #define RET "\xc3"
 
-/* For handlers with a siginfo_t. The older kind of frame is left to the vDSO's tables. */
+/* A handler with no siginfo_t has an older kind of frame: its argument, and then the registers. */
+#define RT_SIGRETURN "\xb8\xad\0\0\0\xcd\x80"  /* mov $173, %eax; int $0x80 */
+#define SIGRETURN "\x58\xb8\x77\0\0\0\xcd\x80" /* pop %eax; mov $119, %eax; int $0x80 */
+#define REGISTERS_IN_CONTEXT 20
+
 static bool is_sigreturn(const uint8_t code[CODE_WINDOW])
 {
-    return CODE_STARTS_WITH(code, "\xb8\xad\0\0\0\xcd\x80"); /* mov $173, %eax; int $0x80 */
+    return CODE_STARTS_WITH(code, RT_SIGRETURN) || CODE_STARTS_WITH(code, SIGRETURN);
+}
+
+static int signal_context_offset_for(const uint8_t code[CODE_WINDOW])
+{
+    return CODE_STARTS_WITH(code, SIGRETURN) ? 4 - REGISTERS_IN_CONTEXT
+                                             : 3 * 4 + 128; /* the arguments and the siginfo_t */
 }
 
 /* Calls are encoded as on x86-64, but none is relative to the pc unless it is direct. */
@@ -65,7 +75,7 @@ const struct arch arch_i386 = {
         [EDI] = 9, [ESI] = 10, [EBP] = 11, [ESP] = 12, [EBX] = 13, [EDX] = 14, [ECX] = 15,
         [EAX] = 16}},
     /* clang-format on */
-    .signal_context_offset = 12 + 128, /* past the handler's arguments and the siginfo_t */
+    .signal_context_offset_for = signal_context_offset_for,
     .is_sigreturn = is_sigreturn,
     .call_before = call_before,
     .pushed_without_frame = pushed_without_frame,

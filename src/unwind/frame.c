@@ -26,6 +26,13 @@ clew_end registers_load(struct address_space *space, struct registers *registers
     return CLEW_END_NONE;
 }
 
+bool read_code(struct address_space *space, uint64_t address, uint8_t code[CODE_WINDOW])
+{
+    memset(code, 0, CODE_WINDOW);
+    return space->read(space, address, code, CODE_WINDOW) ||
+           space->read(space, address, code, CODE_WINDOW - address % CODE_WINDOW);
+}
+
 const char *clew_found_by_name(clew_found_by found_by)
 {
     static const char *const names[] = {

@@ -71,6 +71,9 @@ static inline uint64_t frame_sp(const struct arch *arch, const struct frame *fra
 void frame_from_layout(struct frame *frame, const struct arch *arch,
                        const struct register_layout *layout, struct cursor structure);
 
+/* Code may end right at the end of its mapping; the rest of the window is then zeros. */
+bool read_code(struct address_space *space, uint64_t address, uint8_t code[CODE_WINDOW]);
+
 enum guessing {
     NEVER_GUESS,
     MAY_GUESS, /* where there are no tables, or they need a frame pointer that is not known */

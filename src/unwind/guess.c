@@ -11,14 +11,6 @@
 #define MOST_JUMPS 3
 #define LOWEST_CODE (4 * KIB)
 
-/* Code may end right at the end of its mapping; the rest of the window is then zeros. */
-static bool read_code(struct address_space *space, uint64_t address, uint8_t code[CODE_WINDOW])
-{
-    memset(code, 0, CODE_WINDOW);
-    return space->read(space, address, code, CODE_WINDOW) ||
-           space->read(space, address, code, CODE_WINDOW - address % CODE_WINDOW);
-}
-
 typedef bool recognizer(const uint8_t code[CODE_WINDOW]);
 
 static bool is_recognized(struct address_space *space, uint64_t address, recognizer *recognizes)

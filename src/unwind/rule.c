@@ -59,11 +59,20 @@ bool rule_from_row(const struct cfi_row *row, const struct arch *arch, struct ru
     return true;
 }
 
+static int64_t signal_context_offset(struct address_space *space, uint64_t trampoline)
+{
+    const struct arch *arch = space->arch;
+    uint8_t code[CODE_WINDOW];
+    return arch->signal_context_offset_for && read_code(space, trampoline, code)
+               ? arch->signal_context_offset_for(code)
+               : arch->signal_context_offset;
+}
+
 static NEVER_INLINE clew_end leave_signal_frame(struct address_space *space, struct frame *frame)
 {
     const struct arch *arch = space->arch;
     const struct register_layout *layout = &arch->signal_context;
-    uint64_t context = frame_sp(arch, frame) + arch->signal_context_offset;
+    uint64_t context = frame_sp(arch, frame) + (uint64_t)signal_context_offset(space, frame->pc);
     uint64_t word = arch->address_size;
     struct caller caller = {.pc_place = context + word * layout->pc,
                             .found_by = CLEW_FOUND_BY_SIGNAL};

@@ -69,7 +69,7 @@ CLEW_API clew_value *clew_formula_evaluate(clew_formula *formula, const clew_con
 CLEW_API bool clew_formula_test(clew_formula *formula, const clew_context *context, bool *is_true,
                                 clew_expression_error *error);
 
-/* Whether its last evaluation used a local, an argument or a register. */
+/* Whether the last clew_formula_evaluate used a local, an argument or a register. */
 CLEW_API bool clew_formula_used_frame(const clew_formula *formula);
 
 /* A copy of what a value holds now, which outlasts its target: for a history, or a `$name`. */
@@ -81,7 +81,7 @@ CLEW_API clew_saved_value *clew_value_save(clew_value *value);
 /* As a value of `target`, in which its pointers are then followed. NULL if memory ran out. */
 CLEW_API clew_value *clew_value_restore(clew_saved_value *saved, clew_target *target);
 
-/* Not while values that were restored from it are in use. Accepts NULL. */
+/* Accepts NULL. */
 CLEW_API void clew_saved_value_free(clew_saved_value *saved);
 
 typedef struct clew_completions {

@@ -170,7 +170,7 @@ static struct character take_character(const char **at)
     uint8_t first = (uint8_t) * (*at)++;
     if (first == '\\' && **at)
         return take_escape(at);
-    unsigned more = first >= 0xf8 ? 0 : (first >= 0xc2) + (first >= 0xe0) + (first >= 0xf0);
+    unsigned more = first >= 0xf8 || first < 0xc2 ? 0 : first >= 0xf0 ? 3 : first >= 0xe0 ? 2 : 1;
     uint32_t code = first & (0x3fU >> more);
     for (unsigned i = 0; i < more; i++) {
         if (((*at)[i] & 0xc0) != 0x80)
@@ -185,7 +185,7 @@ static struct character take_character(const char **at)
 static char *put_character(char *to, struct character character)
 {
     uint32_t code = character.code;
-    unsigned more = character.is_byte ? 0 : (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
+    unsigned more = character.is_byte || code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
     *to++ = (char)(more ? 0xff80U >> more | code >> 6 * more : code);
     while (more--)
         *to++ = (char)(0x80 | (code >> 6 * more & 0x3f));

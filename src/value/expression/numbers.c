@@ -231,7 +231,7 @@ static clew_value *move_pointer(struct interpreter *run, clew_value *pointer, cl
 {
     struct number address;
     struct number number;
-    uint64_t stride;
+    uint64_t stride = 1;
     if (!read_number(run, pointer, &address) || !read_stride(run, pointer, &stride))
         return NULL;
     if (is_back && is_pointer(other)) {

@@ -1,9 +1,10 @@
 """Arguments and locals as gdb and clew show them, for comparing."""
 
+import functools
 import json
 import re
 
-from support import PROGRAMS, clew, run
+from support import PROGRAMS, build, clew, run
 
 SOURCES = PROGRAMS / "values"
 GDB = ["gdb", "-nx", "-batch", "-iex", "set debuginfod enabled off", "-iex", "set auto-load off"]
@@ -12,6 +13,13 @@ LIBSTDCXX_PRINTERS = (
     "python import sys; sys.path.insert(0, '/usr/share/gcc/python');"
     "from libstdcxx.v6 import register_libstdcxx_printers as register; register(None)"
 )
+
+
+@functools.cache
+def built(tmp_path_factory, source, compiler, *options):
+    """Several tests share each program."""
+    output = tmp_path_factory.mktemp("values") / "program"
+    return build(output, compiler, "-g", *options, SOURCES / source)
 
 
 def gdb(*arguments, commands):

@@ -8,6 +8,8 @@
 struct speller {
     struct writer *writer;
     bool skips_innermost;
+ bool shortens;
+ bool omits_keywords;
     bool after_word;
     unsigned depth;
     unsigned steps;
@@ -56,6 +58,22 @@ static bool is_innermost(clew_die type)
                : !(pointer_sign(type.tag) || type_qualifier(type.tag)) || clew_die_name(type);
 }
 
+/* gcc's names for integers, and those that people write. */
+static const char *shortened(const char *name)
+{
+    static const char *const names[][2] = {
+        {"short int", "short"}, {"short unsigned int", "unsigned short"},
+        {"long int", "long"}, {"long unsigned int", "unsigned long"},
+        {"long long int", "long long"}, {"long long unsigned int", "unsigned long long"},
+        {"__int128 unsigned", "unsigned __int128"},
+    };
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        if (strcmp(name, names[i][0]) == 0)
+            return names[i][1];
+    }
+    return name;
+}
+
 static void write_innermost(struct speller *speller, clew_die type)
 {
     const char *keyword = type_keyword(type.tag);
@@ -68,9 +86,10 @@ static void write_innermost(struct speller *speller, clew_die type)
     } else if (!clew_die_name(type)) {
         write_word(speller, keyword ? keyword : "");
         write_string(speller->writer, "{...}");
-    } else {
-        bool needs_keyword =
-            keyword && !unit_language_mangles(unit) && unit->language != DW_LANG_Go;
+    } else if (speller->shortens && type.tag == DW_TAG_base_type) {
+write_word(speller, shortened(clew_die_name(type)));
+} else {
+bool needs_keyword = keyword && !speller->omits_keywords && !unit_language_mangles(unit) && unit->language != DW_LANG_Go;
         write_word(speller, needs_keyword ? keyword : "");
         write_qualified_name(speller->writer, type);
     }
@@ -180,6 +199,11 @@ static void spell(struct speller speller, clew_die type, const char *name)
 void write_declaration(struct writer *writer, clew_die type, const char *name)
 {
     spell((struct speller){.writer = writer}, type, name);
+}
+
+void write_as_in_source(struct writer *writer, clew_die type, const char *name, bool is_c)
+{
+    spell((struct speller){.writer = writer, .shortens = true, .omits_keywords = !is_c}, type, name);
 }
 
 void write_declarator(struct writer *writer, clew_die type, const char *name)

@@ -63,14 +63,6 @@ static bool visit_node(const struct nodes *nodes, uint64_t node, struct visit *v
                       nodes->has_keys ? "first" : NULL, "second");
 }
 
-/* 0 if it cannot be read. */
-static uint64_t link_of(clew_target *target, uint64_t node, uint64_t word)
-{
-    uint64_t link;
-    return target_read_word(target, node + word * target_arch(target)->address_size, &link) ? link
-                                                                                            : 0;
-}
-
 static struct type *argument_of(clew_value *value, size_t index)
 {
     return value ? type_argument(value->target, value->type, index) : NULL;
@@ -91,11 +83,11 @@ static void each_in_tree(clew_value *container, struct visit *visit)
         return;
     size_t height = 0;
     for (count = min_u64(count, MOST_LINKS); count; count--) {
-        for (; node && height < TALLEST_TREE; node = link_of(nodes.target, node, LEFT))
+        for (; node && height < TALLEST_TREE; node = word_or_zero(nodes.target, node, LEFT))
             path[height++] = node;
         if (node || !height || !visit_node(&nodes, path[--height], visit))
             return;
-        node = link_of(nodes.target, path[height], RIGHT);
+        node = word_or_zero(nodes.target, path[height], RIGHT);
     }
 }
 
@@ -104,7 +96,7 @@ static void each_in_chain(const struct nodes *nodes, uint64_t node, uint64_t end
 {
     for (most = min_u64(most, MOST_LINKS);
          most && node && node != end && visit_node(nodes, node, visit); most--)
-        node = link_of(nodes->target, node, 0);
+        node = word_or_zero(nodes->target, node, 0);
 }
 
 static bool count_hashed(clew_value *container, uint64_t *count)
@@ -182,7 +174,7 @@ static void each_in_deque(clew_value *container, struct visit *visit)
         return;
     uint64_t place = deque.start + visit->skipped;
     for (visit->skipped = 0; place < deque.end; place++) {
-        uint64_t block = link_of(container->target, deque.blocks, place / deque.per_block);
+        uint64_t block = word_or_zero(container->target, deque.blocks, place / deque.per_block);
         if (!block || !visit_item(visit, container->target, deque.item,
                                   block + place % deque.per_block * deque.item->size, NULL, NULL))
             return;

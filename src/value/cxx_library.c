@@ -38,29 +38,22 @@ static void print_with_argument(struct printer *printer, clew_value *value)
     write_char(printer->writer, '>');
 }
 
-/* clang leaves std::string to the library's own debug info, which few have. Its ABI is fixed. */
-static clew_value *undescribed_string(clew_value *string)
-{
-    clew_target *target = string->target;
-    struct type *pointer = type_pointer_to(target, type_basic(target, BASIC_CHAR));
-    uint64_t length;
-    if (!pointer || !value_word(value_part(string, pointer, pointer->size), &length))
-        return NULL;
-    return value_array_from(value_part(string, pointer, 0), NULL, length);
-}
-
+/* clang leaves all or part of std::string to the library's own debug info. Its ABI is fixed. */
 static clew_value *string_characters(clew_value *string)
 {
-    if (string->type->is_incomplete)
-        return undescribed_string(string);
-    clew_value *start = value_path(string, "_M_dataplus._M_p");
-    clew_value *stated = value_field(string, "_M_string_length");
+    clew_target *target = string->target;
+    struct type *character = type_argument(target, string->type, 0);
+    struct type *pointer =
+        type_pointer_to(target, character ? character : type_basic(target, BASIC_CHAR));
+    clew_value *start = value_part(string, pointer, 0);
     uint64_t address, length;
+    if (!start)
+        return NULL;
     /* Before C++11, the length, the capacity and a count of users came ahead of the characters. */
-    bool is_read =
-        stated ? value_word(stated, &length)
-               : value_word(start, &address) &&
-                     target_read_word(string->target, address - 3 * start->type->size, &length);
+    bool is_read = string->type->size > pointer->size
+                       ? value_word(value_part(string, pointer, pointer->size), &length)
+                       : value_word(start, &address) &&
+                             target_read_word(target, address - 3 * pointer->size, &length);
     return is_read ? value_array_from(start, NULL, length) : NULL;
 }
 

@@ -1,5 +1,6 @@
 /* From a name to a value. */
 #include "value/language.h"
+#include "value/link_map.h"
 #include "value/location.h"
 #include "value/names.h"
 #include "value/symbols.h"
@@ -28,13 +29,13 @@ static const clew_loaded_module *loaded_as(clew_target *target, const clew_modul
 static bool take_symbol(clew_target *target, const char *name, struct global *global)
 {
     size_t count;
-    const clew_loaded_module *modules = clew_target_modules(target, &count);
+    const struct linked_module *modules = linked_modules(target, &count);
     for (size_t i = 0; i < count; i++) {
         const struct symbol *symbol =
-            symbol_named(values_of_module(target, modules[i].module), name);
+            symbol_named(values_of_module(target, modules[i].loaded->module), name);
         if (symbol) {
             global->variable.name = global->variable.name ? global->variable.name : symbol->name;
-            global->home = modules[i];
+            global->home = *modules[i].loaded;
             global->address = symbol->address;
             global->is_function = symbol->kind == SYMBOL_FUNCTION;
             return true;

@@ -115,7 +115,8 @@ static void write_length(struct writer *writer, const char *before, const struct
 static void write_around(struct writer *writer, const struct type *type, const char *declarator)
 {
     if (type->die.tag) {
-        write_declaration(writer, type->die, declarator[0] ? declarator : NULL);
+        write_as_in_source(writer, type->die, declarator[0] ? declarator : NULL,
+                           type->language == &language_c);
         return;
     }
     if (!is_derived(type)) {

@@ -21,6 +21,7 @@ struct module_values {
 struct target_values {
     struct table innermost; /* of clew_frame *, by thread */
     struct link *links;
+    struct linked_module *modules;
 };
 
 /* Each is NULL without memory, and the first for no module. */

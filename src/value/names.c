@@ -3,6 +3,7 @@
 #include "query/scan.h"
 #include "query/types.h"
 #include "value/language.h"
+#include "value/link_map.h"
 
 /* How well a DIE answers to a name. From VISIBLE up, the nearer its scope the higher. */
 enum {
@@ -106,6 +107,7 @@ static bool has_tag(const clew_search *search, unsigned tag)
 /* Most names are found here, without a look at any other unit. */
 static void search_own_unit(struct choice *choice, const clew_search *search)
 {
+    static const struct string_filter no_filter;
     clew_die function = choice->from->function;
     struct query query;
     struct matcher matcher;
@@ -113,8 +115,9 @@ static void search_own_unit(struct choice *choice, const clew_search *search)
         return;
     source_name(function, choice->scope, sizeof choice->scope);
     struct vector offsets = vector_in(&query.work->scratch);
-    if (matcher_init(&matcher, search, &query.work->scratch))
-        scan_unit(function.unit, &matcher, search->outer_only, &offsets, query.work);
+    matcher_init(&matcher, search, &query.work->scratch);
+    matcher.filter = &no_filter;
+    scan_unit(function.unit, &matcher, search->outer_only, &offsets, query.work);
     for (size_t i = 0; i < offsets.count; i++) {
         clew_die die = public_die_at(&query, function.unit, ((uint64_t *)offsets.items)[i]);
         if (has_tag(search, die.tag) && !(search->definitions_only && is_declaration(die)) &&
@@ -152,11 +155,11 @@ static void search_modules(struct choice *choice, const clew_search *search, uin
         for (size_t j = 0; j < found.count; j++)
             consider(choice, found.items[j]);
         size_t count = 0;
-        const clew_loaded_module *modules =
-            choice->rank < VISIBLE ? clew_target_modules(target, &count) : NULL;
+        const struct linked_module *modules =
+            choice->rank < VISIBLE ? linked_modules(target, &count) : NULL;
         if (i >= count)
             break;
-        module = values_of_module(target, modules[i].module);
+        module = values_of_module(target, modules[i].loaded->module);
     }
 }
 

@@ -40,7 +40,12 @@ void print_symbol_at(struct printer *printer, clew_target *target, uint64_t addr
         return;
     const char *name = demangle(symbol.name, value_arena(target), DEMANGLE_WITHOUT_MALLOC);
     write_string(printer->writer, " <");
-    write_escaped(printer->writer, name);
+    struct span shown = span_of_string(name);
+    /* gcc numbers a function's statics: `calls.0`. */
+    const char *dot = symbol.kind == SYMBOL_DATA ? strrchr(name, '.') : NULL;
+    if (dot && dot != name && dot[1] && !dot[1 + strspn(dot + 1, "0123456789")])
+        shown.size = (size_t)(dot - name);
+    write_escaped_span(printer->writer, shown);
     if (address != symbol.address) {
         write_char(printer->writer, '+');
         write_decimal(printer->writer, address - symbol.address);

@@ -4,25 +4,19 @@
  */
 #include <elf.h>
 
+#include "value/link_map.h"
 #include "value/location.h"
 #include "value/symbols.h"
 
-#define MOST_LINK_MAPS 10000
+#define MOST_SLOT_ARRAYS 10000
 #define AARCH64_CONTROL_BLOCK 16
 #define PPC64_THREAD_POINTER_BIAS 0x7000
-
-/* The words of struct r_debug and struct link_map that <link.h> makes public. */
-enum {
-    DEBUG_FIRST_MAP = 1,
-    MAP_DYNAMIC = 2,
-    MAP_NEXT = 3
-};
 
 struct storage {
     clew_target *target;
     const struct arch *arch;
     uint64_t thread_pointer;
-    const clew_loaded_module *modules;
+    const struct linked_module *modules;
     size_t module_count;
     bool failed; /* sticks, as a cursor's does */
 };
@@ -64,28 +58,15 @@ static uint64_t program_block(const struct storage *storage, const struct object
     return origin(storage) + gap + ((image->address - gap) & mask);
 }
 
-static uint64_t first_link_map(struct storage *storage)
-{
-    const struct object_segment *dynamic = segment_of(storage->modules[0].module, PT_DYNAMIC);
-    uint64_t entries = dynamic ? dynamic->address + storage->modules[0].bias : 0;
-    for (int64_t i = 0; dynamic && i < MOST_LINK_MAPS && word_at(storage, entries, i); i += 2) {
-        if (word_at(storage, entries, i) == DT_DEBUG)
-            return word_at(storage, word_at(storage, entries, i + 1), DEBUG_FIRST_MAP);
-    }
-    return 0;
-}
-
 /* `*number` counts the modules with thread-locals up to it, which is how musl numbers them. */
-static uint64_t link_map_of(struct storage *storage, const clew_module *module, uint64_t *number)
+static uint64_t link_map_of(const struct storage *storage, const clew_module *module,
+                            uint64_t *number)
 {
-    uint64_t map = first_link_map(storage);
     *number = 0;
-    for (int i = 0; map && i < MOST_LINK_MAPS; i++, map = word_at(storage, map, MAP_NEXT)) {
-        const clew_loaded_module *loaded =
-            target_module_at(storage->target, word_at(storage, map, MAP_DYNAMIC));
-        *number += loaded && segment_of(loaded->module, PT_TLS);
-        if (loaded && loaded->module == module)
-            return map;
+    for (size_t i = 0; i < storage->module_count; i++) {
+        *number += segment_of(storage->modules[i].loaded->module, PT_TLS) != NULL;
+        if (storage->modules[i].loaded->module == module)
+            return storage->modules[i].link_map;
     }
     return 0;
 }
@@ -94,8 +75,8 @@ static uint64_t address_of(const struct storage *storage, const char *name)
 {
     uint64_t address;
     for (size_t i = 0; i < storage->module_count; i++) {
-        if (exported_address(storage->modules[i].module, name, &address))
-            return address + storage->modules[i].bias;
+        if (exported_address(storage->modules[i].loaded->module, name, &address))
+            return address + storage->modules[i].loaded->bias;
     }
     return 0;
 }
@@ -122,7 +103,7 @@ static uint64_t generation_of(struct storage *storage, uint64_t number)
     };
     uint64_t offset = member_offset(storage, "_thread_db_rtld_global__dl_tls_dtv_slotinfo_list");
     uint64_t list = word_at(storage, address_of(storage, "_rtld_global") + offset, 0);
-    for (int i = 0; list && i < MOST_LINK_MAPS && number >= word_at(storage, list, LENGTH); i++) {
+    for (int i = 0; list && i < MOST_SLOT_ARRAYS && number >= word_at(storage, list, LENGTH); i++) {
         number -= word_at(storage, list, LENGTH);
         list = word_at(storage, list, NEXT);
     }
@@ -167,14 +148,14 @@ static uint64_t library_block(struct storage *storage, const clew_module *module
 static uint64_t find_block(clew_target *target, int thread_id, const clew_module *module)
 {
     struct storage storage = {.target = target, .arch = target_arch(target)};
-    storage.modules = clew_target_modules(target, &storage.module_count);
+    storage.modules = linked_modules(target, &storage.module_count);
     const struct object_segment *image = segment_of(module, PT_TLS);
     if (!image || !storage.module_count ||
         !target_thread_pointer(target, thread_id, &storage.thread_pointer) ||
         !storage.thread_pointer)
         return 0;
-    uint64_t block = module == storage.modules[0].module ? program_block(&storage, image)
-                                                         : library_block(&storage, module);
+    uint64_t block = module == storage.modules[0].loaded->module ? program_block(&storage, image)
+                                                                 : library_block(&storage, module);
     return storage.failed ? 0 : block;
 }
 

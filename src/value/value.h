@@ -109,5 +109,14 @@ static inline bool target_read_word(clew_target *target, uint64_t address, uint6
     return space_read_word(&target->space->unwinding, address, word);
 }
 
+/* One of an array of those; 0 if it cannot be read. */
+static inline uint64_t word_or_zero(clew_target *target, uint64_t address, uint64_t index)
+{
+    uint64_t word;
+    return target_read_word(target, address + index * target_arch(target)->address_size, &word)
+               ? word
+               : 0;
+}
+
 /* Numbers by value, strings by their characters, arrays and structs part by part. */
 bool values_are_equal(clew_value *a, clew_value *b);

@@ -1,4 +1,4 @@
-"""For gdb: prints the selected thread's arguments and locals as one line of JSON."""
+"""For gdb: prints the selected thread's arguments and locals as JSON; with $only, one function's."""
 
 import json
 
@@ -17,6 +17,9 @@ def variables_of(frame):
     try:
         block = frame.block()
     except RuntimeError:
+        return found
+    only = gdb.convenience_variable("only")
+    if only is not None and frame.name() != only.string():
         return found
     while block:
         for symbol in block:

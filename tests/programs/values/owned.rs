@@ -39,14 +39,14 @@ fn stop(code: usize) -> usize {
 #[inline(never)]
 fn language(text: &str, number: u64) -> usize {
     let point = Point { x: -1, y: 2.5 };
-    let wrapper = Wrapper(7, 'é');
+    let wrapper = Wrapper(7, 'e');
     let tuple = (1u8, "two", ());
     let array = [1i64, 2, 3];
     let zeros = [0u16; 32];
     let colour = Colour::Green;
-    let shapes = [Shape::Dot, Shape::Circle { radius: 1.5 }, Shape::Pair(-4, true)];
+    let shapes = (Shape::Dot, Shape::Circle { radius: 1.5 }, Shape::Pair(-4, true));
     let some = Some(5i32);
-    let niches = [None, Some("in")];
+    let niches = (None::<&str>, Some("in"));
     let failed: Result<u8, i128> = Err(-3);
     let unit = Unit;
     let all = (&point, &wrapper, &tuple, &array, &zeros, &colour, &shapes, &some, &niches, &failed);

@@ -1,0 +1,209 @@
+"""Arguments and locals in reports, against gdb and against what the programs are known to hold."""
+
+import re
+import resource
+
+import pytest
+from support import C_COMPILERS, CXX_COMPILERS, build, clew, run
+from value_support import (
+    LIBSTDCXX_PRINTERS,
+    SOURCES,
+    built,
+    core_frames,
+    crash_frames,
+    die_under_gdb,
+    differences,
+    variables,
+)
+
+GONE = "<optimized out>"
+LEVELS = ["-O0", "-O2"]
+
+
+def as_one_if_gone(text):
+    """gdb spells out each member of a struct that has none left."""
+    rest = re.sub(r"<optimized out>|<synthetic pointer>|\w+ = |[{}, ]", "", text)
+    return GONE if GONE in text and not rest else text
+
+
+def differing_names(ours, theirs, normalize=as_one_if_gone):
+    """gdb also lists lost variables twice, and those of blocks that the pc is not in."""
+    found = differences(ours, theirs, normalize)
+    return {name for _, name, mine, other in found if mine or other != GONE}
+
+
+@pytest.mark.parametrize("level", LEVELS)
+@pytest.mark.parametrize("compiler", C_COMPILERS)
+def test_c_values_equal_gdbs(tmp_path_factory, compiler, level):
+    program = built(tmp_path_factory, "plain.c", compiler, level)
+    theirs, core = die_under_gdb(program)
+    ours = core_frames(core)
+    assert len(variables(ours, "scalars")) >= 16
+    # gdb 13 misreads a variable-length array outside the innermost frame.
+    grid = variables(ours, "variable_length")["grid"]
+    if (compiler, level) == ("clang-22", "-O2"):
+        # Its locations name scratch registers during calls, and gdb shows whatever is in them.
+        for _, _, mine, _ in differences(ours, theirs, as_one_if_gone):
+            assert GONE in mine
+        assert variables(ours, "aggregates") == variables(theirs, "aggregates")
+    else:
+        assert differing_names(ours, theirs) <= {"grid"}
+        assert grid == "{{0, 1, 2}, {3, 4, 5}}"
+
+
+@pytest.mark.parametrize("compiler", C_COMPILERS)
+def test_a_dead_argument_is_what_was_passed_or_optimized_out(tmp_path_factory, compiler):
+    frames = crash_frames(built(tmp_path_factory, "plain.c", compiler, "-O2"))
+    passed = {"count": "17", "total": "-5000000000", "ratio": "2.25"}
+    found = {name: variables(frames, "forgets")[name] for name in passed}
+    assert all(found[name] in (passed[name], GONE) for name in passed)
+    assert found == passed or compiler != "gcc"
+    pieces = variables(frames, "in_pieces")
+    assert re.fullmatch(r"\{x = (18|<optimized out>), y = 9\}", pieces["moved"])
+    assert pieces["doubled"] in ("4.5", GONE)
+    assert (pieces["constant"], pieces["half"]) == ("42", "0.5")
+    inlined = next(frame for frame in frames if frame["function"] == "through")
+    assert [name for name, _ in inlined["args"]] == ["at", "scale", "unused"]
+
+
+def test_a_tail_call_in_between_hides_entry_values(tmp_path):
+    frames = crash_frames(build(tmp_path / "tail", "gcc", "-g", "-O2", SOURCES / "tail_calls.c"))
+    assert variables(frames, "called")["number"] == "30"
+    assert variables(frames, "jumped_to")["number"] == GONE
+    assert variables(frames, "reentered")["number"] == GONE
+
+
+def without_addresses(frames, functions):
+    text = str([variables(frames, function) for function in functions])
+    return re.sub(r"0x[0-9a-f]{6,}( \"[^}]*)?|'result': '-?\d+'", "", text)
+
+
+FORMS = {
+    "dwarf-2": ["-gdwarf-2"],
+    "dwarf-4": ["-gdwarf-4"],
+    "split-4": ["-gdwarf-4", "-gsplit-dwarf"],
+    "split-5": ["-gsplit-dwarf"],
+    "64-bit": ["-gdwarf64"],
+    "no-pie": ["-no-pie", "-fno-pie"],
+}
+
+
+@pytest.fixture(scope="module")
+def usual_frames(tmp_path_factory):
+    return crash_frames(built(tmp_path_factory, "plain.c", "gcc", "-O2"))
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_every_form_of_dwarf_gives_the_same_values(tmp_path, usual_frames, form):
+    program = build(tmp_path / "plain", "gcc", "-g", "-O2", *FORMS[form], SOURCES / "plain.c")
+    functions = ["through", "in_pieces", "forgets", "variable_length", "scalars"]
+    frames = crash_frames(program)
+    assert without_addresses(frames, functions) == without_addresses(usual_frames, functions)
+    assert variables(frames, "aggregates")["bits"] == variables(usual_frames, "aggregates")["bits"]
+
+
+def as_gdb_would(text):
+    """Without what clew adds on purpose, and where libstdc++'s printers differ between releases."""
+    text = re.sub(r" -> \d+| \(zoo::Otter\)$|^@0x\w+: (?=\")|<int, std::string>", "", text)
+    return re.sub(r"\[\d\] = ", "", text) if "tuple" in text else text
+
+
+@pytest.mark.parametrize("level", LEVELS)
+@pytest.mark.parametrize("compiler", CXX_COMPILERS)
+def test_cxx_values_equal_gdbs(tmp_path_factory, compiler, level):
+    program = built(tmp_path_factory, "objects.cc", compiler, level)
+    theirs, core = die_under_gdb(program, first=[LIBSTDCXX_PRINTERS])
+    ours = core_frames(core)
+    # Of a class with only static members gdb shows `{}`, and clang leaves `this` in rdi.
+    allowed = {"swimmer", "census", "this"}
+    # gdb cannot read a std::string that clang has left to the library's debug info.
+    unread = {name for _, name, _, text in differences(ours, theirs) if "<error" in (text or "")}
+    assert differing_names(ours, theirs, as_gdb_would) - unread <= allowed
+    assert variables(ours, "containers")["names"].endswith('{"x", "y"}')
+    assert len(variables(ours, "containers")) == 27
+    otter = variables(theirs, "objects")["otter"]
+    assert variables(ours, "polymorphic")["swimmer"].endswith(f": (zoo::Otter) {otter}")
+    assert variables(ours, "containers")["unique"].endswith(" -> 10}")
+
+
+def test_types_in_type_units_and_in_a_dwz_file(tmp_path_factory, tmp_path):
+    typed = built(tmp_path_factory, "objects.cc", "g++", "-fdebug-types-section")
+    shared, twin = tmp_path / "shared", tmp_path / "twin"
+    for copy in shared, twin:
+        run("cp", built(tmp_path_factory, "objects.cc", "g++", "-O0"), copy)
+    run("dwz", "-m", tmp_path / "common", shared, twin)
+    for program in typed, shared:
+        frames = crash_frames(program)
+        assert variables(frames, "containers")["nested"] == (
+            'std::map with 2 elements = {["a"] = std::vector of length 0, capacity 0, '
+            '["b"] = std::vector of length 1, capacity 1 = {2}}'
+        )
+        assert variables(frames, "objects")["size"] == "zoo::large"
+        assert variables(frames, "polymorphic")["animal"].endswith(" (zoo::Otter)")
+
+
+RUST_LIBRARY = {
+    "string": '"héllo"',
+    "numbers": "Vec(size=3) = {10, 20, 30}",
+    "empty": "Vec(size=0)",
+    "strings": 'Vec(size=2) = {"a", "b"}',
+    "slice": "&[u32](size=2) = {20, 30}",
+    "counted": "Rc(strong=1, weak=0) = {value = 4}",
+    "shared": 'Arc(strong=1, weak=0) = {value = "arc"}',
+    "text": 'Rc(strong=1, weak=0) = {value = "rc"}',
+    "map": 'HashMap(size=1) = {["key"] = 1}',
+    "queue": "VecDeque(size=4) = {0, 1, 2, 3}",
+}
+
+
+@pytest.mark.parametrize("compiler, level", [("/usr/bin/rustc", 0), ("/usr/bin/rustc", 2), ("rustc", 0)])
+def test_rust_values(tmp_path, compiler, level):
+    program = build(tmp_path / "owned", compiler, "-g", f"-Copt-level={level}", SOURCES / "owned.rs")
+    # gdb 13 aborts on some of the library's types.
+    only = ["set language c", 'set $only = "owned::language"', "set language auto"]
+    theirs, core = die_under_gdb(program, first=only)
+    ours = core_frames(core)
+    assert variables(ours, "owned::language") == variables(theirs, "owned::language")
+    assert variables(ours, "owned::language")["some"] == "core::option::Option<i32>::Some(5)"
+    library = variables(ours, "owned::library")
+    assert {name: library[name] for name in RUST_LIBRARY} == RUST_LIBRARY
+    assert library["boxed"].endswith(" -> owned::Point {x: 3, y: 0.5}")
+    assert sorted(map(int, re.findall(r"\d+(?=[,}])", library["set"]))) == list(range(40))
+
+
+def test_a_large_program_has_gdbs_values(tmp_path):
+    python = tmp_path / "python"
+    python.symlink_to("/usr/bin/python3.11d")
+    theirs, core = die_under_gdb(python, "-Ic", "import ctypes; ctypes.string_at(0)")
+    found = differences(core_frames(core), theirs, as_one_if_gone)
+    assert sum(len(frame["args"] + frame["locals"]) for frame in theirs) > 150
+    # gdb gives up on an entry value if any tail call leaves the module.
+    assert [each for each in found if each[3] != GONE] == []
+
+
+def test_damaged_containers_give_bounded_output(tmp_path):
+    program = build(tmp_path / "damaged", "g++", "-g", "-w", SOURCES / "damaged.cc")
+    before = resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime
+    found = variables(crash_frames(program), "main")
+    assert resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime - before < 20
+    assert max(map(len, found.values())) < 10000
+    assert found["ring"].count("<cycle>") == 2
+    assert all("..." in found[name] for name in ["lattice", "tree", "endless", "knotted", "circle"])
+    assert "Cannot access memory at address 0x10>" in found["wild"]
+    assert "_M_finish = 0x8" in found["backwards"]
+    assert found["absurd"].startswith('"text') and found["absurd"].endswith("...")
+    assert found["astray"] == "0x18"
+    assert re.search(r"'\\000' <repeats \d+ times>\.\.\.$", found["zeros"])
+    assert found["steering"].endswith(r'"\033]0;title\a\342\200\256\302\233"')
+
+
+def test_values_appear_only_when_asked_for(tmp_path):
+    program = build(tmp_path / "plain", "gcc", "-g", SOURCES / "plain.c")
+
+    def report(*options):
+        return clew("run", *options, "--", program, check=False).stderr
+
+    argument, local = "-5000000000", "negative = -9"
+    assert argument not in report() and local not in report()
+    assert argument in report("--args") and local not in report("--args")
+    assert argument not in report("--locals") and local in report("--locals")

@@ -1,4 +1,6 @@
 /* An address space that the caller describes. */
+#include "target/callback_space.h"
+
 #include "target/snapshot.h"
 
 struct callback_source {
@@ -24,15 +26,19 @@ static bool find_mapping(struct space_source *source, uint64_t address, clew_map
            range_holds((struct range){mapping->start, mapping->end}, address);
 }
 
+const struct arch *arch_to_unwind(uint16_t machine, clew_error *error)
+{
+    const struct arch *arch = arch_for_machine(machine);
+    if (!arch)
+        fail(error, CLEW_ERROR_UNSUPPORTED, "stacks of that machine cannot be unwound");
+    return arch;
+}
+
 clew_space *clew_space_new(const clew_space_callbacks *callbacks, const clew_options *options,
                            clew_error *error)
 {
-    const struct arch *arch = arch_for_machine(callbacks->machine);
-    if (!arch) {
-        fail(error, CLEW_ERROR_UNSUPPORTED, "stacks of that machine cannot be unwound");
-        return NULL;
-    }
-    struct clew_space *space = space_new(arch, callbacks->big_endian, options, error);
+    const struct arch *arch = arch_to_unwind(callbacks->machine, error);
+    struct clew_space *space = arch ? space_new(arch, callbacks->big_endian, options, error) : NULL;
     if (!space)
         return NULL;
     struct callback_source source = {{.read = read_memory, .find_mapping = find_mapping},
@@ -45,7 +51,7 @@ clew_space *clew_space_new(const clew_space_callbacks *callbacks, const clew_opt
     return NULL;
 }
 
-static struct frame frame_from_registers(const struct arch *arch, const clew_registers *registers)
+struct frame frame_from_registers(const struct arch *arch, const clew_registers *registers)
 {
     struct frame frame = {.pc = registers->pc, .pc_is_exact = true};
     for (unsigned number = 0; number < COUNT_OF(registers->values); number++) {

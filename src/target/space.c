@@ -22,6 +22,13 @@ static bool read_source(struct address_space *unwinding, uint64_t address, void 
     return source->read(source, address, buffer, size);
 }
 
+/* None is needed by a cache that lasts for one visit, of one process. */
+static struct witness witness_for(const struct address_space *unwinding, struct region region)
+{
+    return unwinding->is_unchanged ? witness_of_placing(region.module, region.bias)
+                                   : (struct witness){0};
+}
+
 static enum code_kind find_code(struct address_space *unwinding, uint64_t address,
                                 struct unwind_info *info)
 {
@@ -33,14 +40,17 @@ static enum code_kind find_code(struct address_space *unwinding, uint64_t addres
     bool has_fde =
         (region.module && module_find_fde(region.module, address - region.bias, &info->fde)) ||
         (space->source->find_jit_fde && space->source->find_jit_fde(address, info));
-    info->witness = (struct witness){0}; /* the cache lasts for one visit */
+    info->witness = witness_for(unwinding, region);
     return has_fde ? CODE_WITH_FDE : CODE_WITHOUT_FDE;
 }
 
 static bool find_go_code(struct address_space *unwinding, uint64_t address, struct go_code *code)
 {
     struct region region = space_mapping_at(space_of(unwinding), address);
-    return region.module && module_go_code(region.module, region.bias, address, code);
+    if (!region.module || !module_go_code(region.module, region.bias, address, code))
+        return false;
+    code->witness = witness_for(unwinding, region);
+    return true;
 }
 
 struct clew_space *space_new(const struct arch *arch, bool big_endian, const clew_options *options,
@@ -111,8 +121,9 @@ struct region space_mapping_at(struct clew_space *space, uint64_t address)
     clew_mapping mapping = {0};
     if (!space->source->find_mapping(space->source, address, &mapping))
         return (struct region){0};
-    struct region region = {
-        {mapping.start, mapping.end}, mapping.is_executable, mapping.path, NULL, 0};
+    struct region region = {.range = {mapping.start, mapping.end},
+                            .is_code = mapping.is_executable,
+                            .path = mapping.path};
     if (region.is_code && region.path)
         region.module = space_module_of(space, &mapping, &region.bias);
     if (VECTOR_PUSH(&space->regions, region)) {

@@ -16,6 +16,12 @@ struct region {
     uint64_t bias;
 };
 
+/* A rule holds wherever the same module is in the same place. */
+static inline struct witness witness_of_placing(const struct clew_module *module, uint64_t bias)
+{
+    return (struct witness){(uintptr_t)module, (uint32_t)(bias >> 32), (uint32_t)bias};
+}
+
 /* Where a space gets its memory and mappings. Embed it to carry more. */
 struct space_source {
     bool (*read)(struct space_source *source, uint64_t address, void *buffer, size_t size);

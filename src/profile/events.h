@@ -1,0 +1,50 @@
+/* The events that were sampled. Each lays out its records in its own way. */
+#pragma once
+
+#include "base/table.h"
+#include "base/vector.h"
+#include "profile/format.h"
+
+struct event {
+    const char *name;
+    bool is_tracepoint;
+    bool is_clock;           /* so its periods are nanoseconds */
+    bool stamps_all;         /* its other records end with some fields of a sample */
+    uint64_t period;         /* of a sample that does not state one */
+    uint64_t fields;         /* SAMPLE_* */
+    uint64_t counter_fields; /* COUNTER_* */
+    uint64_t branch_fields;
+    uint64_t register_mask;
+    uint32_t copy_size;
+    uint16_t longest_chain;
+
+    struct site *label; /* once it has a sample that is wanted */
+    bool is_unwanted;
+};
+
+/* An event on one CPU or thread. */
+struct counter {
+    struct event *event;
+    uint64_t value; /* when it was last read */
+};
+
+struct events {
+    struct vector list; /* of struct event * */
+    struct table counters_by_id;
+};
+
+/* From a perf_event_attr, and the ids of its counters. */
+void events_add(struct events *events, struct cursor attribute, struct cursor ids);
+
+/* Each takes perf's own names for them, from a feature or a record. */
+void events_describe(struct events *events, struct cursor descriptions);
+void events_update(struct events *events, struct cursor update);
+
+/* The event that wrote a record of the kernel's. NULL if that cannot be told. */
+struct event *events_author(const struct events *events, const struct record *record);
+
+/* Of a record that is not a sample. False if it has none. */
+bool event_time_of(const struct event *event, const struct record *record, uint64_t *time);
+
+/* A length, and a string that is padded to it. */
+const char *take_padded_string(struct cursor *cursor);

@@ -1,0 +1,40 @@
+/* A line for each distinct stack: its names from the outermost on, joined by `;`, and its weight.
+ */
+#include "profile/formats.h"
+
+/* The format has no escapes, and Rust's `[u8; 4]` would be two frames. */
+static bool append_name(struct vector *line, const char *name)
+{
+    size_t size = strlen(name);
+    size_t needed = line->count + size + 1;
+    if (needed > line->capacity && !vector_reserve(line, 2 * needed, 1))
+        return false;
+    char *start = memcpy((char *)line->items + line->count, name, size + 1);
+    for (char *at = start; (at = strchr(at, ';'));)
+        *at = ':';
+    start[size] = ';';
+    line->count = needed;
+    return true;
+}
+
+bool write_folded(struct writer *writer, const struct calls *calls, struct arena *scratch)
+{
+    size_t *starts = ARENA_ARRAY(scratch, size_t, calls->deepest + 2); /* in the line, by depth */
+    struct vector line = vector_in(scratch);
+    for (size_t i = 0; starts && i < calls->count; i++) {
+        const struct call *call = &calls->items[i];
+        if (call->depth == EVENT_DEPTH && calls->event_count == 1)
+            continue;
+        line.count = starts[call->depth];
+        if (!append_name(&line, call->name->text))
+            return false;
+        starts[call->depth + 1] = line.count;
+        if (call->own) {
+            write_bytes(writer, line.items, line.count - 1);
+            write_char(writer, ' ');
+            write_decimal(writer, call->own);
+            write_char(writer, '\n');
+        }
+    }
+    return starts != NULL;
+}

@@ -1,0 +1,79 @@
+/* What was wrong with the recording, and what kept the code in it from being named. */
+#include "profile/profile.h"
+
+static void note(struct vector *problems, clew_status status, const char *path, const char *what,
+                 const char *remedy)
+{
+    clew_error problem = {.status = status, .path = path, .what = what, .remedy = remedy};
+    VECTOR_PUSH(problems, problem);
+}
+
+static void note_damage(struct vector *problems, const struct clew_profile *profile)
+{
+    const struct recording *recording = &profile->recording;
+    const struct recording_part *parts = recording->parts.items;
+    for (size_t i = 0; i < recording->parts.count; i++) {
+        clew_error stop = parts[i].stream.stop;
+        stop.path = recording->name;
+        stop.remedy = "what comes before is used";
+        if (stop.status)
+            VECTOR_PUSH(problems, stop);
+    }
+    if (recording->is_unfinished && problems->count == 0)
+        note(problems, CLEW_ERROR_CORRUPT, recording->name,
+             "the recording is cut off, as when perf is killed", "what it holds is used");
+    if (profile->order.damaged_samples)
+        note(problems, CLEW_ERROR_CORRUPT, recording->name,
+             "some samples are damaged, and are left out", NULL);
+    if (profile->summary.copy_size && !profile->can_unwind)
+        note(problems, CLEW_ERROR_UNSUPPORTED, recording->name,
+             "stacks of that machine cannot be unwound", "record with --call-graph fp");
+}
+
+static void note_program(struct vector *problems, const struct sampled_file *file)
+{
+    const char *remedy = "name a copy with --sysroot, or unpack its `perf archive` in ~/.debug";
+    const clew_error *problem = file->module ? clew_module_problem(file->module) : NULL;
+    if (file->state == SAMPLED_FILE_REBUILT)
+        note(problems, CLEW_ERROR_MISMATCH, file->path,
+             "is not the file that was recorded, and is not used", remedy);
+    else if (file->state == SAMPLED_FILE_ABSENT)
+        note(problems, CLEW_ERROR_SYSTEM, file->path, "cannot be found or read", remedy);
+    else if (file->state == SAMPLED_FILE_UNCHECKED)
+        note(problems, CLEW_ERROR_MISMATCH, file->path,
+             "is used, but the recording has no build id to check it by",
+             "record with --buildid-mmap");
+    if (problem)
+        VECTOR_PUSH(problems, *problem);
+}
+
+static void note_file(struct vector *problems, const struct clew_profile *profile,
+                      const struct code_file *file)
+{
+    if (file->origin == ORIGIN_PROGRAM)
+        note_program(problems, &file->sampled);
+    else if (file->origin == ORIGIN_JIT && !file->has_names)
+        note(problems, CLEW_ERROR_SYSTEM, file->sampled.path,
+             "is missing or another user's, so code made at run time has no names",
+             "have the runtime write it, as node --perf-basic-prof does");
+    else if (file == profile->whole_kernel && !file->has_names)
+        note(problems, CLEW_ERROR_SYSTEM, NULL, "the kernel's code has no names",
+             profile->kernel.is_running
+                 ? "run as root, or lower the sysctl kernel.kptr_restrict"
+                 : "it is another kernel, so unpack the recording's `perf archive` in ~/.debug");
+}
+
+void summarize(struct clew_profile *profile)
+{
+    struct vector problems = vector_in(&profile->arena);
+    note_damage(&problems, profile);
+    struct code_file *const *files = profile->sites.files.items;
+    for (size_t i = 0; i < profile->sites.files.count; i++) {
+        if (files[i]->has_sites)
+            note_file(&problems, profile, files[i]);
+    }
+    profile->summary.problems = problems.items;
+    profile->summary.problem_count = problems.count;
+    /* The kernel tells of losses as they happen, and newer versions of perf add them up again. */
+    profile->summary.lost_samples = max_u64(profile->lost_records, profile->lost_samples);
+}

@@ -1,0 +1,105 @@
+/* The symbol of each site: from a program's tables, the kernel's listing or a JIT's map. */
+#include <unistd.h>
+
+#include "module/symbol_tables.h"
+#include "module/symbols.h"
+#include "profile/profile.h"
+
+/* A function that has a site in it, under the best of its names. */
+struct function {
+    const char *name;
+    uint64_t size;
+};
+
+/* As perf has it, which gives `malloc` and not `__libc_malloc`. */
+static bool is_better_name(const char *name, const char *rival)
+{
+    size_t underscores = strspn(name, "_");
+    size_t rival_underscores = strspn(rival, "_");
+    return underscores != rival_underscores ? underscores < rival_underscores
+                                            : strlen(name) > strlen(rival);
+}
+
+static void consider_alias(void *functions, const struct symbol *symbol)
+{
+    struct function *function = table_get(functions, symbol->address);
+    if (function && symbol->size == function->size && is_better_name(symbol->name, function->name))
+        function->name = symbol->name;
+}
+
+static void find_in_module(struct code_file *file, struct site *const *sites, size_t count,
+                           struct arena *arena)
+{
+    struct clew_module *module = file->sampled.module;
+    struct workspace *work = module_borrow_workspace(module);
+    if (!work) {
+        arena->exhausted = true;
+        return;
+    }
+    size_t known = file->functions.count;
+    for (size_t i = 0; i < count; i++) {
+        struct symbol symbol;
+        if (!module_symbol_at(module, sites[i]->address, work, &symbol))
+            continue;
+        sites[i]->symbol = symbol.name;
+        sites[i]->symbol_address = symbol.address;
+        struct function *function = table_get(&file->functions, symbol.address);
+        if (!function && (function = ARENA_NEW(arena, struct function))) {
+            *function = (struct function){symbol.name, symbol.size};
+            table_put(&file->functions, symbol.address, function, arena);
+        }
+    }
+    if (file->functions.count > known)
+        symbol_tables_visit(module_symbol_tables(module, work), consider_alias, &file->functions);
+    for (size_t i = 0; i < count; i++) {
+        const struct function *function =
+            sites[i]->symbol ? table_get(&file->functions, sites[i]->symbol_address) : NULL;
+        sites[i]->symbol = function ? function->name : NULL;
+    }
+    module_return_workspace(module, work);
+    arena->exhausted |= module->exhausted;
+}
+
+static void find_in_jit_map(const struct clew_profile *profile, struct code_file *file,
+                            struct site *const *sites, size_t count, struct arena *arena)
+{
+    /* Behind a pipe, the runtime may still be writing it. */
+    struct arena scratch = {0};
+    bool may_grow = profile->recording.size == 0;
+    const struct perf_map *map = file->jit_map;
+    if (!map)
+        map = perf_map_read(profile->files.sysroot, file->pid, geteuid(),
+                            may_grow ? &scratch : arena);
+    file->jit_map = may_grow ? NULL : map;
+    struct table copies = {0};
+    for (size_t i = 0; i < count; i++) {
+        struct jit_function function = perf_map_find(map, sites[i]->address);
+        char *name = table_get(&copies, (uintptr_t)function.name.data);
+        if (!name && function.name.size && (name = arena_string(arena, function.name)))
+            table_put(&copies, (uintptr_t)function.name.data, name, &scratch);
+        sites[i]->symbol = name;
+        sites[i]->symbol_address = function.start;
+    }
+    arena->exhausted |= scratch.exhausted;
+    arena_release(&scratch);
+}
+
+static void find_in_kernel(struct clew_profile *profile, struct site *site)
+{
+    site->symbol = site->file->lone_name;
+    site->symbol_address = site->file->lone_start;
+    if (!site->symbol)
+        site->symbol = kernel_symbol_at(&profile->kernel, &profile->sampler->files, site->address,
+                                        &site->symbol_address);
+}
+
+void find_symbols(struct clew_profile *profile, struct code_file *file, struct site *const *sites,
+                  size_t count, struct arena *arena)
+{
+    if (file->sampled.module)
+        find_in_module(file, sites, count, arena);
+    else if (file->origin == ORIGIN_JIT)
+        find_in_jit_map(profile, file, sites, count, arena);
+    for (size_t i = 0; file->origin == ORIGIN_KERNEL && i < count; i++)
+        find_in_kernel(profile, sites[i]);
+}

@@ -57,8 +57,9 @@ typedef struct clew_trigger {
     uint64_t last_hit;     /* if not 0, later hits than this one do nothing */
     const char *message;   /* log this and go on. `{EXPRESSION}` is replaced, `{{` is a brace. */
     int thread_id;         /* if not 0, other threads do not hit it */
+    bool asks;             /* `should_stop` has the last word */
     bool is_disabled;
-    bool is_temporary; /* deleted when the program resumes from its first stop there */
+    bool is_temporary; /* deleted by its first stop */
     uint64_t reserved[2];
 } clew_trigger;
 
@@ -82,6 +83,14 @@ typedef struct clew_debugger_callbacks {
     void (*thread_changed)(void *context, int thread_id, bool has_started);
     /* The process has become another program. Breakpoints are looked for in that. */
     void (*executed)(void *context, const char *program);
+    /*
+     * For each hit that would stop the program, if its trigger asks. With false the program goes
+     * on, and so does a step. `frame` lasts for the call, and other threads may be running.
+     */
+    bool (*should_stop)(void *context, const clew_breakpoint *breakpoint, clew_frame *frame);
+    /* As in clew_context, for conditions and messages. */
+    clew_value *(*get_variable)(void *context, clew_target *target, const char *name);
+    bool (*set_variable)(void *context, const char *name, clew_value *value);
     void *context;
     uint64_t reserved[4];
 } clew_debugger_callbacks;

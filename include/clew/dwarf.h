@@ -160,6 +160,7 @@ typedef enum clew_match {
                        */
     CLEW_MATCH_REGEX, /* a POSIX extended expression, anywhere in a name or linkage name */
     CLEW_MATCH_SIMILAR, /* but for case, a few typing errors, or template arguments */
+    CLEW_MATCH_STEM, /* but for template arguments, or Go's package and receiver; not qualified */
 } clew_match;
 
 /* Start from all zeros. */

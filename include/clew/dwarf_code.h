@@ -81,7 +81,7 @@ CLEW_API void clew_unit_lines(clew_die die, clew_line_visitor *visit, void *cont
 
 /*
  * Visits the first row of each run of statements on that line, in every unit and inlined copy.
- * `file` is a path, or its last components.
+ * `file` is a path, or its last components. Line 0 stands for every line.
  */
 CLEW_API void clew_dwarf_line_addresses(clew_dwarf *dwarf, const char *file, uint32_t line,
                                         clew_line_visitor *visit, void *context);

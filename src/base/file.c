@@ -213,3 +213,11 @@ const char *file_real_path(const char *path, struct arena *arena)
     close(fd);
     return real ? real : path;
 }
+
+bool file_is_same(const char *a, const char *b)
+{
+    struct stat first;
+    struct stat second;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}

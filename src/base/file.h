@@ -39,3 +39,6 @@ char *file_read_link(int folder, const char *path, struct arena *arena);
 
 /* The absolute path of a file with its links resolved; `path` itself if that cannot be had. */
 const char *file_real_path(const char *path, struct arena *arena);
+
+/* Whether both paths lead to one file. */
+bool file_is_same(const char *a, const char *b);

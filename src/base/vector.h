@@ -40,6 +40,29 @@ static ALWAYS_INLINE bool vector_push(struct vector *vector, const void *item, s
 
 #define VECTOR_PUSH(vector, item) vector_push(vector, &(item), sizeof(item))
 
+static inline bool vector_insert(struct vector *vector, size_t index, const void *item,
+                                 size_t item_size)
+{
+    if (!vector_push(vector, item, item_size))
+        return false;
+    uint8_t *place = (uint8_t *)vector->items + index * item_size;
+    memmove(place + item_size, place, (vector->count - 1 - index) * item_size);
+    memcpy(place, item, item_size);
+    return true;
+}
+
+#define VECTOR_INSERT(vector, index, item) vector_insert(vector, index, &(item), sizeof(item))
+
+static inline void vector_remove(struct vector *vector, size_t index, size_t count,
+                                 size_t item_size)
+{
+    if (count == 0)
+        return;
+    uint8_t *place = (uint8_t *)vector->items + index * item_size;
+    vector->count -= count;
+    memmove(place, place + count * item_size, (vector->count - index) * item_size);
+}
+
 /* A copy of the items, of their exact size, in a longer-lived arena. */
 #define VECTOR_FREEZE(vector, type, arena) \
     ((type *)arena_copy(arena, (vector)->items, (vector)->count * sizeof(type)))

@@ -74,7 +74,8 @@ static bool gather(clew_dwarf *dwarf, struct finder *finder, struct die_list *li
     if (search->match == CLEW_MATCH_NAME && once_is_done(&dwarf->index_once))
         finder->index = dwarf->index;
     /* A search that may end in the first unit should not begin by reading every string. */
-    if (search->match == CLEW_MATCH_NAME && !finder->index && !search->limit)
+    if ((search->match == CLEW_MATCH_NAME || search->match == CLEW_MATCH_STEM) && !finder->index &&
+        !search->limit)
         string_filter_build(&finder->filter, dwarf->main, &finder->matchers[0]);
     struct vector *hits = &finder->hits;
     if (!for_each_unit(dwarf, search_unit, finder) ||

@@ -1,4 +1,5 @@
 /* The rows of line programs, and the addresses of a line. */
+#include "base/path.h"
 #include "dwarf/line_program.h"
 #include "query/query.h"
 
@@ -60,7 +61,7 @@ struct line_search {
     uint32_t line;
     clew_line_visitor *visit;
     void *context;
-    bool is_in_run;
+    clew_line_row last; /* statement */
 };
 
 static bool path_ends_with(const char *path, const char *tail)
@@ -74,8 +75,12 @@ static bool path_ends_with(const char *path, const char *tail)
 static bool has_file(struct query *query, struct unit *unit, const char *tail)
 {
     const struct line_header *header = unit_line_header(unit, query->work);
+    const char *base_name = path_base_name(tail);
     for (size_t i = 0; header && i < header->file_count; i++) {
-        if (path_ends_with(unit_file_path(unit, i, query->work), tail))
+        /* The name alone rules out nearly all, and saves joining their paths. */
+        if (path_ends_with(value_string(header->unit, header->files[i].name, query->work),
+                           base_name) &&
+            path_ends_with(unit_file_path(unit, i, query->work), tail))
             return true;
     }
     return false;
@@ -86,10 +91,12 @@ static bool take_if_first_of_run(void *context, const clew_line_row *row)
     struct line_search *search = context;
     if (!row->is_statement && !row->ends_sequence)
         return true;
-    bool was_in_run = search->is_in_run;
-    search->is_in_run = row->line == search->line && !row->ends_sequence && !row->is_dropped &&
-                        path_ends_with(row->file, search->file);
-    return !search->is_in_run || was_in_run || search->visit(search->context, row);
+    clew_line_row last = search->last;
+    search->last = *row;
+    bool is_wanted = (row->line != last.line || row->file != last.file || last.ends_sequence) &&
+                     (!search->line || row->line == search->line) && !row->ends_sequence &&
+                     !row->is_dropped && path_ends_with(row->file, search->file);
+    return !is_wanted || search->visit(search->context, row);
 }
 
 void clew_dwarf_line_addresses(clew_dwarf *dwarf, const char *file, uint32_t line,
@@ -100,7 +107,7 @@ void clew_dwarf_line_addresses(clew_dwarf *dwarf, const char *file, uint32_t lin
         return;
     struct unit *unit;
     for (size_t i = 0; query_unit(&query, i, &unit); i++) {
-        struct line_search search = {file, line, visit, context, false};
+        struct line_search search = {file, line, visit, context, {0}};
         /* Type units and partial units borrow a table for its files only. */
         if (unit && !unit_is_of_a_type(unit) && unit->type != DW_UT_partial &&
             has_file(&query, unit, file) &&

@@ -30,7 +30,7 @@ bool matcher_init(struct matcher *matcher, const clew_search *search, struct are
     matcher->wants_only_types = search->tag_count > 0;
     for (size_t i = 0; i < search->tag_count; i++)
         matcher->wants_only_types &= is_type_tag(search->tags[i]);
-    if (search->match != CLEW_MATCH_NAME)
+    if (search->match == CLEW_MATCH_REGEX || search->match == CLEW_MATCH_SIMILAR)
         matcher->verdicts = ARENA_ARRAY(arena, struct verdict, VERDICT_COUNT);
     return search->match != CLEW_MATCH_REGEX ||
            regcomp(&matcher->regex, search->name, REG_EXTENDED | REG_NOSUB) == 0;
@@ -42,16 +42,42 @@ void matcher_release(struct matcher *matcher)
         regfree(&matcher->regex);
 }
 
+static bool ends_stem(char next)
+{
+    return next == '\0' || next == '<' || next == '[';
+}
+
+static void mark_place(struct string_filter *filter, size_t offset)
+{
+    filter->bits[offset / 64 % COUNT_OF(filter->bits)] |= (uint64_t)1 << offset % 64;
+}
+
 /* Linkers let one string be the tail of another, so any place that ends alike counts. */
-static void mark_places(struct string_filter *filter, struct span strings, const char *name)
+static void mark_places(struct string_filter *filter, struct span strings, const char *name,
+                        bool is_stem)
 {
     const uint8_t *end = strings.data + strings.size;
-    size_t size = strlen(name) + 1;
-    for (const uint8_t *at = strings.data; (at = memmem(at, (size_t)(end - at), name, size));
-         at += size) {
+    size_t size = strlen(name) + !is_stem;
+    for (const uint8_t *at = strings.data;
+         size && (at = memmem(at, (size_t)(end - at), name, size)); at++) {
+        if (is_stem && (at + size == end || !ends_stem((char)at[size])))
+            continue;
         size_t offset = (size_t)(at - strings.data);
-        filter->bits[offset / 64 % COUNT_OF(filter->bits)] |= (uint64_t)1 << offset % 64;
+        mark_place(filter, offset);
+        if (is_stem && offset > 0 && at[-1] == '.') {
+            while (offset > 0 && strings.data[offset - 1])
+                mark_place(filter, --offset);
+        }
     }
+}
+
+static bool has_stem(const char *name, const char *stem)
+{
+    for (const char *at = name; stem[0] && (at = strstr(at, stem)); at++) {
+        if ((at == name || at[-1] == '.') && ends_stem(at[strlen(stem)]))
+            return true;
+    }
+    return false;
 }
 
 void string_filter_build(struct string_filter *filter, struct dwarf *file,
@@ -61,9 +87,9 @@ void string_filter_build(struct string_filter *filter, struct dwarf *file,
     if (!strings.size)
         return;
     filter->file = file;
-    mark_places(filter, strings, matcher->name);
+    mark_places(filter, strings, matcher->name, matcher->match == CLEW_MATCH_STEM);
     if (matcher->last_part != matcher->name)
-        mark_places(filter, strings, matcher->last_part);
+        mark_places(filter, strings, matcher->last_part, false);
 }
 
 /* Insertions, deletions and changes, whatever the case. `b` is LONGEST_SIMILAR at most. */
@@ -112,6 +138,8 @@ bool matcher_accepts(struct matcher *matcher, const char *name)
     if (matcher->match == CLEW_MATCH_NAME)
         return (name[0] == matcher->last_part[0] && strcmp(name, matcher->last_part) == 0) ||
                (matcher->last_part != matcher->name && strcmp(name, matcher->name) == 0);
+    if (matcher->match == CLEW_MATCH_STEM)
+        return has_stem(name, matcher->name);
     if (!matcher->verdicts)
         return judge(matcher, name);
     struct verdict *verdict =

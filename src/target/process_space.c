@@ -1,7 +1,6 @@
 #include "target/process_space.h"
 
 #include <sys/auxv.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/number.h"
@@ -104,16 +103,16 @@ static bool begin_visit(struct space_source *source, struct arena *arena, clew_e
     char *maps = process->is_self ? file_read_text(AT_FDCWD, "/proc/self/maps", arena) : NULL;
     if (!maps || !maps[0])
         maps = file_read_text(AT_FDCWD, path_in(process, "maps").text, arena);
+    process->mappings = vector_in(arena);
+    process->perf_map = NULL;
     if (!maps && !process->is_self)
         return fail_errno(error, "cannot read the mappings in /proc");
-    process->mappings = vector_in(arena);
     if (maps)
         proc_parse_maps(maps, &process->mappings);
     if (source->root)
         make_paths_its_own(process, arena);
     source->mappings = &process->mappings;
     process->visit = arena;
-    process->perf_map = NULL;
     if (process->is_self)
         self_space_init(&process->self, (uintptr_t)__builtin_frame_address(0));
     else
@@ -168,14 +167,6 @@ static struct jit_function find_jit_function(struct space_source *source, uint64
     return perf_map_find(process->perf_map, address);
 }
 
-static bool is_same_file(const char *a, const char *b)
-{
-    struct stat first;
-    struct stat second;
-    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
-}
-
 static struct clew_space *new_space(struct process_source process, const clew_options *options,
                                     clew_error *error)
 {
@@ -191,8 +182,8 @@ static struct clew_space *new_space(struct process_source process, const clew_op
         .find_jit_function = find_jit_function,
     };
     struct proc_path root = path_in(&process, "root");
-    if (!process.is_self && (!is_same_file(root.text, "/") ||
-                             !is_same_file(path_in(&process, "ns/mnt").text, "/proc/self/ns/mnt")))
+    if (!process.is_self && (!file_is_same(root.text, "/") ||
+                             !file_is_same(path_in(&process, "ns/mnt").text, "/proc/self/ns/mnt")))
         process.source.root = arena_strdup(&space->arena, root.text);
     process.remote = process.is_self ? NULL : remote_new(&space->arena);
     space->source = arena_copy(&space->arena, &process, sizeof process);

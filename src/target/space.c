@@ -85,9 +85,8 @@ void clew_space_free(clew_space *space)
     arena_release(&space->arena);
 }
 
-bool space_begin_visit(struct clew_space *space, clew_error *error)
+static bool look_around(struct clew_space *space, clew_error *error)
 {
-    lock_acquire(&space->lock);
     space->regions = vector_in(&space->visit);
     space->jit_objects = NULL;
     uint8_t *entries = (uint8_t *)ARENA_ARRAY(&space->visit, struct cached_rule, CACHE_ENTRIES + 1);
@@ -95,10 +94,23 @@ bool space_begin_visit(struct clew_space *space, clew_error *error)
         (struct cached_rule *)align_up((uintptr_t)entries, sizeof(struct cached_rule));
     space->cache.count = CACHE_ENTRIES;
     struct space_source *source = space->source;
-    if (entries && (!source->begin_visit || source->begin_visit(source, &space->visit, error)))
+    return entries && (!source->begin_visit || source->begin_visit(source, &space->visit, error));
+}
+
+bool space_begin_visit(struct clew_space *space, clew_error *error)
+{
+    lock_acquire(&space->lock);
+    if (look_around(space, error))
         return true;
     space_end_visit(space, error);
     return false;
+}
+
+/* A rewind keeps the memory, so there is room for the cache again. */
+void space_visit_again(struct clew_space *space)
+{
+    arena_rewind(&space->visit, (struct arena_mark){0});
+    look_around(space, NULL);
 }
 
 bool space_end_visit(struct clew_space *space, clew_error *error)

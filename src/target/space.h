@@ -69,6 +69,9 @@ struct clew_space *space_new(const struct arch *arch, bool big_endian, const cle
 /* Takes the space's lock. On failure there is no visit to end. */
 bool space_begin_visit(struct clew_space *space, clew_error *error);
 
+/* Ends the visit and begins the next. If the mappings cannot be read, there are none. */
+void space_visit_again(struct clew_space *space);
+
 /* False if memory ran out during the visit. */
 bool space_end_visit(struct clew_space *space, clew_error *error);
 

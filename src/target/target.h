@@ -93,6 +93,7 @@ struct module_knowledge {
     struct arena *arena;
     struct module_values *values;
     struct module_go *go;
+    struct table statements; /* the debugger's, by unit */
 };
 
 /* NULL without memory. */

@@ -193,14 +193,24 @@ bool clew_run(char *const *argv, const clew_run_callbacks *callbacks, unsigned f
 {
     sigset_t awaited;
     sigfillset(&awaited);
-    struct inherited_signals inherited;
-    sigprocmask(SIG_BLOCK, &awaited, &inherited.blocked);
+    struct arena arena = {0};
+    struct launch_plan plan = {
+        .program = find_command(argv[0], &arena),
+        .argv = argv,
+        .options =
+            PTRACE_O_TRACECLONE | PTRACE_O_TRACEEXEC | PTRACE_O_TRACEEXIT | PTRACE_O_EXITKILL,
+        .keeps_privileges = true,
+    };
+    sigprocmask(SIG_BLOCK, &awaited, &plan.signals.blocked);
     /* Were it ignored, the kernel would reap the program unseen. */
-    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &inherited.on_child);
+    struct sigaction on_child;
+    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &on_child);
+    plan.signals.ignores_children = on_child.sa_handler == SIG_IGN;
 
     struct bystander bystander = bystander_start();
     struct launch launch;
-    bool has_run = launch_start(&launch, argv, &inherited, error);
+    bool has_run = launch_start(&launch, &plan, error);
+    arena_release(&arena);
     if (has_run) {
         struct watch watch = {.pid = launch.pid,
                               .callbacks = callbacks,
@@ -219,7 +229,7 @@ bool clew_run(char *const *argv, const clew_run_callbacks *callbacks, unsigned f
     /* Signals that came with the program's end were its own. */
     while (sigtimedwait(&awaited, NULL, &(struct timespec){0}) > 0)
         continue;
-    sigaction(SIGCHLD, &inherited.on_child, NULL);
-    sigprocmask(SIG_SETMASK, &inherited.blocked, NULL);
+    sigaction(SIGCHLD, &on_child, NULL);
+    sigprocmask(SIG_SETMASK, &plan.signals.blocked, NULL);
     return has_run;
 }

@@ -4,10 +4,8 @@
 #include <errno.h>
 #include <signal.h>
 #include <sys/ptrace.h>
-#include <sys/uio.h>
 #include <time.h>
 
-#include "arch/register_sets.h"
 #include "target/proc.h"
 #include "target/process/process_target.h"
 #include "target/process/refusal.h"
@@ -85,16 +83,6 @@ static bool interrupt(struct freeze *freeze, struct held_thread *held, clew_erro
 }
 
 static const unsigned note_types[] = {NT_PRSTATUS, NT_FPREGSET, NT_ARM_TLS};
-
-static struct span copy_register_set(int tid, unsigned note_type, struct arena *arena)
-{
-    uint64_t words[LARGEST_REGISTER_SET / sizeof(uint64_t)];
-    struct iovec buffer = {words, sizeof words};
-    if (ptrace(PTRACE_GETREGSET, tid, (long)note_type, &buffer) != 0)
-        return (struct span){0};
-    const uint8_t *copy = arena_copy(arena, words, buffer.iov_len);
-    return (struct span){copy, copy ? buffer.iov_len : 0};
-}
 
 /* ptrace answers only for a thread that has stopped, and only to the thread that traces it. */
 static bool take_registers(struct freeze *freeze, struct held_thread *held)

@@ -2,31 +2,53 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdlib.h>
 #include <sys/ptrace.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/path.h"
 #include "target/process/traceable.h"
 
 const char privileges_reason[] = "a traced program would not get its set-uid privileges";
 
-static _Noreturn void become_program(int channel, char *const *argv,
-                                     const struct inherited_signals *signals)
+const char *find_command(const char *command, struct arena *arena)
+{
+    if (strchr(command, '/'))
+        return command;
+    const char *folders = getenv("PATH");
+    for (const char *next = folders ? folders : "/bin:/usr/bin"; next;) {
+        size_t size = strcspn(next, ":");
+        const char *folder =
+            size ? arena_string(arena, (struct span){(const uint8_t *)next, size}) : ".";
+        const char *path = PATH_JOIN(arena, folder, command);
+        struct stat status;
+        if (path && access(path, X_OK) == 0 && stat(path, &status) == 0 && S_ISREG(status.st_mode))
+            return path;
+        next = next[size] ? next + size + 1 : NULL;
+    }
+    return NULL;
+}
+
+static _Noreturn void become_program(int channel, const struct launch_plan *plan)
 {
     char go;
     if (read(channel, &go, 1) == 1) {
-        sigaction(SIGCHLD, &signals->on_child, NULL);
-        sigprocmask(SIG_SETMASK, &signals->blocked, NULL);
-        execvp(argv[0], argv);
+        if (plan->signals.ignores_children)
+            signal(SIGCHLD, SIG_IGN);
+        sigprocmask(SIG_SETMASK, &plan->signals.blocked, NULL);
+        /* execvp knows why a command is not found, and what to do with a script that has no #!. */
+        if (!plan->prepare || plan->prepare(plan->context))
+            execvp(plan->program ? plan->program : plan->argv[0], plan->argv);
         int failure = errno;
         (void)!write(channel, &failure, sizeof failure);
     }
     _exit(127);
 }
 
-bool launch_start(struct launch *launch, char *const *argv, const struct inherited_signals *signals,
-                  clew_error *error)
+bool launch_start(struct launch *launch, const struct launch_plan *plan, clew_error *error)
 {
     /* One way it tells the child that it is traced; the other way, why exec failed. */
     int channel[2];
@@ -35,7 +57,7 @@ bool launch_start(struct launch *launch, char *const *argv, const struct inherit
     *launch = (struct launch){.pid = fork(), .channel = channel[0]};
     if (launch->pid == 0) {
         close(channel[0]);
-        become_program(channel[1], argv, signals);
+        become_program(channel[1], plan);
     }
     if (launch->pid < 0) {
         fail_errno(error, "cannot start a process");
@@ -45,11 +67,9 @@ bool launch_start(struct launch *launch, char *const *argv, const struct inherit
     }
     close(channel[1]);
 
-    const long options =
-        PTRACE_O_TRACECLONE | PTRACE_O_TRACEEXEC | PTRACE_O_TRACEEXIT | PTRACE_O_EXITKILL;
-    if (command_gains_privileges(argv[0]))
+    if (plan->keeps_privileges && plan->program && program_gains_privileges(plan->program))
         launch->untraced_because = privileges_reason;
-    else if (ptrace(PTRACE_SEIZE, launch->pid, NULL, options) != 0)
+    else if (ptrace(PTRACE_SEIZE, launch->pid, NULL, plan->options) != 0)
         launch->untraced_because = "ptrace is not allowed here, or another tracer has it";
     send(launch->channel, "", 1, MSG_NOSIGNAL);
     return true;

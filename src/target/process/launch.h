@@ -4,11 +4,27 @@
 #include <clew/error.h>
 #include <signal.h>
 
+#include "base/arena.h"
+
 /* What the program is to start with, since the launcher has changed its own. */
 struct inherited_signals {
     sigset_t blocked;
-    struct sigaction on_child;
+    bool ignores_children;
 };
+
+struct launch_plan {
+    const char *program; /* from find_command */
+    char *const *argv;
+    struct inherited_signals signals;
+    long options;          /* ptrace's */
+    bool keeps_privileges; /* rather than be traced */
+    /* Optional. It runs in the child, and fails with errno set. */
+    bool (*prepare)(const void *context);
+    const void *context;
+};
+
+/* The path of what execvp would run; NULL if there is nothing. */
+const char *find_command(const char *command, struct arena *arena);
 
 struct launch {
     int pid;
@@ -16,10 +32,9 @@ struct launch {
     int channel;
 };
 
-bool launch_start(struct launch *launch, char *const *argv, const struct inherited_signals *signals,
-                  clew_error *error);
+bool launch_start(struct launch *launch, const struct launch_plan *plan, clew_error *error);
 
-/* Once the child has exited: false if that was because it could not run the program. */
+/* Once the child has exited or become the program: false if it could not run that. */
 bool launch_finish(struct launch *launch, const char *command, clew_error *error);
 
 extern const char privileges_reason[];

@@ -1,10 +1,23 @@
 #include "target/process/process_target.h"
 
 #include <elf.h>
+#include <sys/ptrace.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
+#include "arch/register_sets.h"
 #include "target/proc.h"
 #include "target/process_space.h"
+
+struct span copy_register_set(int tid, unsigned note_type, struct arena *arena)
+{
+    uint64_t words[LARGEST_REGISTER_SET / sizeof(uint64_t)];
+    struct iovec buffer = {words, sizeof words};
+    if (ptrace(PTRACE_GETREGSET, tid, (long)note_type, &buffer) != 0)
+        return (struct span){0};
+    const uint8_t *copy = arena_copy(arena, words, buffer.iov_len);
+    return (struct span){copy, copy ? buffer.iov_len : 0};
+}
 
 uint64_t process_auxiliary_value(int pid, int tid, uint64_t type)
 {

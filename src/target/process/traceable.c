@@ -1,6 +1,5 @@
 #include "target/process/traceable.h"
 
-#include <stdlib.h>
 #include <sys/ptrace.h>
 #include <sys/stat.h>
 #include <sys/uio.h>
@@ -9,7 +8,6 @@
 
 #include "arch/host.h"
 #include "base/file.h"
-#include "base/path.h"
 #include "object/elf.h"
 #include "target/proc.h"
 
@@ -22,25 +20,6 @@ bool program_gains_privileges(const char *path)
     return ((status.st_mode & S_ISUID) && status.st_uid != getuid()) ||
            ((status.st_mode & set_gid) == set_gid && status.st_gid != getgid()) ||
            (getuid() != 0 && getxattr(path, "security.capability", NULL, 0) > 0);
-}
-
-bool command_gains_privileges(const char *command)
-{
-    if (strchr(command, '/'))
-        return program_gains_privileges(command);
-    struct arena arena = {0};
-    const char *folders = getenv("PATH");
-    const char *found = NULL;
-    for (const char *next = folders ? folders : "/bin:/usr/bin"; next && !found;) {
-        size_t size = strcspn(next, ":");
-        const char *folder = arena_string(&arena, (struct span){(const uint8_t *)next, size});
-        const char *path = PATH_JOIN(&arena, folder, command);
-        found = path && access(path, X_OK) == 0 ? path : NULL;
-        next = next[size] ? next + size + 1 : NULL;
-    }
-    bool gains = found && program_gains_privileges(found);
-    arena_release(&arena);
-    return gains;
 }
 
 static bool names_sanitizer(struct span text)

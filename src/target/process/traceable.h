@@ -6,9 +6,6 @@
 /* The kernel gives a traced program neither its set-uid identity nor its file's capabilities. */
 bool program_gains_privileges(const char *path);
 
-/* The same for a command that execvp is to find. */
-bool command_gains_privileges(const char *command);
-
 /*
  * For a process that has just been through execve. LeakSanitizer traces its own process to stop the
  * threads, and dies if it cannot.

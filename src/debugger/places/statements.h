@@ -1,0 +1,49 @@
+/*
+ * Lines and scopes as a debugger sees them. Of the rows at one address the statement counts, and an
+ * inlined call that is only about to start has not been entered. Addresses are the module's.
+ */
+#pragma once
+
+#include <clew/dwarf_code.h>
+
+#include "target/target.h"
+
+struct source_line {
+    const char *file;
+    uint32_t number; /* 0 for none */
+};
+
+bool lines_are_same(struct source_line a, struct source_line b);
+
+struct statement {
+    struct range range; /* up to the next row */
+    struct source_line line;
+    bool starts_statement;
+};
+
+/* `known` may be NULL. */
+struct statement statement_at(struct module_knowledge *known, uint64_t address);
+
+/* Where a function that is entered at `entry` has its arguments in place. */
+uint64_t end_of_prologue(struct module_knowledge *known, clew_die function, uint64_t entry);
+
+#define DEEPEST_NEST 64
+
+/* A function, and the inlined calls at one of its addresses. Depth 0 is the function itself. */
+struct nest {
+    uint64_t address;
+    clew_die scope; /* the innermost block */
+    clew_die calls[DEEPEST_NEST];
+    uint32_t depth;
+};
+
+void nest_at(struct module_knowledge *known, uint64_t address, struct nest *nest);
+
+/* The depth of the innermost call that does not start just there. */
+uint32_t nest_entered_depth(const struct nest *nest);
+
+/* The depth of that function or call; UINT32_MAX if it is not in the nest. */
+uint32_t nest_depth_of(const struct nest *nest, clew_die call);
+
+/* The line that the function at `depth` is on: that of the next call, or else `innermost`. */
+struct source_line nest_line(const struct nest *nest, uint32_t depth, struct source_line innermost);

@@ -1,0 +1,43 @@
+/* Watching the memory of a value. */
+#pragma once
+
+#include "debugger/control/debug_registers.h"
+#include "debugger/debugger.h"
+#include "debugger/position.h"
+
+#define LARGEST_WATCHED (MOST_WATCHES * sizeof(uint64_t))
+
+struct watch {
+    struct breakpoint *breakpoint;
+    bool is_global;     /* its expression means the same in each run */
+    struct range bytes; /* empty while it is in no program */
+    struct type *type;
+    uint64_t bit_offset;
+    uint64_t bit_size;
+    unsigned registers;
+    uint8_t before[LARGEST_WATCHED];
+    uint8_t now[LARGEST_WATCHED];
+
+    /* For one on a stack: the return of its frame. */
+    struct hook scope;
+    struct waypoint scope_end;
+};
+
+/* Each stops a program that runs, which wait.c then resumes. */
+bool watch_arm(struct clew_debugger *debugger, struct watch *watch, clew_error *error);
+void watch_disarm(struct clew_debugger *debugger, struct watch *watch);
+
+/* False if it would mean nothing in another. */
+bool watch_leave_program(struct clew_debugger *debugger, struct watch *watch);
+void watch_free(struct clew_debugger *debugger, struct watch *watch);
+
+/* Finds the globals of an earlier run again, and notes what the user may have changed. */
+void watches_refresh(struct clew_debugger *debugger);
+
+/* For a thread that has `watch_hits`; and for one at a hook of the kind HOOK_WATCH_SCOPE. */
+void watches_fire(struct clew_debugger *debugger, struct traced_thread *thread,
+                  struct verdict *verdict);
+void watch_check_scope(struct clew_debugger *debugger, struct hook *hook,
+                       struct traced_thread *thread, struct verdict *verdict);
+
+void watch_describe(struct clew_debugger *debugger, const struct watch *watch, clew_stop *stop);

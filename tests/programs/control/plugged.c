@@ -1,0 +1,7 @@
+long plugged(long value)
+{
+#if ADDED == 2
+    value++;
+#endif
+    return value + 1;
+}

@@ -172,13 +172,24 @@ RESULTS = {
 }
 
 
-@pytest.mark.parametrize("compiler", CXX_COMPILERS)
+RUST_RESULTS = {
+    "number": "-5",
+    "pair": "(1, 2.5)",
+    "text": '"text"',
+    "string": '"owned"',
+    "array": "<unavailable>",
+}
+
+
+@pytest.mark.parametrize("compiler", [*CXX_COMPILERS, "/usr/bin/rustc", "rustc"])
 def test_returned_values(ask, tmp_path, compiler):
-    program = build(tmp_path / "results", compiler, "-g", "-w", SOURCES / "results.cc")
-    stops = [["continue", "finish", f"gcore {tmp_path / name}"] for name in RESULTS]
-    gdb(program, commands=["start", "rbreak ^returns_", *sum(stops, [])])
-    found = {n: ask(tmp_path / n, [f"returned=returns_{n}"]).popitem()[1] for n in RESULTS}
-    assert found == RESULTS
+    source, results = ("results.rs", RUST_RESULTS) if "rust" in compiler else ("results.cc", RESULTS)
+    program = build(tmp_path / "results", compiler, "-g", SOURCES / source)
+    stops = [["up", "tbreak *$pc", "continue", f"gcore {tmp_path / n}", "continue"] for n in results]
+    gdb(program, commands=["rbreak returns_", "run", *sum(stops, [])])
+    found = {n: ask(tmp_path / n, [f"returned=returns_{n}"]).popitem()[1] for n in results}
+    assert found == results
+    assert "rust" not in compiler or ask(tmp_path / "pair", ["TOTAL"]) == {"TOTAL": "10"}
 
 
 def test_the_example_prints_a_variable(tmp_path, plain):

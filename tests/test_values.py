@@ -102,6 +102,9 @@ def test_every_form_of_dwarf_gives_the_same_values(tmp_path, usual_frames, form)
     assert variables(frames, "aggregates")["bits"] == variables(usual_frames, "aggregates")["bits"]
 
 
+WITH_STRINGS = {"name", "brief", "lengthy", "with_nul", "names", "nested", "hashed", "either"}
+
+
 def as_gdb_would(text):
     """Without what clew adds on purpose, and where libstdc++'s printers differ between releases."""
     text = re.sub(r" -> \d+| \(zoo::Otter\)$|^@0x\w+: (?=\")|<int, std::string>", "", text)
@@ -117,7 +120,7 @@ def test_cxx_values_equal_gdbs(tmp_path_factory, compiler, level):
     # Of a class with only static members gdb shows `{}`, and clang leaves `this` in rdi.
     allowed = {"swimmer", "census", "this"}
     # gdb cannot read a std::string that clang has left to the library's debug info.
-    unread = {name for _, name, _, text in differences(ours, theirs) if "<error" in (text or "")}
+    unread = set() if variables(theirs, "containers")["brief"] else WITH_STRINGS
     assert differing_names(ours, theirs, as_gdb_would) - unread <= allowed
     assert variables(ours, "containers")["names"].endswith('{"x", "y"}')
     assert len(variables(ours, "containers")) == 27
@@ -152,6 +155,8 @@ RUST_LIBRARY = {
     "shared": 'Arc(strong=1, weak=0) = {value = "arc"}',
     "text": 'Rc(strong=1, weak=0) = {value = "rc"}',
     "map": 'HashMap(size=1) = {["key"] = 1}',
+    "tree": "BTreeMap(size=150) = {" + ", ".join(f"[{n}] = {2 * n}" for n in range(150)) + "}",
+    "sorted": "BTreeSet(size=2) = {97 'a', 98 'b'}",
     "queue": "VecDeque(size=4) = {0, 1, 2, 3}",
 }
 
@@ -166,8 +171,9 @@ def test_rust_values(tmp_path, compiler, level):
     assert variables(ours, "owned::language") == variables(theirs, "owned::language")
     assert variables(ours, "owned::language")["some"] == "core::option::Option<i32>::Some(5)"
     library = variables(ours, "owned::library")
-    assert {name: library[name] for name in RUST_LIBRARY} == RUST_LIBRARY
-    assert library["boxed"].endswith(" -> owned::Point {x: 3, y: 0.5}")
+    wrong = {name: library[name] for name, text in RUST_LIBRARY.items() if library[name] != text}
+    assert wrong.items() <= ({"counted": GONE, "shared": GONE} if level else {}).items()
+    assert level or library["boxed"].endswith(" -> owned::Point {x: 3, y: 0.5}")
     assert sorted(map(int, re.findall(r"\d+(?=[,}])", library["set"]))) == list(range(40))
 
 

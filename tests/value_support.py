@@ -1,6 +1,5 @@
 """Arguments and locals as gdb and clew show them, for comparing."""
 
-import functools
 import json
 import re
 
@@ -15,11 +14,13 @@ LIBSTDCXX_PRINTERS = (
 )
 
 
-@functools.cache
 def built(tmp_path_factory, source, compiler, *options):
     """Several tests share each program."""
-    output = tmp_path_factory.mktemp("values") / "program"
-    return build(output, compiler, "-g", *options, SOURCES / source)
+    output = tmp_path_factory.getbasetemp() / "".join(["values-", source, compiler, *options]) / "program"
+    if not output.exists():
+        output.parent.mkdir(exist_ok=True)
+        build(output, compiler, "-g", *options, SOURCES / source)
+    return output
 
 
 def gdb(*arguments, commands):

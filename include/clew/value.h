@@ -153,7 +153,7 @@ CLEW_API bool clew_value_real(clew_value *value, double *real);
 
 /*
  * Up to `most` bytes of a string, or of an array of or pointer to characters, as they are, with a
- * NUL added. `size` may be NULL.
+ * NUL added; never more than 16 MiB. `size` may be NULL.
  */
 CLEW_API const char *clew_value_string(clew_value *value, size_t most, size_t *size);
 

@@ -46,8 +46,7 @@ static const char *pointer_sign(unsigned tag)
 
 static bool is_suffixed(clew_die type)
 {
-    return (type.tag == DW_TAG_array_type || type.tag == DW_TAG_subroutine_type) &&
-           !clew_die_name(type);
+    return type.tag == DW_TAG_subprogram || ((type.tag == DW_TAG_array_type || type.tag == DW_TAG_subroutine_type) && !clew_die_name(type));
 }
 
 /* Go and Rust name their pointers and arrays, in their own syntax. */
@@ -179,7 +178,7 @@ static void write_suffix(struct speller *speller, clew_die type)
     clew_die inner = clew_die_type(type);
     if (type.tag == DW_TAG_array_type)
         write_dimensions(speller->writer, type);
-    else if (type.tag == DW_TAG_subroutine_type)
+    else if (type.tag == DW_TAG_subroutine_type || type.tag == DW_TAG_subprogram)
         write_parameters(speller, type);
     else if (pointer_sign(type.tag) && is_suffixed(unqualified(inner)))
         write_char(speller->writer, ')');
@@ -191,8 +190,8 @@ static void write_suffix(struct speller *speller, clew_die type)
 static void spell(struct speller speller, clew_die type, const char *name)
 {
     write_prefix(&speller, type);
-    if (name)
-        write_word(&speller, name);
+    if (name || (speller.shortens && is_suffixed(unqualified(type))))
+ write_word(&speller, name ? name : "");
     write_suffix(&speller, type);
 }
 

@@ -51,8 +51,8 @@ static void follow_copy_relocation(clew_target *target, const char *symbol, stru
     const clew_loaded_module *program = clew_target_modules(target, &count);
     uint64_t own, copy;
     if (program->module != global->home.module && clew_die_address(global->variable.die, &own) &&
-        exported_address(global->home.module, symbol, &own) &&
-        exported_address(program->module, symbol, &copy)) {
+        exported_address(target, global->home.module, symbol, &own) &&
+        exported_address(target, program->module, symbol, &copy)) {
         global->home = *program;
         global->address = copy;
     }

@@ -13,6 +13,7 @@ struct module_values {
     struct table names;   /* of clew_dies, by the hash of the name */
     struct table vtables; /* of struct vtable, by address */
     struct table symbols; /* of struct named_symbol, by the hash of the name */
+    struct table exports; /* of uint64_t, likewise */
     unsigned symbol_scans;
     unsigned search_count;
     unsigned type_depth; /* of the types that are being decoded */

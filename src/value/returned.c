@@ -33,7 +33,7 @@ struct result {
     size_t leaf_count;
     unsigned steps;
     bool is_irregular; /* too large or misaligned for registers, or C++ may not copy its bits */
-    bool has_variants;
+    bool is_more_than_fields; /* it has an array, a union or variants in it */
     struct piece pieces[4];
     size_t piece_count;
 };
@@ -85,10 +85,12 @@ static void flatten(struct result *result, struct type *type, uint64_t offset)
     if (result->is_irregular)
         return;
     bool is_vector = clew_die_own_attribute(type->bare->die, DW_AT_GNU_vector).number;
+    result->is_more_than_fields |= type->kind == CLEW_KIND_ARRAY || type->kind == CLEW_KIND_UNION ||
+                                   type_members(target, type)->variant_part.tag;
     if (kind_is_record(type->kind)) {
         const struct members *members = type_members(target, type);
         result->is_irregular = keeps_its_address(type);
-        result->has_variants |= members->variant_part.tag != 0;
+
         for (struct member *member = members->items; member < members->items + members->count;
              member++) {
             uint64_t place = offset + member->stated.bit_offset / 8;
@@ -170,18 +172,25 @@ static bool place_for_aarch64(struct result *result)
 static bool place_for_rust(struct result *result, bool is_x86)
 {
     const struct leaf *leaves = result->leaves;
-    if (result->is_irregular || result->has_variants || !result->leaf_count ||
-        result->leaf_count > 2 || result->type->kind == CLEW_KIND_ARRAY)
+    if (result->is_irregular || result->is_more_than_fields || !result->leaf_count ||
+        result->leaf_count > 2)
         return false;
     if (result->leaf_count == 1)
         return is_x86 ? place_for_x86_64(result) : place_for_aarch64(result);
-    if (leaves[0].size != WORD || leaves[1].size != WORD)
+    if (result->type->size > 2 * WORD)
         return false;
     uint64_t integer = is_x86 ? RAX : X0, real = is_x86 ? XMM0 : V0;
-    bool is_swapped = leaves[0].offset != 0;
-    for (size_t i = 0; i < 2; i++)
-        add_register(result, leaves[i ^ is_swapped].is_real ? real++ : integer++, WORD);
+    const struct leaf *first = &leaves[leaves[0].offset != 0],
+                      *second = &leaves[leaves[0].offset == 0];
+    add_register(result, first->is_real ? real++ : integer++, second->offset);
+    add_register(result, second->is_real ? real : integer, result->type->size - second->offset);
     return true;
+}
+
+/* Four words may be a pair of 128-bit numbers. */
+static bool rust_returns_in_memory(const struct type *type)
+{
+    return type->size > 2 * WORD && type->size != 4 * WORD;
 }
 
 static clew_value *returned_value(clew_frame *frame, struct type *type, bool is_rust)
@@ -198,7 +207,7 @@ static clew_value *returned_value(clew_frame *frame, struct type *type, bool is_
                      : place_for_aarch64(&result))
             return value_snapshot(value_in_pieces(frame, type, result.pieces, result.piece_count));
         /* Only x86-64 hands back the address of a result in memory. */
-        if (is_x86 && (!is_rust || type->size > 4 * WORD) &&
+        if (is_x86 && (!is_rust || rust_returns_in_memory(type)) &&
             clew_frame_read_register(frame, RAX, &address))
             return value_at(target, type, address);
     }

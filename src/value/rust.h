@@ -5,3 +5,18 @@
 
 /* The view of a struct of the library, or of a wide pointer; NULL for any other. */
 const struct view *rust_library_view(clew_target *target, struct type *type);
+
+/* The first number or pointer in it. */
+clew_value *rust_unwrapped(clew_value *value);
+
+/* `ptr` or `cap` of a Vec or VecDeque. */
+clew_value *rust_buffer_field(clew_value *owner, const char *name);
+
+/* `Vec(size=2) = {1, 2}` */
+bool rust_print_sized(struct printer *printer, clew_value *container);
+
+extern const struct view rust_ring_view;
+extern const struct view rust_map_view;
+extern const struct view rust_set_view;
+extern const struct view rust_tree_map_view;
+extern const struct view rust_tree_set_view;

@@ -6,11 +6,7 @@
 #include "query/types.h"
 #include "value/rust.h"
 
-#define CONTROL_BYTES_AT_ONCE 64
-#define SLOT_IS_EMPTY 0x80
-
-/* The first number or pointer in it. */
-static clew_value *unwrapped(clew_value *value)
+clew_value *rust_unwrapped(clew_value *value)
 {
     for (int i = 0; value && kind_is_record(value->type->kind) && i < MOST_TYPE_DEPTH; i++) {
         const struct members *fields = type_members(value->target, value->type);
@@ -19,11 +15,11 @@ static clew_value *unwrapped(clew_value *value)
     return value;
 }
 
-static clew_value *buffer_field(clew_value *owner, const char *name)
+clew_value *rust_buffer_field(clew_value *owner, const char *name)
 {
     clew_value *buffer = value_field(owner, "buf");
     clew_value *inner = value_field(buffer, "inner");
-    return unwrapped(value_field(inner ? inner : buffer, name));
+    return rust_unwrapped(value_field(inner ? inner : buffer, name));
 }
 
 static clew_value *slice_elements(clew_value *slice)
@@ -53,7 +49,7 @@ static clew_value *vec_elements(clew_value *vec)
     uint64_t length;
     if (!value_field_word(vec, "len", &length))
         return NULL;
-    return value_array_from(buffer_field(vec, "ptr"), type_argument(vec->target, vec->type, 0),
+    return value_array_from(rust_buffer_field(vec, "ptr"), type_argument(vec->target, vec->type, 0),
                             length);
 }
 
@@ -68,94 +64,13 @@ static clew_value *string_bytes(clew_value *string)
     return vec_elements(string);
 }
 
-struct ring {
-    uint64_t first;
-    uint64_t length;
-    uint64_t capacity;
-};
-
-/* Until 1.67 it had the indices of its two ends, and `head` was the other one. */
-static bool read_ring(clew_value *deque, struct ring *ring)
-{
-    uint64_t head;
-    if (!value_field_word(deque, "head", &head) ||
-        !value_word(buffer_field(deque, "cap"), &ring->capacity))
-        return false;
-    if (value_field_word(deque, "tail", &ring->first)) {
-        ring->length = (head - ring->first) & (ring->capacity - 1);
-        return true;
-    }
-    ring->first = head;
-    return value_field_word(deque, "len", &ring->length);
-}
-
-static bool count_ring(clew_value *deque, uint64_t *count)
-{
-    struct ring ring = {0};
-    bool is_read = read_ring(deque, &ring);
-    *count = ring.length;
-    return is_read;
-}
-
-static void each_in_ring(clew_value *deque, struct visit *visit)
-{
-    struct ring ring;
-    struct type *item = type_argument(deque->target, deque->type, 0);
-    uint64_t buffer, index = visit->skipped;
-    if (!item || !read_ring(deque, &ring) || !value_word(buffer_field(deque, "ptr"), &buffer))
-        return;
-    for (visit->skipped = 0; index < ring.length; index++) {
-        uint64_t slot = (ring.first + index) % max_u64(ring.capacity, 1);
-        if (!visit_item(visit, deque->target, item, buffer + slot * item->size, NULL, NULL))
-            return;
-    }
-}
-
-static clew_value *raw_table(clew_value *container)
-{
-    clew_value *of_map = value_path(container, "base.table");
-    return of_map ? of_map : value_path(container, "base.map.table");
-}
-
-static bool count_hashed(clew_value *container, uint64_t *count)
-{
-    return value_word(value_path(raw_table(container), "table.items"), count);
-}
-
-/* A control byte for each slot, and the slots below those, last first. A set's keys lead theirs. */
-static void each_hashed(clew_value *container, struct visit *visit)
-{
-    clew_target *target = container->target;
-    clew_value *table = raw_table(container);
-    struct type *pair = table ? type_argument(target, table->type, 0) : NULL;
-    bool is_map = clew_value_kind_of(container) == CLEW_KIND_MAP;
-    struct type *item = is_map ? pair : type_argument(target, container->type, 0);
-    uint64_t controls, mask, left;
-    if (!pair || !count_hashed(container, &left) ||
-        !value_word(value_path(table, "table.bucket_mask"), &mask) ||
-        !value_word(unwrapped(value_path(table, "table.ctrl")), &controls))
-        return;
-    uint8_t bytes[CONTROL_BYTES_AT_ONCE];
-    for (uint64_t slot = 0; left && slot <= mask && slot < 4 * MOST_LINKS; slot++) {
-        if (slot % sizeof bytes == 0 && !target_read(target, controls + slot, bytes,
-                                                     min_u64(mask - slot, sizeof bytes - 1) + 1))
-            return;
-        if (bytes[slot % sizeof bytes] & SLOT_IS_EMPTY)
-            continue;
-        left--;
-        if (!visit_item(visit, target, item, controls - (slot + 1) * pair->size,
-                        is_map ? "__0" : NULL, "__1"))
-            return;
-    }
-}
-
 static void print_plain_name(struct printer *printer, const struct type *type)
 {
     size_t size = strcspn(type->name, type->name[0] == '&' || type->name[0] == '*' ? "" : "<");
     write_escaped_span(printer->writer, (struct span){(const uint8_t *)type->name, size});
 }
 
-static bool print_sized(struct printer *printer, clew_value *container)
+bool rust_print_sized(struct printer *printer, clew_value *container)
 {
     const struct view *view = container->type->view;
     clew_value *elements = view->as_array ? view->as_array(container) : NULL;
@@ -173,7 +88,7 @@ static bool print_sized(struct printer *printer, clew_value *container)
 
 static clew_value *counted_block(clew_value *rc)
 {
-    return value_dereference(unwrapped(value_field(rc, "ptr")));
+    return value_dereference(rust_unwrapped(value_field(rc, "ptr")));
 }
 
 /* Of a str or a slice, the block's type has one element, and the pointer the length. */
@@ -192,8 +107,8 @@ static bool print_counted(struct printer *printer, clew_value *rc)
     clew_value *block = counted_block(rc);
     clew_value *content = counted_content(rc);
     uint64_t strong, weak;
-    if (!content || !value_word(unwrapped(value_field(block, "strong")), &strong) ||
-        !value_word(unwrapped(value_field(block, "weak")), &weak))
+    if (!content || !value_word(rust_unwrapped(value_field(block, "strong")), &strong) ||
+        !value_word(rust_unwrapped(value_field(block, "weak")), &weak))
         return false;
     print_plain_name(printer, rc->type);
     write_string(printer->writer, "(strong=");
@@ -211,15 +126,10 @@ static bool print_counted(struct printer *printer, clew_value *rc)
 }
 
 static const struct view str_view = {CLEW_KIND_STRING, .as_array = slice_bytes};
-static const struct view slice_view = {CLEW_KIND_SEQUENCE, slice_elements, .print = print_sized};
+static const struct view slice_view = {CLEW_KIND_SEQUENCE, slice_elements,
+                                       .print = rust_print_sized};
 static const struct view string_view = {CLEW_KIND_STRING, .as_array = string_bytes};
-static const struct view vec_view = {CLEW_KIND_SEQUENCE, vec_elements, .print = print_sized};
-static const struct view ring_view = {CLEW_KIND_SEQUENCE, .count = count_ring, each_in_ring,
-                                      .print = print_sized};
-static const struct view map_view = {CLEW_KIND_MAP, .count = count_hashed, each_hashed,
-                                     .print = print_sized};
-static const struct view set_view = {CLEW_KIND_SEQUENCE, .count = count_hashed, each_hashed,
-                                     .print = print_sized};
+static const struct view vec_view = {CLEW_KIND_SEQUENCE, vec_elements, .print = rust_print_sized};
 static const struct view counted_view = {CLEW_KIND_HOLDER, .content = counted_content,
                                          print_counted};
 
@@ -228,10 +138,16 @@ static const struct {
     const char *prefix;
     const struct view *view;
 } structs[] = {
-    {"string", "String", &string_view},     {"path", "PathBuf", &string_view},
-    {"os_str", "OsString", &string_view},   {"vec", "Vec<", &vec_view},
-    {"vec_deque", "VecDeque<", &ring_view}, {"map", "HashMap<", &map_view},
-    {"set", "HashSet<", &set_view},         {"rc", "Rc<", &counted_view},
+    {"string", "String", &string_view},
+    {"path", "PathBuf", &string_view},
+    {"os_str", "OsString", &string_view},
+    {"vec", "Vec<", &vec_view},
+    {"vec_deque", "VecDeque<", &rust_ring_view},
+    {"map", "HashMap<", &rust_map_view},
+    {"set", "HashSet<", &rust_set_view},
+    {"map", "BTreeMap<", &rust_tree_map_view},
+    {"set", "BTreeSet<", &rust_tree_set_view},
+    {"rc", "Rc<", &counted_view},
     {"sync", "Arc<", &counted_view},
 };
 

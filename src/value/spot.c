@@ -10,6 +10,27 @@ struct expression expression_at(clew_die die, unsigned attribute, uint64_t addre
     return (struct expression){location.owner, {found.bytes, found.size}};
 }
 
+static bool take_if_empty_there(void *wanted, const clew_expression *expression)
+{
+    clew_expression *found = wanted;
+    if (expression->start == found->start && expression->end == found->start)
+        *found = *expression;
+    return !found->size;
+}
+
+/* Where a function's first statements need no code, gcc gives the arguments an empty range. */
+struct expression location_at(clew_die variable, const struct spot *spot)
+{
+    if (spot && spot->is_entry) {
+        clew_attribute location = clew_die_attribute(variable, DW_AT_location);
+        clew_expression first = {.start = spot->address};
+        clew_attribute_locations(&location, take_if_empty_there, &first);
+        if (first.size)
+            return (struct expression){location.owner, {first.bytes, first.size}};
+    }
+    return expression_at(variable, DW_AT_location, spot ? spot->address : 0);
+}
+
 static void find_calls(struct spot *spot)
 {
     struct vector calls = vector_in(spot->module->arena);
@@ -35,6 +56,8 @@ static void find_calls(struct spot *spot)
     const char *producer =
         clew_die_own_attribute(clew_die_unit(spot_function(spot)).root, DW_AT_producer).string;
     spot->is_from_gcc = producer && string_starts_with(producer, "GNU ");
+    uint64_t entry;
+    spot->is_entry = clew_die_address(spot_function(spot), &entry) && entry == spot->address;
     spot->frame_base = expression_at(spot_function(spot), DW_AT_frame_base, spot->address);
 }
 

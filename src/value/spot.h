@@ -3,12 +3,17 @@
 
 #include "value/memory.h"
 
+struct spot;
+
 struct expression {
     clew_die owner;
     struct span bytes; /* empty if there is none at the address */
 };
 
 struct expression expression_at(clew_die die, unsigned attribute, uint64_t address);
+
+/* Of a variable. `spot` may be NULL for one that is always in the same place. */
+struct expression location_at(clew_die variable, const struct spot *spot);
 
 struct variable {
     clew_die die;
@@ -37,6 +42,7 @@ struct spot {
     struct call *calls; /* innermost first */
     size_t call_count;
     struct expression frame_base;
+    bool is_entry; /* of the function */
     bool is_from_gcc;
     const clew_location *location; /* see spot_location */
     bool knows_call_site;

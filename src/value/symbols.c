@@ -69,21 +69,30 @@ bool function_symbol_address(struct module_values *module, const char *name, uin
     return symbol && symbol->kind == SYMBOL_FUNCTION;
 }
 
-bool exported_address(const clew_module *module, const char *name, uint64_t *address)
+static uint64_t scan_exports(const struct object *object, const char *name)
 {
-    const struct object *object = &module->program->object;
     size_t section = 0;
     while (section < object->section_count && object->sections[section].type != SHT_DYNSYM)
         section++;
     struct elf_symbol_table table = elf_symbol_table_at(object, section);
     size_t count =
         table.entries.size / (object->address_size == 8 ? sizeof(Elf64_Sym) : sizeof(Elf32_Sym));
-    for (uint32_t i = 0; i < min_u64(count, UINT32_MAX); i++) {
+    uint64_t address = 0;
+    for (uint32_t i = 0; !address && i < min_u64(count, UINT32_MAX); i++) {
         const char *own = elf_symbol_name(&table, i);
-        if (own && strcmp(own, name) == 0 && (*address = elf_symbol_address(&table, i)))
-            return true;
+        address = own && strcmp(own, name) == 0 ? elf_symbol_address(&table, i) : 0;
     }
-    return false;
+    return address;
+}
+
+bool exported_address(clew_target *target, clew_module *module, const char *name, uint64_t *address)
+{
+    struct module_values *values = values_of_module(target, module);
+    uint64_t *kept = values ? table_get(&values->exports, name_key(name)) : NULL;
+    *address = kept ? *kept : scan_exports(&module->program->object, name);
+    if (values && !kept && (kept = arena_copy(values->arena, address, sizeof *address)))
+        table_put(&values->exports, name_key(name), kept, values->arena);
+    return *address != 0;
 }
 
 static bool loads(const clew_loaded_module *loaded, uint64_t address)

@@ -9,7 +9,8 @@ const struct symbol *symbol_named(struct module_values *module, const char *name
 bool function_symbol_address(struct module_values *module, const char *name, uint64_t *address);
 
 /* Data that the module defines for the dynamic linker. */
-bool exported_address(const clew_module *module, const char *name, uint64_t *address);
+bool exported_address(clew_target *target, clew_module *module, const char *name,
+                      uint64_t *address);
 
 /* The symbol that holds an address of the target, with its own address in the target. */
 bool target_symbol_at(clew_target *target, uint64_t address, struct symbol *symbol);

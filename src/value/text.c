@@ -2,7 +2,7 @@
 
 #include "value/language.h"
 
-#define LONGEST_C_STRING (16 * MIB)
+#define LONGEST_STRING (16 * MIB)
 #define CHUNK 64 /* divides a page, so a chunk is there or not as a whole */
 
 static uint64_t count_to_nul(clew_value *first, uint64_t most)
@@ -45,7 +45,7 @@ clew_value *value_characters(clew_value *value, uint64_t most)
     clew_value *first = clew_value_element(value, 0);
     if (!first)
         return NULL;
-    uint64_t count = count_to_nul(first, min_u64(most, LONGEST_C_STRING));
+    uint64_t count = count_to_nul(first, min_u64(most, LONGEST_STRING));
     return value_part(first, type_array_of(value->target, character, count), 0);
 }
 
@@ -56,7 +56,7 @@ const char *clew_value_string(clew_value *value, size_t most, size_t *size)
     if (!characters || (clew_value_kind_of(value) == CLEW_KIND_POINTER &&
                         clew_value_state_of(value_dereference(value))))
         return NULL;
-    size_t count = min_u64(min_u64(characters->type->size, most), SIZE_MAX - 1);
+    size_t count = min_u64(min_u64(characters->type->size, most), LONGEST_STRING);
     char *bytes = arena_alloc(value_arena(value->target), count + 1);
     if (!bytes || value_read(characters, 0, bytes, count))
         return NULL;

@@ -75,7 +75,7 @@ static uint64_t address_of(const struct storage *storage, const char *name)
 {
     uint64_t address;
     for (size_t i = 0; i < storage->module_count; i++) {
-        if (exported_address(storage->modules[i].loaded->module, name, &address))
+        if (exported_address(storage->target, storage->modules[i].loaded->module, name, &address))
             return address + storage->modules[i].loaded->bias;
     }
     return 0;

@@ -167,7 +167,7 @@ static bool decode(const struct decoder *decoder)
     return true;
 }
 
-static clew_die definition_in_any_module(clew_target *target, clew_die declaration)
+static NEVER_INLINE clew_die definition_in_any_module(clew_target *target, clew_die declaration)
 {
     char name[MOST_NAME_SIZE];
     struct writer writer = writer_to_string(name, sizeof name);

@@ -2,11 +2,6 @@
 #include "value/language.h"
 #include "value/location.h"
 
-static uint64_t address_in(const clew_frame *frame)
-{
-    return frame && frame->activation->spot ? frame->activation->spot->address : 0;
-}
-
 static clew_value *constant_value(struct setting setting, struct type *type,
                                   clew_attribute constant)
 {
@@ -69,7 +64,8 @@ static void prepare(struct setting setting, struct variable *variable)
     const struct language *language =
         language_of(variable->die, call ? call->language : &language_cxx);
     variable->type = type_in_language(setting.target, clew_die_type(variable->die), language);
-    variable->location = expression_at(variable->die, DW_AT_location, address_in(setting.frame));
+    variable->location =
+        location_at(variable->die, setting.frame ? setting.frame->activation->spot : NULL);
 }
 
 clew_value *value_of_variable(struct setting setting, struct variable *variable)

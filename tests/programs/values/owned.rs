@@ -1,6 +1,6 @@
 // Rust's values. It dies in `stop`.
 #![allow(dead_code)]
-use std::collections::{HashMap, HashSet, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -69,12 +69,14 @@ fn library() -> usize {
     let text: Rc<str> = Rc::from("rc");
     let map: HashMap<&str, i32> = vec![("key", 1)].into_iter().collect();
     let set: HashSet<u16> = (0..40).collect();
+    let tree: BTreeMap<u8, u64> = (0..150).map(|n| (n, n as u64 * 2)).collect();
+    let sorted: BTreeSet<char> = "ba".chars().collect();
     let mut queue: VecDeque<i32> = (1..4).collect();
     queue.push_front(0);
     let all = (&string, &numbers, &empty, &strings, &slice, &boxed, &counted, &shared, &text);
-    keep(&(all, &map, &set, &queue));
+    keep(&(all, &map, &set, &tree, &sorted, &queue));
     let result = language(&string, 1 << 40);
-    keep(&(all, &map, &set, &queue));
+    keep(&(all, &map, &set, &tree, &sorted, &queue));
     result
 }
 

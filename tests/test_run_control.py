@@ -157,6 +157,12 @@ def test_a_fault_under_a_breakpoint_reaches_its_handler_at_the_true_pc(debugger,
     assert debugger.hits(number) == 40
 
 
+def test_a_fault_elsewhere_keeps_its_address(debugger, subject):
+    debugger("handle", signal.SIGSEGV, PASSED)
+    debugger("launch", subject, "fault", 2)
+    debugger.finish()
+
+
 def test_a_fault_under_a_breakpoint_is_a_stop_at_the_same_pc(debugger, subject):
     debugger("break", "store")
     debugger("launch", subject, "fault", 1)
@@ -445,3 +451,9 @@ def test_instruction_sizes_are_objdumps(tmp_path):
     assert len(rows) > 50000
     amds_own = {name for name in unknown if name.startswith("vf")}
     assert unknown - amds_own <= {"int3", "jrcxz", "xbegin"}
+
+
+def test_the_example_counts_calls(subject, tmp_path):
+    example = build_client(tmp_path / "example", "gcc", ROOT / "examples" / "count_calls.c")
+    printed = run(example, "hit", subject, "walk", 5).stdout
+    assert printed == "hit(0)\nhit(1)\nhit(2)\n5 calls\n"

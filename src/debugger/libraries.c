@@ -74,7 +74,7 @@ const struct library *library_at(const struct clew_debugger *debugger, uint64_t 
 
 bool is_loader(const struct clew_debugger *debugger, const struct library *library)
 {
-    return library && debugger->loader_address && library->loaded.bias == debugger->loader_address;
+    return library && debugger->target->loader && library->loaded.bias == debugger->target->loader;
 }
 
 /* The vDSO is a whole file in memory, and has its section headers where the padding would be. */
@@ -105,7 +105,7 @@ static void add_library(struct clew_debugger *debugger, struct library **link,
     *link = library;
     offer_padding(&debugger->tracee, loaded);
     /* A static program is its own loader. */
-    if (is_loader(debugger, library) || (!debugger->loader_address && link == &debugger->libraries))
+    if (is_loader(debugger, library) || (!debugger->target->loader && link == &debugger->libraries))
         hook_library(&debugger->tracee, library, HOOK_LOADER, true);
     if (library->is_go)
         hook_library(&debugger->tracee, library, HOOK_FATAL_PANIC, true);

@@ -73,7 +73,6 @@ bool open_target(struct clew_debugger *debugger, clew_error *error)
     struct remote_memory *memory = process_space_move_on(debugger->target->space, tid);
     memory->restore = patches_hide;
     memory->context = tracee;
-    debugger->loader_address = process_auxiliary_value(tracee->pid, tid, AT_BASE);
     libraries_update(debugger);
     return true;
 }

@@ -167,10 +167,10 @@ static struct jit_function find_jit_function(struct space_source *source, uint64
     return perf_map_find(process->perf_map, address);
 }
 
-static struct clew_space *new_space(struct process_source process, const clew_options *options,
+static struct clew_space *new_space(struct process_source process, const struct arch *arch, const clew_options *options,
                                     clew_error *error)
 {
-    struct clew_space *space = space_new(HOST_ARCH, HOST_IS_BIG_ENDIAN, options, error);
+    struct clew_space *space = space_new(arch, HOST_IS_BIG_ENDIAN, options, error);
     if (!space)
         return NULL;
     process.source = (struct space_source){
@@ -195,10 +195,10 @@ static struct clew_space *new_space(struct process_source process, const clew_op
     return NULL;
 }
 
-struct clew_space *process_space_new(int pid, int tid, const clew_options *options,
+struct clew_space *process_space_new(int pid, int tid, const struct arch *arch, const clew_options *options,
                                      clew_error *error)
 {
-    return new_space((struct process_source){.pid = pid, .tid = tid}, options, error);
+    return new_space((struct process_source){.pid = pid, .tid = tid}, arch, options, error);
 }
 
 struct remote_memory *process_space_move_on(struct clew_space *space, int tid)
@@ -211,5 +211,5 @@ struct remote_memory *process_space_move_on(struct clew_space *space, int tid)
 
 clew_space *clew_space_self(const clew_options *options, clew_error *error)
 {
-    return new_space((struct process_source){.is_self = true}, options, error);
+    return new_space((struct process_source){.is_self = true}, HOST_ARCH, options, error);
 }

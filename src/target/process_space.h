@@ -5,7 +5,7 @@
 #include "target/space.h"
 
 /* `tid` is any of its threads that is alive. NULL on failure. */
-struct clew_space *process_space_new(int pid, int tid, const clew_options *options,
+struct clew_space *process_space_new(int pid, int tid, const struct arch *arch, const clew_options *options,
                                      clew_error *error);
 
 /* For a process that has run or been written to. `tid` is alive now. Mappings are not read anew. */

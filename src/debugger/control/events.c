@@ -118,7 +118,7 @@ static enum event take_signal(struct tracee *tracee, struct traced_thread *threa
         return EVENT_NONE;
     }
     bool is_fault = signal_is_fault(info.si_signo) && info.si_code > 0;
-    if (is_fault && (uintptr_t)info.si_addr == raw_pc)
+    if (is_fault && raw_pc && (uintptr_t)info.si_addr == raw_pc)
         info.si_addr = (void *)thread_pc(thread);
     thread->signal = info;
     thread->signal_patience = is_fault ? 0 : SIGNAL_PATIENCE;
@@ -137,7 +137,7 @@ static void take_system_call(struct traced_thread *thread)
     }
 }
 
-/* Undoes what was done to send it on. Returns the pc that it really had. */
+/* Undoes what was done to send it on. Returns the pc that it really had, if that may differ. */
 static uint64_t settle(struct tracee *tracee, struct traced_thread *thread)
 {
     if (thread->is_new)

@@ -94,10 +94,6 @@ static bool take_registers(struct freeze *freeze, struct held_thread *held)
         if (!held->register_sets[0].size)
             return false;
     }
-    const struct register_layout *layout = &HOST_ARCH->thread_status;
-    struct span general = held->register_sets[0];
-    freeze->is_foreign |= general.size < layout->word_count * sizeof(uint64_t);
-    frame_from_layout(&held->frame, HOST_ARCH, layout, cursor_over(general, HOST_IS_BIG_ENDIAN));
     held->thread.was_stopped = true;
     return true;
 }
@@ -165,7 +161,17 @@ static void add_thread(struct clew_target *target, const struct held_thread *hel
     clew_thread thread = held->thread;
     thread.signal = signal;
     thread.end = CLEW_END_RUNNING;
-    target_add_thread(target, thread, thread.was_stopped || held->is_asleep ? &held->frame : NULL);
+    const struct arch *arch = target->space->unwinding.arch;
+    struct frame frame = held->frame;
+    if (arch != HOST_ARCH) {
+        /* What /proc told has been read in the host's terms. */
+        thread.system_call = -1;
+        frame.registers.known = 0;
+        register_set(&frame.registers, arch->stack_pointer, frame_sp(HOST_ARCH, &held->frame));
+    }
+    if (thread.was_stopped)
+        frame_from_layout(&frame, arch, &arch->thread_status, cursor_over(held->register_sets[0], HOST_IS_BIG_ENDIAN));
+    target_add_thread(target, thread, thread.was_stopped || held->is_asleep ? &frame : NULL);
 }
 
 struct clew_target *freeze_target(struct freeze *freeze, const struct target_kind *kind,
@@ -176,8 +182,6 @@ struct clew_target *freeze_target(struct freeze *freeze, const struct target_kin
     struct clew_target *target = NULL;
     if (!tid)
         fail_process_gone(freeze->pid, true, error);
-    else if (freeze->is_foreign)
-        fail(error, CLEW_ERROR_UNSUPPORTED, "32-bit processes cannot be unwound");
     else
         target = process_target_new(freeze->pid, tid, kind, freeze, options, error);
     if (!target)

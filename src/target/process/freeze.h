@@ -23,7 +23,6 @@ struct held_thread {
 struct freeze {
     int pid;
     bool traces_already; /* the calling thread is the tracer of every thread */
-    bool is_foreign;     /* its registers are not those of our CPU's usual mode */
     struct arena arena;
     struct held_thread *first; /* in the order that /proc lists them */
     struct held_thread **last;

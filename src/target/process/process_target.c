@@ -5,6 +5,7 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
+#include "arch/host.h"
 #include "arch/register_sets.h"
 #include "target/proc.h"
 #include "target/process_space.h"
@@ -19,31 +20,49 @@ struct span copy_register_set(int tid, unsigned note_type, struct arena *arena)
     return (struct span){copy, copy ? buffer.iov_len : 0};
 }
 
-uint64_t process_auxiliary_value(int pid, int tid, uint64_t type)
+struct auxiliary_vector {
+    uint8_t word_size;
+    uint64_t entry;
+    uint64_t loader;
+};
+
+static struct auxiliary_vector read_auxiliary_vector(int pid, int tid)
 {
-    Elf64_auxv_t entries[64];
+    uint8_t bytes[KIB];
     int fd = open(proc_path(pid, tid, "auxv").text, O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
-        return 0;
-    size_t count = file_read_at(fd, entries, sizeof entries, 0) / sizeof *entries;
-    close(fd);
-    for (size_t i = 0; i < count; i++) {
-        if (entries[i].a_type == type)
-            return entries[i].a_un.a_val;
+    struct span all = {bytes, fd >= 0 ? file_read_at(fd, bytes, sizeof bytes, 0) : 0};
+    if (fd >= 0)
+        close(fd);
+    /* A type is a small number. Of a 32-bit process, eight bytes hold its value too. */
+    struct cursor cursor = cursor_over(all, HOST_IS_BIG_ENDIAN);
+    struct auxiliary_vector found = {.word_size = cursor_u64(&cursor) > UINT32_MAX ? 4 : 8};
+    for (cursor = cursor_over(all, HOST_IS_BIG_ENDIAN); !cursor_at_end(&cursor);) {
+        uint64_t type = cursor_uint(&cursor, found.word_size);
+        uint64_t value = cursor_uint(&cursor, found.word_size);
+        found.entry = type == AT_ENTRY ? value : found.entry;
+        found.loader = type == AT_BASE ? value : found.loader;
     }
-    return 0;
+    return found;
 }
 
 struct clew_target *process_target_new(int pid, int tid, const struct target_kind *kind,
                                        void *owner, const clew_options *options, clew_error *error)
 {
-    struct clew_space *space = process_space_new(pid, tid, options, error);
+    struct auxiliary_vector auxiliary = read_auxiliary_vector(pid, tid);
+    const struct arch *arch = auxiliary.word_size == HOST_ARCH->address_size ? HOST_ARCH
+                              : HOST_ARCH == &arch_x86_64 ? &arch_i386 : NULL;
+    if (!arch) {
+        fail(error, CLEW_ERROR_UNSUPPORTED, "32-bit Arm processes cannot be unwound");
+        return NULL;
+    }
+    struct clew_space *space = process_space_new(pid, tid, arch, options, error);
     struct clew_target *target = space ? target_new(space, kind, owner, error) : NULL;
     if (!target)
         return NULL;
     target->pid = pid;
     target->program = file_read_link(AT_FDCWD, proc_path(pid, tid, "exe").text, &target->lasting);
-    target->entry = process_auxiliary_value(pid, tid, AT_ENTRY);
+    target->entry = space->unwinding.entry = auxiliary.entry;
+    target->loader = auxiliary.loader;
     const char *status = proc_read(pid, tid, "status", &target->arena);
     target->user = status ? (unsigned)proc_status_number(status, "\nUid:", 10) : UINT32_MAX;
     return target;

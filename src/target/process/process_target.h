@@ -7,8 +7,5 @@
 struct clew_target *process_target_new(int pid, int tid, const struct target_kind *kind,
                                        void *owner, const clew_options *options, clew_error *error);
 
-/* An entry of the auxiliary vector, such as AT_ENTRY; 0 if there is none. */
-uint64_t process_auxiliary_value(int pid, int tid, uint64_t type);
-
 /* Of a thread that the caller traces, and that has stopped; else empty. */
 struct span copy_register_set(int tid, unsigned note_type, struct arena *arena);

@@ -40,10 +40,11 @@ def rows(setup: Setup) -> Iterator[Row]:
         return
     core = setup.work / "threads.core"
     sleepers = (PROGRAMS / "sleepers.py").read_text()
-    # gcore writes out every page of every stack, so the many threads get small ones.
-    small_stacks = "import threading; threading.stack_size(1 << 18)\n"
-    many = small_stacks + sleepers.replace("THREADS = 200", "THREADS = 2000")
-    for source, rounds in (IDLE, 5), (sleepers, 5), (many, 2):
+    # Deeper, since gdb's time grows with the square of the number of threads.
+    deeper = sleepers.replace("DEPTH = 6", "DEPTH = 70")
+    # gcore writes out every page of every stack.
+    small_stacks = "import threading; threading.stack_size(1 << 20)\n"
+    for source, rounds in (IDLE, 5), (small_stacks + sleepers, 5), (small_stacks + deeper, 1):
         make_core(core, [python, "-c", source])
         yield stacks_of(setup, python, core, rounds)
         core.unlink()

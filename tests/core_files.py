@@ -49,7 +49,8 @@ class Core:
             while kind == PT_NOTE and contents:
                 owner_size, size, note_type = struct.unpack_from("<III", contents)
                 start = 12 + (owner_size + 3 & ~3)
-                core.notes.append((contents[12: 11 + owner_size], note_type, contents[start:][:size]))
+                owner = contents[12: 11 + owner_size]
+                core.notes.append((owner, note_type, contents[start: start + size]))
                 contents = contents[start + (size + 3 & ~3):]
         return core
 

@@ -124,6 +124,8 @@ def test_sample_has_the_pcs_that_eu_stack_finds(core, program, signal, function)
     assert all_pcs(document) == {id: list(dict.fromkeys(found)) for id, found in theirs.items()}
     assert (document["threads"][0]["signal"], functions(document["threads"][0])[0]) == (
         signal, function)
+    if core.name.startswith("backtrace"):  # these are static, so nothing of them is absent
+        assert {thread["end"] for thread in document["threads"]} == {"outermost"}
 
 
 @pytest.mark.samples
@@ -222,7 +224,7 @@ def test_program_that_the_loader_was_asked_to_run(holder, tmp_path):
 def test_memory_is_from_the_core_or_else_from_the_file(holder, read_memory, writer):
     made = crashed(holder, writer=writer)
     address = int(made.places["constant"], 16).to_bytes(8, "little")
-    whole = {"constant": b"constant", "changed": b"replaced", "relocated": address, "heap": 8 * b"h"}
+    whole = dict(constant=b"constant", changed=b"replaced", relocated=address, heap=8 * b"h")
     assert read_memory(made) == whole
     holder.unlink()
     assert read_memory(made) == {**whole, "constant": b""}
@@ -230,7 +232,7 @@ def test_memory_is_from_the_core_or_else_from_the_file(holder, read_memory, writ
 
 def test_memory_that_may_have_changed_and_was_not_saved_is_unavailable(holder, read_memory):
     made = crashed(holder, coredump_filter=0x10)
-    assert read_memory(made) == {"constant": b"constant", "changed": b"", "relocated": b"", "heap": b""}
+    assert read_memory(made) == dict(constant=b"constant", changed=b"", relocated=b"", heap=b"")
     thread = first_thread(made.core)
     assert (functions(thread), thread["end"]) == (["fault"], "unreadable_memory")
 
@@ -466,21 +468,25 @@ def test_aarch64_core_from_qemu_with_signed_return_addresses(tmp_path):
 @pytest.mark.parametrize("tables", ["-fasynchronous-unwind-tables", "-fno-unwind-tables"])
 @pytest.mark.parametrize("cpu, machine, order, sp", [
     ("riscv64", 243, "<", 2), ("ppc64le", 21, "<", 1), ("ppc64", 21, ">", 1)])
-def test_other_cpus_by_tables_and_by_their_chain_of_frames(tmp_path, cpu, machine, order, sp, tables):
+def test_other_cpus_by_tables_and_by_frame_chain(tmp_path, cpu, machine, order, sp, tables):
     """qemu writes no cores for some, so the program prints its registers and its stack."""
     abi = ["-mabi=elfv2"] if machine == 21 else []
     program = build(
-        tmp_path / "bare", "clang-22", f"--target={cpu}-linux-gnu", *abi, "-O1", "-nostdlib", "-static",
-        "-fuse-ld=lld", "-fno-asynchronous-unwind-tables", tables, "-fno-omit-frame-pointer",
-        "cores/bare.c")
+        tmp_path / "bare", "clang-22", f"--target={cpu}-linux-gnu", *abi, "-O1", "-nostdlib",
+        "-static", "-fuse-ld=lld", "-fno-asynchronous-unwind-tables", tables,
+        "-fno-omit-frame-pointer", "cores/bare.c")
     printed = subprocess.run([shutil.which(f"qemu-{cpu}"), program], env={"A": 5000 * "a"},
                              capture_output=True, check=True).stdout
     registers, stack = struct.unpack(order + "48Q", printed[:384]), printed[384:]
-    loads = re.findall(r"LOAD +\w+ (\w+) \w+ \w+ (\w+) (...)", run("readelf", "-lW", program).stdout)
-    segments = [Segment(int(a, 16), int(size, 16), 5 if "E" in flags else 4) for a, size, flags in loads]
+    table = run("readelf", "-lW", program).stdout
+    segments = [
+        Segment(int(address, 16), int(size, 16), 5 if "E" in flags else 4)
+        for address, size, flags in re.findall(r"LOAD +\w+ (\w+) \w+ \w+ (\w+) (...)", table)
+    ]
     segments.append(Segment(registers[sp], len(stack), saved=stack))
     if cpu == "riscv64":  # the handler returns to "li a7, 139; ecall"
-        segments.append(Segment(registers[46] - 16, 32, 5, struct.pack("<16xII8x", 0x08B00893, 0x73)))
+        trampoline = struct.pack("<16xII8x", 0x08B00893, 0x73)
+        segments.append(Segment(registers[46] - 16, 32, 5, trampoline))
     notes = [(b"CORE", NT_PRSTATUS, bytes(112) + printed[:384]),
              (b"CORE", NT_AUXV, struct.pack(order + "4Q", 3, segments[0].address + 64, 0, 0))]
     core = Core(machine, order, notes, segments).write(tmp_path / "core")

@@ -144,7 +144,8 @@ bool file_map(struct mapped_file *file, const char *root, const char *path, enum
     int fd = open_regular(root, path, &status, error);
     if (fd < 0)
         return false;
-    *file = (struct mapped_file){.device = status.st_dev, .inode = status.st_ino};
+    *file = (struct mapped_file){
+        .device = status.st_dev, .inode = status.st_ino, .owner = status.st_uid};
     bool loaded = load(&file->bytes, fd, (size_t)status.st_size, access, error);
     close(fd);
     return loaded;

@@ -17,6 +17,7 @@ struct mapped_file {
     struct span bytes;
     uint64_t device;
     uint64_t inode;
+    uint32_t owner; /* its user id */
 };
 
 enum file_access {

@@ -122,6 +122,8 @@ const char *end_description(clew_end end)
         return "the stack is too deep to follow further";
     case CLEW_END_RUNNING:
         return "the thread was running, and its stack cannot be read unless it stops";
+    case CLEW_END_STACK_COPY:
+        return "the copy of the stack ends here";
     default:
         return NULL;
     }

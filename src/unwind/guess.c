@@ -8,6 +8,7 @@
 #define LONGEST_SOUGHT_FUNCTION (8 * KIB)
 #define LARGEST_SOUGHT_FRAME (4 * KIB)
 #define LARGEST_QUICKLY_SOUGHT_FRAME 512
+#define LONGEST_START 64 /* up to its call */
 #define MOST_JUMPS 3
 #define LOWEST_CODE (4 * KIB)
 
@@ -221,6 +222,10 @@ clew_end guess_caller(struct address_space *space, struct frame *frame, enum cod
                       enum guessing guessing)
 {
     struct caller caller;
+    /* On some CPUs the C library's entry point has had no tables to say that it is the end. */
+    if (kind != NOT_CODE && space->entry && !frame->pc_is_exact &&
+        frame->pc - 1 - space->entry < LONGEST_START)
+        return CLEW_END_OUTERMOST;
     if (frame->pc_is_exact && guess_leaf(space, frame, kind, &caller))
         return frame_become(space, frame, caller);
     if (kind == NOT_CODE || !may_seek(space->arch, frame, guessing) ||

@@ -161,8 +161,11 @@ clew_end row_apply(const struct cfi_row *row, const struct unwind_info *info,
         return CLEW_END_OUTERMOST;
     const struct frame callee = *frame;
     struct context context = {
-        .evaluator = {space->arch->address_size, space->big_endian, info->bias, read_register,
-                      read_memory},
+        .evaluator = {.address_size = space->arch->address_size,
+                      .big_endian = space->big_endian,
+                      .load_bias = info->bias,
+                      .read_register = read_register,
+                      .read_memory = read_memory},
         .space = space,
         .fde = &info->fde,
         .callee = &callee,

@@ -133,7 +133,8 @@ static bool shows_value(struct piece line)
 {
     const char *mark = memchr(line.start, '#', size_of(line));
     struct piece margin = {line.start, mark ? mark : line.end};
-    return find_last(margin, "      arg   ") || find_last(margin, "      local ");
+    return find_last(margin, "      arg   ") || find_last(margin, "      local ") ||
+           find_last(margin, "\"value\": \"");
 }
 
 void resolve_text_line(struct resolver *resolver, struct piece line)

@@ -223,7 +223,7 @@ clew_end guess_caller(struct address_space *space, struct frame *frame, enum cod
 {
     struct caller caller;
     /* On some CPUs the C library's entry point has had no tables to say that it is the end. */
-    if (kind != NOT_CODE && space->entry && !frame->pc_is_exact &&
+    if (kind != NOT_CODE && !space->is_unchanged && space->entry && !frame->pc_is_exact &&
         frame->pc - 1 - space->entry < LONGEST_START)
         return CLEW_END_OUTERMOST;
     if (frame->pc_is_exact && guess_leaf(space, frame, kind, &caller))

@@ -7,9 +7,9 @@ static const clew_named_value *format_all(clew_value_list list, size_t *count, s
 {
     clew_named_value *named = ARENA_ARRAY(arena, clew_named_value, list.count);
     for (size_t i = 0; named && i < list.count; i++) {
-        /* The name is in a module's debug info, and the snapshot pins the module. */
+
         named[*count] =
-            (clew_named_value){clew_value_name(list.items[i]),
+            (clew_named_value){arena_strdup(arena, clew_value_name(list.items[i])),
                                arena_strdup(arena, clew_value_format(list.items[i], NULL))};
         *count += named[*count].name && named[*count].value;
     }

@@ -15,17 +15,6 @@ struct global {
     uint64_t address; /* in `home`, if the DIE does not tell; else 0 */
 };
 
-static const clew_loaded_module *loaded_as(clew_target *target, const clew_module *module)
-{
-    size_t count;
-    const clew_loaded_module *modules = clew_target_modules(target, &count);
-    for (size_t i = 0; i < count; i++) {
-        if (modules[i].module == module)
-            return &modules[i];
-    }
-    return NULL;
-}
-
 static bool take_symbol(clew_target *target, const char *name, struct global *global)
 {
     size_t count;
@@ -103,7 +92,7 @@ static bool resolve(clew_target *target, clew_frame *frame, const char *name, st
     *global = (struct global){.variable = {.die = die, .name = clew_die_name(die)}};
     if (!die.tag)
         return take_symbol(target, name, global);
-    const clew_loaded_module *home = loaded_as(target, die.dwarf->module);
+    const clew_loaded_module *home = target_loaded_as(target, die.dwarf->module);
     if (!home)
         return false;
     global->home = *home;
@@ -158,8 +147,12 @@ static clew_value *find_global(clew_target *target, const clew_thread *thread, c
     if (kept && is_still_loaded(target, &kept->home))
         return value_of_global(target, thread, kept);
     struct global global;
-    if (!resolve(target, frame, name, &global))
+    if (call_has_missed(frame, name_key(name)))
         return NULL;
+    if (!resolve(target, frame, name, &global)) {
+        call_note_miss(frame, name_key(name));
+        return NULL;
+    }
     struct arena *arena = call ? frame->activation->spot->module->arena : NULL;
     if (call && (kept = arena_copy(arena, &global, sizeof global)))
         table_put(&call->globals, name_key(name), kept, arena);

@@ -28,6 +28,17 @@ struct target_values *values_of_target(clew_target *target)
     return target->values;
 }
 
+const clew_loaded_module *target_loaded_as(clew_target *target, const clew_module *module)
+{
+    size_t count;
+    const clew_loaded_module *modules = clew_target_modules(target, &count);
+    for (size_t i = 0; i < count; i++) {
+        if (modules[i].module == module)
+            return &modules[i];
+    }
+    return NULL;
+}
+
 void link_until_release(clew_target *target, void *pointer, void *made)
 {
     struct target_values *values = values_of_target(target);

@@ -29,6 +29,9 @@ struct target_values {
 struct module_values *values_of_module(clew_target *target, clew_module *module);
 struct target_values *values_of_target(clew_target *target);
 
+/* NULL if it is no longer loaded. */
+const clew_loaded_module *target_loaded_as(clew_target *target, const clew_module *module);
+
 /* Sets a pointer in something older to something just made, until that is released. */
 void link_until_release(clew_target *target, void *pointer, void *made);
 

@@ -32,6 +32,30 @@ struct viewpoint viewpoint_of(clew_target *target, clew_frame *frame)
     return (struct viewpoint){target, spot ? spot->module : NULL, clew_frame_function(frame)};
 }
 
+static uint64_t miss_key(clew_target *target, uint64_t key)
+{
+    size_t count;
+    const clew_loaded_module *modules = clew_target_modules(target, &count);
+    for (size_t i = 0; i < count; i++)
+        key = hash_word(key, (uintptr_t)modules[i].module);
+    return key;
+}
+
+bool call_has_missed(clew_frame *frame, uint64_t key)
+{
+    const struct call *call = frame_call(frame);
+    return call && call->misses.count &&
+           table_get(&call->misses, miss_key(clew_frame_target(frame), key));
+}
+
+void call_note_miss(clew_frame *frame, uint64_t key)
+{
+    struct call *call = frame_call(frame);
+    if (call)
+        table_put(&call->misses, miss_key(clew_frame_target(frame), key), call,
+                  frame->activation->spot->module->arena);
+}
+
 /* As the source would write it: without anonymous and inline namespaces. */
 static const char *source_name(clew_die die, char *buffer, size_t size)
 {
@@ -217,7 +241,7 @@ struct type *type_find(clew_target *target, clew_frame *frame, const char *name)
 {
     struct call *call = frame_call(frame);
     struct type *type = call ? table_get(&call->types, name_key(name)) : NULL;
-    if (type)
+    if (type || call_has_missed(frame, ~name_key(name)))
         return type;
     struct viewpoint from = viewpoint_of(target, frame);
     struct local_type local = {.search = clew_type_search(name)};
@@ -225,6 +249,8 @@ struct type *type_find(clew_target *target, clew_frame *frame, const char *name)
     clew_die_walk(origin.tag ? origin : from.function, take_local_type, &local);
     clew_die die = local.found.tag ? local.found : type_die_seen_from(&from, name);
     type = die.tag ? type_from_die(target, die) : NULL;
+    if (!die.tag)
+        call_note_miss(frame, ~name_key(name));
     if (type && call)
         table_put(&call->types, name_key(name), type, from.module->arena);
     return type;

@@ -99,47 +99,59 @@ const clew_location *spot_location(struct spot *spot)
     return spot->location;
 }
 
-static void add_variables(struct call *call, const clew_dies *dies, unsigned tag)
+/* Where it comes among the others; equal ones keep the order of their DIEs. */
+static uint64_t rank_of(const struct call *call, clew_die variable)
 {
-    for (size_t i = 0; i < dies->count; i++) {
-        const char *name = dies->items[i].tag == tag ? clew_die_name(dies->items[i]) : NULL;
-        if (name)
-            call->variables[call->count++] = (struct variable){.die = dies->items[i],
-                                                               .name = name + (name[0] == '&'),
-                                                               .is_escaped = name[0] == '&'};
-    }
+    bool is_argument = variable.tag == DW_TAG_formal_parameter;
+    /* Go lists the locals of a block by their places in the frame. */
+    if (call->language == &language_go && !is_argument)
+        return (uint64_t)(uint32_t)(call->scope.offset - clew_die_parent(variable).offset) << 31 |
+               (clew_die_attribute(variable, DW_AT_decl_line).number & INT32_MAX);
+    /* gcc lists the arguments of an inlined call backwards, and those that a clone lost come last.
+     */
+    clew_die origin = is_argument && call->language != &language_go
+                          ? clew_die_own_attribute(variable, DW_AT_abstract_origin).die
+                          : (clew_die){0};
+    return is_argument ? (uint64_t)1 << 63 | (origin.tag ? origin : variable).offset : 0;
 }
 
-static uint64_t declared_offset(const struct variable *variable)
-{
-    clew_die origin = clew_die_own_attribute(variable->die, DW_AT_abstract_origin).die;
-    return origin.tag ? origin.offset : variable->die.offset;
-}
+struct ranked {
+    uint64_t rank;
+    clew_die die;
+    const char *name;
+};
 
-/* gcc lists those of an inlined call backwards, and those that a clone has lost come last. */
-static void order_arguments(struct variable *arguments, size_t count)
+static void keep_in_order(struct call *call, struct vector *ranked, struct arena *arena)
 {
-    for (size_t i = 1; i < count; i++) {
-        struct variable moved = arguments[i];
-        size_t place = i;
-        for (; place && declared_offset(&arguments[place - 1]) > declared_offset(&moved); place--)
-            arguments[place] = arguments[place - 1];
-        arguments[place] = moved;
+    const struct ranked *items = ranked->items;
+    if (!sort_by_key(ranked->items, ranked->count, sizeof *items, ranked->arena) ||
+        ranked->arena->exhausted ||
+        !(call->variables = ARENA_ARRAY(arena, struct variable, ranked->count)))
+        return;
+    for (; call->count < ranked->count; call->count++) {
+        struct ranked next = items[call->count];
+        bool is_escaped = next.name[0] == '&';
+        call->variables[call->count] = (struct variable){
+            .die = next.die, .name = next.name + is_escaped, .is_escaped = is_escaped};
+        call->local_count += next.die.tag == DW_TAG_variable;
     }
+    call->is_listed = true;
 }
 
 void spot_list_variables(struct spot *spot, struct call *call)
 {
     clew_dies *dies = call->is_listed ? NULL : clew_scope_variables(call->scope);
-    if (dies &&
-        (call->variables = ARENA_ARRAY(spot->module->arena, struct variable, dies->count))) {
-        add_variables(call, dies, DW_TAG_variable);
-        call->local_count = call->count;
-        add_variables(call, dies, DW_TAG_formal_parameter);
-        if (clew_die_own_attribute(call->function, DW_AT_abstract_origin).kind &&
-            call->language != &language_go)
-            order_arguments(call->variables + call->local_count, call->count - call->local_count);
-        call->is_listed = true;
+    if (!dies)
+        return;
+    struct arena scratch = {0};
+    struct vector ranked = vector_in(&scratch);
+    for (size_t i = 0; i < dies->count; i++) {
+        struct ranked next = {rank_of(call, dies->items[i]), dies->items[i],
+                              clew_die_name(dies->items[i])};
+        if (next.name)
+            VECTOR_PUSH(&ranked, next);
     }
+    keep_in_order(call, &ranked, spot->module->arena);
+    arena_release(&scratch);
     clew_dies_free(dies);
 }

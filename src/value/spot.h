@@ -34,6 +34,7 @@ struct call {
     size_t count;
     struct table globals; /* of struct global, by the hash of the name that found it */
     struct table types;   /* likewise */
+    struct table misses;  /* see call_has_missed */
 };
 
 struct spot {

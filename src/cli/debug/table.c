@@ -1,0 +1,111 @@
+/* Every command. Short names stand here only where a start alone would be ambiguous. */
+#include "cli/debug/input.h"
+#include "cli/debug/points.h"
+#include "cli/debug/sources.h"
+#include "cli/debug/values.h"
+
+#define REPEATS VERB_REPEATS
+#define BLOCK VERB_OPENS_BLOCK
+#define VALUE VERB_TAKES_EXPRESSION
+#define PLACE VERB_TAKES_PLACE
+#define PATH VERB_TAKES_PATH
+
+const struct verb verbs[] = {
+    {"run r", do_run, PATH, "[ARGUMENTS]", "start the program; quotes and redirections work"},
+    {"start", do_start, PATH, "[ARGUMENTS]", "start it, and stop in main"},
+    {"starti", do_starti, PATH, "[ARGUMENTS]", "start it, and stop at its first instruction"},
+    {"attach", do_attach, 0, "PID", "stop a process that is running, and debug it"},
+    {"detach", do_detach, 0, "", "let the program go on alone"},
+    {"kill", do_kill, 0, "", "kill the program"},
+    {"file", do_file, PATH, "PROGRAM", "choose the program"},
+    {"core-file", do_core_file, PATH, "CORE", "read a core dump"},
+    {"continue c fg", do_continue, REPEATS, "[N]", "go on; pass this breakpoint N - 1 times"},
+    {"next n", do_next, REPEATS, "[N]", "go to the next line, over calls"},
+    {"step s", do_step, REPEATS, "[N]", "go to the next line, into calls"},
+    {"nexti ni", do_nexti, REPEATS, "[N]", "run one instruction, over calls"},
+    {"stepi si", do_stepi, REPEATS, "[N]", "run one instruction"},
+    {"finish", do_finish, REPEATS, "", "run until the selected frame returns"},
+    {"until u", do_until, REPEATS | PLACE, "[PLACE]",
+     "run past a loop, or to a place in this frame"},
+    {"advance", do_advance, REPEATS | PLACE, "PLACE",
+     "run to a place, or until this frame returns"},
+    {"handle", do_handle, 0, "SIGNAL [no]stop [no]pass", "choose what a signal does"},
+
+    {"break b", do_break, PLACE, "[PLACE] [thread N] [if TEST]", "set a breakpoint"},
+    {"tbreak", do_tbreak, PLACE, "[PLACE] [thread N] [if TEST]", "set one that stops only once"},
+    {"rbreak", do_rbreak, PLACE, "[FILE:]REGEX", "set one in each function that matches"},
+    {"dprintf", do_dprintf, PLACE, "PLACE,\"FORMAT\",VALUES", "print at a place, and go on"},
+    {"watch", do_watch, VALUE, "[-l] VALUE [if TEST]", "stop when a value changes"},
+    {"rwatch", do_rwatch, VALUE, "[-l] VALUE [if TEST]", "stop when it is read"},
+    {"awatch", do_awatch, VALUE, "[-l] VALUE [if TEST]", "stop when it is read or written"},
+    {"condition", do_condition, VALUE, "N [TEST]", "stop at a breakpoint only if a test is true"},
+    {"ignore", do_ignore, 0, "N COUNT", "pass a breakpoint so many times"},
+    {"commands", do_commands, BLOCK, "[N...]",
+     "give commands, up to `end`, to run at a breakpoint"},
+    {"enable en", do_enable, 0, "[once|delete|display] [N...]", "turn breakpoints on"},
+    {"disable dis disa", do_disable, 0, "[display] [N...]", "turn breakpoints off"},
+    {"delete d", do_delete, 0, "[N...]", "delete breakpoints"},
+    {"clear", do_clear, PLACE, "[PLACE]", "delete the breakpoints at a place"},
+
+    {"backtrace bt where", do_backtrace, REPEATS, "[full] [N|-N]", "print the stack"},
+    {"frame f", do_frame, REPEATS, "[N|function NAME]", "select a frame"},
+    {"up", do_up, REPEATS, "[N]", "select the caller"},
+    {"down", do_down, REPEATS, "[N]", "select the frame that this one called"},
+    {"thread t", do_thread, 0, "[N|apply all|N... COMMAND]", "select a thread, or visit many"},
+    {"goroutines grs", info_goroutines, 0, "[N...]", "list goroutines"},
+    {"goroutine gr", do_goroutine, 0, "[N|all] [COMMAND]", "select a goroutine, or run in it"},
+    {"list l", do_list, VERB_REPEATS_BARE | PLACE, "[PLACE[,PLACE]|-]", "print source lines"},
+    {"directory", do_directory, PATH, "DIR", "also look for source files in DIR"},
+
+    {"print p inspect call", do_print, REPEATS | VALUE, "[/FORMAT] VALUE", "print a value"},
+    {"output", do_output, REPEATS | VALUE, "[/FORMAT] VALUE", "the same, with nothing around it"},
+    {"printf", do_printf, REPEATS | VALUE, "\"FORMAT\", VALUES", "print as C does"},
+    {"echo", do_echo, REPEATS, "TEXT", "print text, with C's escapes"},
+    {"display", do_display, VALUE, "[/FORMAT] VALUE", "print a value at every stop"},
+    {"undisplay", do_undisplay, 0, "[N...]", "stop that"},
+    {"x", do_examine, VERB_REPEATS_BARE | VALUE, "[/NFU] ADDRESS", "print memory"},
+    {"ptype", do_ptype, REPEATS | VALUE, "[/o] TYPE|VALUE", "print a type's definition"},
+    {"whatis", do_whatis, REPEATS | VALUE, "TYPE|VALUE", "print a type's name"},
+    {"info i inf", do_info, REPEATS, "TOPIC", "see `help info`"},
+
+    {"set", do_set, VALUE, "var X = VALUE|SETTING VALUE", "assign, or change a setting"},
+    {"show", do_show, 0, "[SETTING]", "print settings"},
+    {"unset", do_unset, 0, "environment [NAME]", "take a variable from the program's environment"},
+    {"cd", do_cd, PATH, "DIR", "change the folder, also for the next run"},
+    {"pwd", do_pwd, 0, "", "print that folder"},
+    {"shell !", do_shell, PATH, "COMMAND", "run a shell command"},
+    {"source", do_source, PATH, "FILE", "run the commands in a file"},
+    {"if", do_if, BLOCK | VALUE, "TEST", "run the commands up to `else` or `end`, if it is true"},
+    {"while", do_while, BLOCK | VALUE, "TEST", "run the commands up to `end`, while it is true"},
+    {"loop_break", do_loop_break, 0, "", "leave a `while`"},
+    {"loop_continue", do_loop_continue, 0, "", "start its next round"},
+    {"define", do_define, BLOCK, "NAME", "make a command of those up to `end`, with $arg0..."},
+    {"document", do_document, 0, "NAME", "skip its description, up to `end`"},
+    {"complete", do_complete, 0, "TEXT", "list what Tab would offer"},
+    {"help h", do_help, 0, "[COMMAND]", "describe commands"},
+    {"quit q exit", do_quit, 0, "[STATUS]", "leave; a launched program is killed"},
+    {0},
+};
+
+const struct verb info_verbs[] = {
+    {"args", info_args, 0, "[REGEX]", "the selected frame's arguments"},
+    {"locals", info_locals, 0, "[REGEX]", "its local variables"},
+    {"frame f", info_frame, 0, "", "its addresses"},
+    {"registers r all-registers", info_registers, 0, "[NAME...]", "its registers"},
+    {"stack s", do_backtrace, 0, "[N]", "the stack"},
+    {"threads", info_threads, 0, "[N...]", "the threads"},
+    {"goroutines", info_goroutines, 0, "[N...]", "the goroutines"},
+    {"breakpoints", info_breakpoints, 0, "[N...]", "breakpoints and watchpoints"},
+    {"watchpoints", info_watchpoints, 0, "[N...]", "only the watchpoints"},
+    {"display", info_display, 0, "", "the values that are printed at every stop"},
+    {"functions", info_functions, PLACE, "[REGEX]", "functions, by name"},
+    {"variables", info_variables, VALUE, "[REGEX]", "global and static variables, by name"},
+    {"types", info_types, 0, "[REGEX]", "types, by name"},
+    {"symbol", info_symbol, VALUE, "ADDRESS", "the symbol at an address"},
+    {"address", info_address, VALUE, "NAME", "the address of a symbol"},
+    {"line", info_line, PLACE, "[PLACE]", "the addresses of a line"},
+    {"source", info_source, 0, "", "the current source file"},
+    {"sharedlibrary dll", info_libraries, 0, "[TEXT]", "the libraries that are loaded"},
+    {"signals handle", info_signals, 0, "[SIGNAL]", "what each signal does"},
+    {0},
+};

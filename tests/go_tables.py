@@ -3,15 +3,16 @@
 import struct
 from dataclasses import dataclass
 
-TEXT, TABLE, FUNCDATA, MODULEDATA = 0x10000, 0x20000, 0x30000, 0x40000
+TEXT, TABLE, FUNCDATA, MODULEDATA = 0x210000, 0x220000, 0x230000, 0x240000
 FILES = ["/src/main.go", "/src/lib.go"]
 
 # main.plain has 16 bytes, then 16 of padding. In main.host, lib.Outer is inlined from byte 8 to 24,
-# and lib.inner into that from byte 16. Each run is (size in bytes, file, line, inlined call).
-FUNCTIONS = [
+# and lib.inner into that from byte 16. Each run is (size in bytes, file, line, inlined call),
+# and then the size of the frame, if stacks are to be unwound.
+FUNCTIONS = (
     ("main.plain", 0, [(8, 0, 10, -1), (8, 0, 400, -1)]),
     ("main.host", 32, [(8, 0, 20, -1), (8, 1, 5, 0), (8, 1, 9, 1), (8, 0, 21, -1)]),
-]
+)
 CALLS = [("lib.Outer", -1, 0, 20, 0), ("lib.inner", 0, 1, 5, 8)]  # caller, file, line, pc
 TEXT_SIZE = 64
 
@@ -47,6 +48,7 @@ class Program:
     section: str = ".gopclntab"
     added_words: int = 0  # before the moduledata's pointer to funcdata
     has_moduledata: bool = True
+    functions: tuple = FUNCTIONS
 
     def pack(self, fields, *values):
         """As struct.pack, with W for a word."""
@@ -88,7 +90,8 @@ class Program:
             slot = 2 if self.release < 13 else 4 if self.release < 16 else 3
             funcdata = [None] * slot + [FUNCDATA + 4]
         record = self.references(TEXT, TEXT + entry)
-        record += self.pack("iiII", append(names, name.encode() + b"\0"), 0, 0, 0)
+        frame_sizes = add_table(lambda run: run[4]) if runs[0][4:] else 0
+        record += self.pack("iiII", append(names, name.encode() + b"\0"), 0, 0, frame_sizes)
         record += self.pack("I", add_table(lambda run: self.file_number(run[1])))
         record += self.pack("II", add_table(lambda run: run[2]), len(pcdata))
         record += self.pack("I", 1) * ((self.release >= 16) + (self.release >= 20))
@@ -99,7 +102,7 @@ class Program:
 
     def function_table(self, records, names, pc_tables):
         table = b""
-        for function in FUNCTIONS:
+        for function in self.functions:
             offset = append(records, self.record(*function, names, pc_tables), self.word_size)
             table += self.references(TEXT, TEXT + function[1], TEXT * (self.release >= 18) + offset)
         return table + self.references(TEXT, TEXT + TEXT_SIZE)
@@ -110,7 +113,7 @@ class Program:
     def single_table(self):
         """Returns the table, the inline tree and the first words of the moduledata."""
         pool = bytearray(128)
-        head = self.header(0xFFFFFFFB, len(FUNCTIONS)) + self.function_table(pool, pool, pool)
+        head = self.header(0xFFFFFFFB, len(self.functions)) + self.function_table(pool, pool, pool)
         files = [append(pool, file.encode() + b"\0") for file in FILES]
         head += self.pack("I", append(pool, self.pack("III", len(files) + 1, *files), 4))
         tree = self.inline_tree(pool)
@@ -128,7 +131,7 @@ class Program:
         parts = [append(pool, p, 8) for p in (names, file_offsets, file_names, pc_tables, records)]
         magic = 0xFFFFFFFA if self.release < 18 else 0xFFFFFFF0 + (self.release >= 20)
         text = [] if self.release < 18 else [TEXT * (self.release < 26)]
-        head = self.header(magic, len(FUNCTIONS), len(FILES), *text, *parts)
+        head = self.header(magic, len(self.functions), len(FILES), *text, *parts)
         moduledata = [TABLE, TABLE + parts[0]] + [0] * 18 + [TEXT, TEXT + TEXT_SIZE, TEXT]
         moduledata += [MODULEDATA] * (15 + 2 * (self.release >= 20) + self.added_words)
         return head + pool[len(head):], tree, moduledata + [FUNCDATA]
@@ -146,13 +149,15 @@ class Program:
         head += self.pack("IHHHHHH", 0, 0, 0, 0, len(headers) // count, count, count - 1)
         return head + image[len(head):]
 
-    def write(self, path):
+    def sections(self):
         table, tree, moduledata = self.single_table() if self.release < 16 else self.subtables()
-        sections = [
+        return [
             (".text", 6, TEXT - 32, bytes(32 + TEXT_SIZE)),  # C code comes first
             (self.section, 2, TABLE, table),
             (".rodata", 2, FUNCDATA, bytes(4) + tree),
             (".noptrdata", 3, MODULEDATA, self.words(0, *moduledata * self.has_moduledata)),
         ]
-        path.write_bytes(self.elf(sections))
+
+    def write(self, path):
+        path.write_bytes(self.elf(self.sections()))
         return path

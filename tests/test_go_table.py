@@ -1,25 +1,22 @@
 """Stripped Go programs: against their own DWARF, Go's runtime, and tables of every layout."""
 
-import os
 import random
 import re
 
 import pytest
+from go_support import TOOLCHAINS, build_go
 from go_tables import TEXT, TEXT_SIZE, Program
 from support import PROGRAMS, SAMPLES, clew, code_addresses, llvm_frames, our_frames, run, symbols
 
-TOOLCHAINS = ["go"] + [os.environ[name] for name in ["CLEW_NEW_GO"] if os.environ.get(name)]
 EXTERNAL = "-linkmode=external"
 LLD = f"{EXTERNAL} -extld=clang-22 -extldflags=-fuse-ld=lld"
 UNKNOWN = [("??", "??:0")]
 
 
 def go_build(output, go="go", ldflags="", *options, **variables):
-    environment = {name: value for name, value in os.environ.items() if name != "GOROOT"}
-    environment.update(CC="gcc", CGO_ENABLED=str(int(EXTERNAL in ldflags)), GOFLAGS="")
-    command = [go, "build", *options, f"-ldflags={ldflags}", "-o", output]
-    run(*command, PROGRAMS / "go_frames.go", env={**environment, **variables}, timeout=600)
-    return output
+    variables = {"CGO_ENABLED": str(int(EXTERNAL in ldflags)), **variables}
+    source = PROGRAMS / "go_frames.go"
+    return build_go(output, go, source, *options, f"-ldflags={ldflags}", **variables)
 
 
 @pytest.fixture(scope="module")

@@ -3,8 +3,8 @@
 #include <clew/dwarf_code.h>
 #include <clew/dwarf_types.h>
 
+#include "dwarf/constants.h"
 #include "module/go_table.h"
-#include "query/query.h"
 
 static clew_die bare_type_of(clew_die die)
 {
@@ -88,12 +88,18 @@ static void read_m(struct record_reader *reader, struct go_m_layout *m)
     m->locked_g = optional(reader, "lockedg");
 }
 
+clew_die go_find_global(clew_dwarf *dwarf, const char *name)
+{
+    static const unsigned tags[] = {DW_TAG_variable, DW_TAG_constant};
+    clew_search search = {
+        .name = name, .tags = tags, .tag_count = COUNT_OF(tags), .outer_only = true};
+    return clew_dwarf_find_first(dwarf, &search);
+}
+
 /* The type of one of the runtime's variables. */
 static clew_die find_variable(clew_dwarf *dwarf, const char *name, uint64_t *address)
 {
-    const unsigned tag = DW_TAG_variable;
-    clew_die variable = clew_dwarf_find_first(
-        dwarf, &(clew_search){.name = name, .tags = &tag, .tag_count = 1, .outer_only = true});
+    clew_die variable = go_find_global(dwarf, name);
     return clew_die_address(variable, address) ? bare_type_of(variable) : (clew_die){0};
 }
 
@@ -126,7 +132,7 @@ static void read_layout(clew_dwarf *dwarf, uint8_t word, struct module_go *layou
     read_m(&reader, &layout->m);
 }
 
-const struct module_go *go_layout_of(struct clew_target *target, clew_module *module)
+struct module_go *go_layout_of(struct clew_target *target, clew_module *module)
 {
     struct module_knowledge *known =
         module && module_find_go_table(module) ? target_knowledge_of(target, module) : NULL;

@@ -33,10 +33,14 @@ struct module_go {
     uint64_t wait_reason_count;
     struct go_g_layout g;
     struct go_m_layout m;
+    struct go_types *types; /* for values, on first need */
 };
 
 /* NULL if the module is not Go's, if it has no DWARF, and without memory. */
-const struct module_go *go_layout_of(struct clew_target *target, clew_module *module);
+struct module_go *go_layout_of(struct clew_target *target, clew_module *module);
+
+/* A variable or constant by its full name. */
+clew_die go_find_global(clew_dwarf *dwarf, const char *name);
 
 /* Holds a g or an m. */
 struct go_record {

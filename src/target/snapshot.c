@@ -77,10 +77,12 @@ clew_end step_past(struct address_space *space, struct frame *frame, clew_stack_
 
 static void locate(clew_stack_frame *frame, const struct site *site)
 {
+    const clew_module *module = site->location.module;
     frame->location = &site->location;
     frame->module_path = site->module_path;
     frame->module_address = frame->pc - site->bias;
-    frame->build_id = site->location.module ? site->location.module->build_id : NULL;
+    frame->build_id = module ? module->build_id : NULL;
+    frame->module_is_unchecked = module && module->is_unchecked;
 }
 
 static clew_end unwind(struct snapshot *snapshot, struct frame frame, struct vector *frames)

@@ -3,7 +3,6 @@
 #include "query/query.h"
 
 const struct language language_c = {.id = CLEW_LANGUAGE_C};
-__attribute__((weak)) const struct language language_go = {.id = CLEW_LANGUAGE_GO};
 
 const struct language *language_of(clew_die die, const struct language *otherwise)
 {

@@ -1,5 +1,5 @@
 // Goroutines in every state. Once all are in place it writes the runtime's own dump of them to the
-// file that its first argument names, prints a line and waits. The second argument adds sleepers.
+// file that its first argument names, prints a line and waits. A second argument is for `vary`.
 package main
 
 import (
@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"runtime"
+	"runtime/debug"
 	"strconv"
 	"sync"
 	"sync/atomic"
@@ -123,6 +124,11 @@ func vary(how string) {
 	case "crash":
 		var pointer *int
 		*pointer = 1 // crashes
+	case "fatal":
+		new(sync.RWMutex).Unlock()
+	case "overflow":
+		debug.SetMaxStack(64 << 10)
+		deep(-1)
 	default:
 		count, _ := strconv.Atoi(how)
 		var started sync.WaitGroup

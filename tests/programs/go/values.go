@@ -23,6 +23,14 @@ const (
 	green
 )
 
+type access uint8
+
+const (
+	readable access = 1 << iota
+	writable
+	executable
+)
+
 type shape interface{ area() int }
 
 func (p point) area() int { return p.X * p.Y }
@@ -78,14 +86,16 @@ func scalars(text string, numbers []int, corner point, ratio float64) {
 	huge := ^uint64(0)
 	third := float32(1) / 3
 	million := 1e21
+	tiny := -1.25e-7
 	wave := complex(1.5, -2)
 	hue := green
 	odd := colour(7)
+	mode := readable | executable
 	empty := ""
 	quoted := "tab\t\"é\"\x00\xff\x1b"
 	containers()
 	use(text, numbers, corner, ratio, yes, small, octet, letter, huge, third, million, wave, hue, odd,
-		empty, quoted)
+		tiny, mode, empty, quoted)
 }
 
 //go:noinline
@@ -169,7 +179,7 @@ func wait() {
 	os.Stdout.WriteString("ready\n")
 	os.Stdin.Read(make([]byte, 1))
 	use(results(3))
-	use(spilled())
+	use(spilled([3]int8{1, 2, 3}))
 }
 
 //go:noinline
@@ -178,7 +188,7 @@ func results(count int) (int, string, float64, point, error) {
 }
 
 //go:noinline
-func spilled() (first int8, array [2]int, last bool) {
+func spilled(before [3]int8) (first int8, array [2]int, last bool) {
 	return -1, [2]int{8, 9}, true
 }
 

@@ -18,7 +18,9 @@ var how = os.Getenv("HOW")
 
 //export go_outer
 func go_outer() {
-	grow()
+	if how != "stepped" {
+		grow()
+	}
 	C.c_inner()
 }
 
@@ -62,7 +64,8 @@ func stepped() {
 	runtime.Breakpoint()
 	runtime.UnlockOSThread()
 	go time.Now()
-	time.Now()
+	time.Since(time.Now())
+	grow()
 	C.c_outer()
 	runtime.Gosched()
 	runtime.Breakpoint()

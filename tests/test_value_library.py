@@ -193,6 +193,13 @@ def test_returned_values(ask, tmp_path, compiler):
     assert "rust" not in compiler or ask(tmp_path / "pair", ["TOTAL"]) == {"TOTAL": "10"}
 
 
+def test_assigning_to_registers_of_any_frame_and_to_bit_fields(tmp_path):
+    program = build(tmp_path / "changed", "gcc", "-g", "-O2", SOURCES / "changed.c")
+    done = run(build_client(tmp_path / "assign", "gcc", SOURCES / "assign.c"), program)
+    assert done.stdout == "-33 130 -33 5 -2 300 -0.125\n"
+    assert [line.split(":")[0] for line in done.stderr.splitlines()] == ["constant", "bits"]
+
+
 def test_the_example_prints_a_variable(tmp_path, plain):
     example = build_client(tmp_path / "example", "gcc", ROOT / "examples" / "print_variable.c")
     assert run(example, plain, "node", "inner").stdout == (

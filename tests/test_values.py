@@ -4,6 +4,7 @@ import re
 import resource
 
 import pytest
+from core_files import allow_cores
 from support import C_COMPILERS, CXX_COMPILERS, build, clew, run
 from value_support import (
     LIBSTDCXX_PRINTERS,
@@ -185,6 +186,32 @@ def test_a_large_program_has_gdbs_values(tmp_path):
     assert sum(len(frame["args"] + frame["locals"]) for frame in theirs) > 150
     # gdb gives up on an entry value if any tail call leaves the module.
     assert [each for each in found if each[3] != GONE] == []
+
+
+@pytest.mark.parametrize(
+    "target, qemu", [("aarch64", "aarch64"), ("i386", "i386"), ("powerpc64", "ppc64")]
+)
+def test_other_cpus_and_byte_orders(tmp_path, target, qemu):
+    options = [f"--target={target}-linux-gnu", "-g", "-O2", "-nostdlib", "-static", "-fuse-ld=lld"]
+    options += ["-mabi=elfv2"] if qemu == "ppc64" else []
+    program = build(tmp_path / "portable", "clang-22", *options, SOURCES / "portable.c")
+    emulated = [f"qemu-{qemu}", "-s", "200000", program]
+    run(*emulated, cwd=tmp_path, check=False, preexec_fn=lambda: allow_cores(0))
+    frames = core_frames(next(tmp_path.glob("qemu_*.core")), "--exe", program)
+    assert variables(frames, "stop") == {
+        "narrow": "-4",
+        "wide": str(0x500000001),
+        "pieces": r"{first = -4, second = -7 '\371'}",
+        "constant": "-300",
+    }
+    outer = variables(frames, "_start")
+    assert outer.pop("text").endswith(' "text"')
+    assert outer == {
+        "bits": "{low = 5, negative = -9, wide = 1250999896491}",
+        "single": "1.5",
+        "extended": "-2.25",
+        "units": "{1, 256}",
+    }
 
 
 def test_damaged_containers_give_bounded_output(tmp_path):

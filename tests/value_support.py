@@ -50,8 +50,8 @@ def frames_in(thread):
     ]
 
 
-def core_frames(core):
-    report = clew("stack", "--json", "--args", "--locals", "--core", core).stdout
+def core_frames(core, *options):
+    report = clew("stack", "--json", "--args", "--locals", "--core", core, *options).stdout
     return frames_in(json.loads(report)["threads"][0])
 
 

@@ -3,6 +3,8 @@
 #include <elf.h>
 #include <math.h>
 
+#define X87_SIZE 10
+
 wide_integer load_integer(const clew_target *target, const uint8_t *bytes, size_t size)
 {
     bool big_endian = target_is_big_endian(target);
@@ -119,9 +121,12 @@ wide_integer convert_bits(const clew_target *target, wide_integer bits, const st
 
 clew_value_state value_bits(clew_value *value, wide_integer *bits)
 {
-    uint8_t bytes[WIDEST_NUMBER];
+    uint8_t bytes[WIDEST_NUMBER] = {0};
     const struct type *type = value->type;
-    clew_value_state state = value_read(value, 0, bytes, type->size);
+    /* clang gives the padding of a long double no location. */
+    bool is_padded = type->size > X87_SIZE && type->kind == CLEW_KIND_FLOAT &&
+                     real_format_of(value->target, type).has_integer_bit;
+    clew_value_state state = value_read(value, 0, bytes, is_padded ? X87_SIZE : type->size);
     *bits = state ? 0
                   : extend_bits(load_integer(value->target, bytes, type->size), 8 * type->size,
                                 type->is_signed && type->kind != CLEW_KIND_FLOAT);

@@ -150,7 +150,7 @@ clew_value_state clew_value_state_of(clew_value *value)
     if (!value)
         return CLEW_VALUE_UNAVAILABLE;
     if (type_is_number(value->type))
-        return value_read(value, 0, bytes, value->type->size);
+        return value_bits(value, &(wide_integer){0});
     uint64_t size = 8 * min_u64(value->type->size, UINT64_MAX / 16);
     if (!size) {
         bool is_nothing = value->type->kind != CLEW_KIND_ARRAY && !value->type->is_incomplete;

@@ -1,5 +1,6 @@
 """Building Go programs with Debian's Go and the newest, and asking clew about them."""
 
+import contextlib
 import json
 import os
 
@@ -29,9 +30,13 @@ def report(*arguments):
     return json.loads(clew("stack", "--json", "--goroutines", *arguments).stdout)
 
 
-def gdb_batch(*commands):
-    words = [word for command in commands for word in ("-ex", command)]
-    return ["gdb", "-nx", "-batch", "-iex", "set auto-load off", *words]
+@contextlib.contextmanager
+def core_of(pid, folder):
+    """gcore writes out all that Go has reserved, so the file does not stay."""
+    core = folder / "core"
+    run("gdb", "-nx", "-batch", "-readnever", "-p", pid, "-ex", f"gcore {core}")
+    yield core
+    core.unlink()
 
 
 def with_names_changed(program, changes):

@@ -2,12 +2,13 @@
 
 import os
 import re
+from itertools import product
 
 import pytest
-from go_support import (NEWEST_GO, SOURCES, TOOLCHAINS, UNOPTIMIZED, build_go, gdb_batch, report,
+from go_support import (NEWEST_GO, SOURCES, TOOLCHAINS, UNOPTIMIZED, build_go, core_of, report,
                         with_names_changed)
 from reports import started
-from support import NEWER, SAMPLES, build_client, run
+from support import NEWER, SAMPLES, build_client, run, symbols
 
 VALUES = SOURCES / "values.go"
 
@@ -105,20 +106,6 @@ def optimized(go, tmp_path_factory):
     return build_go(tmp_path_factory.mktemp("go") / "values", go, VALUES)
 
 
-def core_at(program, *commands):
-    core = program.with_suffix(".core")
-    quiet = "handle SIGURG nostop noprint"
-    run(*gdb_batch(quiet, *commands, f"gcore {core}"), program, input="")
-    return core
-
-
-@pytest.fixture(scope="module")
-def core(program):
-    path = core_at(program, "break main.wait", "run")
-    yield path
-    path.unlink()
-
-
 @pytest.fixture(scope="module")
 def client(tmp_path_factory):
     return build_client(tmp_path_factory.mktemp("go") / "client", "gcc", SOURCES / "client.c")
@@ -139,17 +126,19 @@ def live_variables(program):
         return variables(process.pid)
 
 
-def ask(client, core, *requests):
+def ask(client, program, *requests, at="main.wait"):
     answers = {request: [] for request in requests}
-    for line in run(client, core, *requests).stdout.splitlines():
+    for line in run(client, program, at, *requests).stdout.splitlines():
         request, name, value = line.split("\t")
         answers[request].append((name, value))
     return answers
 
 
-def test_values_of_a_live_process_and_of_a_core(program, core):
-    for found in live_variables(program), variables("--core", core):
-        assert {function: found[function] for function in WANTED} == WANTED
+def test_values_of_a_live_process_and_of_a_core(program, tmp_path):
+    with started(program) as process, core_of(process.pid, tmp_path) as core:
+        for found in variables(process.pid), variables("--core", core):
+            assert {function: found[function] for function in WANTED} == WANTED
+            assert list(found["containers"]) == list(WANTED["containers"])
 
 
 def test_optimized_values_are_right_or_said_to_be_gone(optimized):
@@ -168,23 +157,21 @@ def one_line(text):
 def test_delve_prints_the_same(tmp_path):
     program = build_go(tmp_path / "values", NEWEST_GO, VALUES, UNOPTIMIZED)
     commands = ["break main.wait", "continue"]
-    for number in range(1, len(WANTED) + 1):
-        commands += [f"frame {number} args -v", f"frame {number} locals -v"]
-    for number in range(1, len(WANTED) + 1):
-        commands += [f"frame {number} args", f"frame {number} locals"]
+    for number, kind, form in product(range(len(WANTED)), ["args", "locals"], ["", " -v"]):
+        commands.append(f"frame {number + 1} {kind}{form}")
     (tmp_path / "commands").write_text("\n".join([*commands, "quit"]))
     options = ["--init", tmp_path / "commands", "--allow-non-terminal-interactive"]
     environment = {**os.environ, "XDG_CONFIG_HOME": str(tmp_path)}
     text = run(NEWER / "bin" / "dlv", "exec", program, *options, env=environment, input="").stdout
     # Its long form has a pointer's address on a line of its own, and spells channels out.
-    text = re.sub(r" = \(\*\S+\)\(0x\w+\)\n(?=\*)", " = ", text).replace("(no locals)\n", "")
-    theirs = {one_line(each) for each in re.split(r"\n(?=\S+ = |\(no args)", text)}
+    text = re.sub(r" = \(\*\S+\)\(0x\w+\)\n(?=\*)", " = ", text)
+    theirs = {one_line(each) for each in re.split(r"\n(?=\S+ = |\(no )", text)}
     ours = {one_line(f"{name} = {value}") for each in WANTED.values() for name, value in each.items()}
     assert ours - theirs == set()
 
 
-def test_entries_of_large_growing_and_indirect_maps(client, core):
-    found = ask(client, core, "squares", "main.growing", "texts", "larges", "mixed")
+def test_entries_of_large_growing_and_indirect_maps(client, program):
+    found = ask(client, program, "squares", "main.growing", "texts", "larges", "mixed")
     assert sorted(found["squares"]) == sorted((f"[{i}]", f"{i * i}") for i in range(3000) if i % 3)
     assert sorted(found["main.growing"]) == sorted((f"[{i}]", f"{-i}") for i in range(835))
     assert dict(found["texts"])['["key2999"]'] == "main.point {X: 2999, Y: -2999}"
@@ -193,14 +180,14 @@ def test_entries_of_large_growing_and_indirect_maps(client, core):
     assert dict(found["mixed"])['[interface {}(string) "one"]'] == "1"
 
 
-def test_look_up_by_key(client, core):
+def test_look_up_by_key(client, program):
     wanted = {"squares=2999": "8994001", "squares=3": "absent", "mixed=one": "1", "mixed=2": "2",
               "texts=key7": "main.point {X: 7, Y: -7}", "texts=key": "absent", "noMap=a": "absent"}
-    assert {request: found[0][1] for request, found in ask(client, core, *wanted).items()} == wanted
+    assert {request: found[0][1] for request, found in ask(client, program, *wanted).items()} == wanted
 
 
-def test_children_of_channels_closures_and_another_packages_global(go, client, core):
-    found = ask(client, core, "queue", "closure", "poll.ErrNoDeadline")
+def test_children_of_channels_closures_and_another_packages_global(go, client, program):
+    found = ask(client, program, "queue", "closure", "poll.ErrNoDeadline")
     assert [value for _, value in found["queue"]] == ['"b"', '"c"', '"d"']
     captured = [("number", "9"), ("label", '"captured"')]
     assert found["closure"] == (captured if go == NEWEST_GO else [])
@@ -214,11 +201,11 @@ def test_map_of_an_unknown_layout_says_so_and_costs_nothing_else(go, program):
     assert found["grid"] == WANTED["containers"]["grid"]
 
 
-def test_arguments_are_in_registers_at_the_first_instruction(optimized):
-    core = core_at(optimized, "break *'main.scalars'", "run")
-    found = variables("--core", core)["scalars"]
-    core.unlink()
-    assert found == {name: WANTED["scalars"][name] for name in ["text", "numbers", "corner", "ratio"]}
+def test_arguments_in_registers_before_and_after_the_prologue(client, program, optimized):
+    wanted = list(WANTED["scalars"].items())[:4]
+    for each in program, optimized:
+        for place in hex(symbols(each)["main.scalars"][0]), "main.scalars":
+            assert ask(client, each, "(args)", at=place)["(args)"] == wanted
 
 
 @pytest.mark.parametrize(
@@ -230,11 +217,8 @@ def test_arguments_are_in_registers_at_the_first_instruction(optimized):
     ids=["in registers", "partly on the stack"],
 )
 def test_results_of_a_function_that_has_just_returned(optimized, client, function, wanted):
-    to_return = ["tbreak **(void **)$sp", "delete 1", "continue"]
-    core = core_at(optimized, f"break *'{function}'", "run", "set language c", *to_return)
-    found = ask(client, core, f"{function}()")
-    core.unlink()
-    assert [value for _, value in found[f"{function}()"]] == wanted
+    found = ask(client, optimized, "(finish)", at=function)
+    assert [value for _, value in found["(finish)"]] == wanted
 
 
 @pytest.mark.samples

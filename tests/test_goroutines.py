@@ -5,7 +5,7 @@ import re
 import resource
 
 import pytest
-from go_support import (SOURCES, TOOLCHAINS, UNOPTIMIZED, build_go, gdb_batch, report,
+from go_support import (SOURCES, TOOLCHAINS, UNOPTIMIZED, build_go, core_of, report,
                         with_names_changed)
 from go_tables import TEXT, Program
 from reports import assert_whole, crash, frame_of, functions, line_with, stacks, started
@@ -83,11 +83,10 @@ def assert_in_order(stack, *wanted):
 
 
 def test_live_goroutines_and_a_core_equal_the_runtimes_dump(program, tmp_path):
-    with started(program, tmp_path / "dump") as process:
-        assert_agrees_with_dump(report(process.pid), tmp_path / "dump")
-        run(*gdb_batch(f"gcore {tmp_path / 'core'}"), "-p", process.pid)
-    assert_agrees_with_dump(report("--core", tmp_path / "core"), tmp_path / "dump")
-    (tmp_path / "core").unlink()
+    dump = tmp_path / "dump"
+    with started(program, dump) as process, core_of(process.pid, tmp_path) as core:
+        assert_agrees_with_dump(report(process.pid), dump)
+        assert_agrees_with_dump(report("--core", core), dump)
 
 
 @pytest.mark.parametrize("option", [UNOPTIMIZED, "-ldflags=-linkmode=external"])

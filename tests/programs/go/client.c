@@ -1,11 +1,13 @@
 /*
- * client CORE REQUEST...: answers each request with lines that start with it, about the first
- * goroutine of a core.
- *   NAME           a variable's entries, elements or captured variables, asked for a few at a time
- *   NAME=KEY       one entry of a map
- *   FUNCTION()     what it has just returned
+ * client PROGRAM PLACE REQUEST...: runs a Go program to a function or an address, and answers each
+ * request with lines that start with it.
+ *   NAME      a variable's entries, elements or captured variables, asked for a few at a time
+ *   NAME=KEY  one entry of a map
+ *   (args)    the function's arguments
+ *   (finish)  its results
  */
 #include <clew/clew.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -44,47 +46,59 @@ static void print_entry(const char *request, clew_value *map, clew_target *targe
     print(request, text, clew_value_look_up(map, key));
 }
 
-static void print_results(const char *request, clew_frame *frame, const char *name)
+static void print_list(const char *request, clew_value_list list)
 {
-    clew_search search = {.name = name, .placed_only = true};
-    clew_die function = clew_dwarf_find_first(clew_frame_function(frame).dwarf, &search);
-    clew_value_list results = clew_frame_returned(frame, function);
-    for (size_t i = 0; i < results.count; i++)
-        print(request, clew_value_name(results.items[i]), results.items[i]);
+    for (size_t i = 0; i < list.count; i++)
+        print(request, clew_value_name(list.items[i]), list.items[i]);
 }
 
-/* Each way to a goroutine leads to the same one. */
-static const clew_thread *first_goroutine(clew_target *target)
+/* Each way to the main goroutine leads to the same one. */
+static const clew_thread *main_goroutine(clew_target *target, const clew_thread *thread)
 {
-    const clew_thread *thread, *running = NULL;
-    for (size_t i = 0; (thread = clew_target_thread(target, i)); i++) {
-        const clew_thread *found = clew_target_goroutine_on(target, thread);
-        running = found && found->goroutine->id == 1 && found->id == thread->id ? found : running;
-    }
-    bool agree = running == clew_target_goroutine(target, 0) &&
+    const clew_thread *running = clew_target_goroutine_on(target, thread);
+    bool agree = running && running->id == thread->id && running->goroutine->id == 1 &&
+                 running == clew_target_goroutine(target, 0) &&
                  running == clew_target_goroutine_by_id(target, 1) &&
                  !clew_target_goroutine_by_id(target, 1000000);
     return agree ? running : NULL;
 }
 
+static void answer(clew_debugger *debugger, const clew_thread *goroutine, const char *request)
+{
+    clew_target *target = clew_debugger_target(debugger);
+    clew_frame *frame = clew_thread_frame(target, goroutine);
+    size_t length = strcspn(request, "=");
+    char *name = strndup(request, length);
+    clew_stop stop;
+    if (strcmp(request, "(args)") == 0)
+        print_list(request, clew_frame_args(frame));
+    else if (request[length])
+        print_entry(request, find(frame, name), target, request + length + 1);
+    else if (strcmp(request, "(finish)") != 0)
+        print_children(request, find(frame, name));
+    else if (clew_debugger_step(debugger, goroutine, frame, CLEW_STEP_OUT, NULL) &&
+             clew_debugger_wait(debugger, -1, &stop, NULL))
+        print_list(request, stop.returned);
+    free(name);
+}
+
 int main(int argc, char **argv)
 {
-    clew_target *target = clew_core_open(&(clew_core_request){.path = argv[1]}, NULL, NULL);
-    const clew_thread *goroutine = target ? first_goroutine(target) : NULL;
-    if (!goroutine)
+    int nothing = open("/dev/null", O_RDWR);
+    clew_launch launch = {.argv = (char *[]){argv[1], NULL},
+                          .streams = (int[]){nothing, nothing, nothing}};
+    clew_place place = {.address = strtoull(argv[2], NULL, 0)};
+    place.function = place.address ? NULL : argv[2];
+    clew_debugger *debugger = clew_debugger_new(NULL, NULL, NULL);
+    clew_stop stop;
+    if (!clew_debugger_launch(debugger, &launch, NULL) ||
+        !clew_debugger_break(debugger, &place, NULL, NULL) ||
+        !clew_debugger_resume(debugger, NULL) || !clew_debugger_wait(debugger, -1, &stop, NULL) ||
+        stop.reason != CLEW_STOP_BREAKPOINT)
         return 1;
-    clew_frame *frame = clew_thread_frame(target, goroutine);
-    for (int i = 2; i < argc; i++) {
-        size_t length = strcspn(argv[i], "=(");
-        char *name = strndup(argv[i], length);
-        if (argv[i][length] == '(')
-            print_results(argv[i], frame, name);
-        else if (argv[i][length] == '=')
-            print_entry(argv[i], find(frame, name), target, argv[i] + length + 1);
-        else
-            print_children(argv[i], find(frame, name));
-        free(name);
-    }
-    clew_target_close(target);
-    return 0;
+    const clew_thread *goroutine = main_goroutine(clew_debugger_target(debugger), stop.thread);
+    for (int i = 3; goroutine && i < argc; i++)
+        answer(debugger, goroutine, argv[i]);
+    clew_debugger_free(debugger);
+    return !goroutine;
 }

@@ -51,7 +51,7 @@ bool writer_flush(struct writer *writer)
     return !writer->failed;
 }
 
-void write_bytes(struct writer *writer, const void *bytes, size_t size)
+void write_past_buffer(struct writer *writer, const void *bytes, size_t size)
 {
     for (const char *next = bytes; size;) {
         if (writer->used == writer->capacity) {
@@ -67,13 +67,14 @@ void write_bytes(struct writer *writer, const void *bytes, size_t size)
     }
 }
 
-void write_char(struct writer *writer, char character)
-{
-    write_bytes(writer, &character, 1);
-}
-
 void write_repeated(struct writer *writer, char character, size_t count)
 {
+    /* Filling a fixed size, and counting only what is wanted, needs no call. */
+    const size_t step = 32;
+    for (; count && writer->capacity - writer->used >= step; count -= min_u64(count, step)) {
+        memset(writer->buffer + writer->used, character, step);
+        writer->used += min_u64(count, step);
+    }
     while (count--)
         write_char(writer, character);
 }

@@ -27,8 +27,25 @@ bool descriptor_sink(void *descriptor, const char *bytes, size_t size);
 /* False if anything has been lost. */
 bool writer_flush(struct writer *writer);
 
-void write_bytes(struct writer *writer, const void *bytes, size_t size);
-void write_char(struct writer *writer, char character);
+/* For write_bytes, when they do not all fit. */
+void write_past_buffer(struct writer *writer, const void *bytes, size_t size);
+
+/* A dump is tens of millions of short pieces, for which a call each would be most of the time. */
+static inline void write_bytes(struct writer *writer, const void *bytes, size_t size)
+{
+    if (UNLIKELY(size > writer->capacity - writer->used)) {
+        write_past_buffer(writer, bytes, size);
+    } else if (size) {
+        memcpy(writer->buffer + writer->used, bytes, size);
+        writer->used += size;
+    }
+}
+
+static inline void write_char(struct writer *writer, char character)
+{
+    write_bytes(writer, &character, 1);
+}
+
 void write_repeated(struct writer *writer, char character, size_t count);
 void write_decimal(struct writer *writer, uint64_t value);
 void write_signed(struct writer *writer, int64_t value);

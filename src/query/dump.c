@@ -28,47 +28,19 @@ static bool shows_offsets(const struct dumper *dumper)
     return !(dumper->flags & CLEW_DUMP_NO_OFFSETS);
 }
 
-/* A dump is tens of millions of short pieces, for which a call each would be most of the time. */
-static ALWAYS_INLINE void put_bytes(struct writer *writer, const char *bytes, size_t size)
-{
-    if (UNLIKELY(size > writer->capacity - writer->used)) {
-        write_bytes(writer, bytes, size);
-        return;
-    }
-    memcpy(writer->buffer + writer->used, bytes, size);
-    writer->used += size;
-}
-
-static ALWAYS_INLINE void put_string(struct writer *writer, const char *string)
-{
-    put_bytes(writer, string, strlen(string));
-}
-
-static void write_margin(struct writer *writer, size_t width)
-{
-    const size_t step = 32;
-    /* Filling a fixed size, and counting only what is wanted, needs no call. */
-    for (; width && writer->capacity - writer->used >= step; width -= min_u64(width, step)) {
-        memset(writer->buffer + writer->used, ' ', step);
-        writer->used += min_u64(width, step);
-    }
-    if (width)
-        write_repeated(writer, ' ', width);
-}
-
 static void write_name_or_number(struct writer *writer, const char *name, const char *prefix,
                                  unsigned number)
 {
-    put_string(writer, name ? name : prefix);
+    write_string(writer, name ? name : prefix);
     if (!name)
         write_hex(writer, number, 1);
 }
 
 static void write_quoted(struct writer *writer, const char *text)
 {
-    put_string(writer, "\"");
+    write_string(writer, "\"");
     write_escaped(writer, text);
-    put_string(writer, "\"");
+    write_string(writer, "\"");
 }
 
 /* A type as C spells it, and anything else by its name. Many attributes refer to one DIE. */
@@ -103,7 +75,7 @@ static void write_reference(struct dumper *dumper, const clew_attribute *referen
         write_name_or_number(writer, clew_dwarf_tag_name(reference->die.tag), "DW_TAG_",
                              reference->die.tag);
     if (label) {
-        put_string(writer, " ");
+        write_string(writer, " ");
         write_quoted(writer, label);
     }
 }
@@ -112,16 +84,16 @@ static bool write_range(void *context, uint64_t start, uint64_t end)
 {
     struct dumper *dumper = context;
     struct writer *writer = dumper->writer;
-    put_string(writer, "\n");
-    write_margin(writer, dumper->margin + INDENT);
+    write_string(writer, "\n");
+    write_repeated(writer, ' ', dumper->margin + INDENT);
     if (shows_offsets(dumper)) {
-        put_string(writer, "[");
+        write_string(writer, "[");
         write_hex(writer, start, 1);
-        put_string(writer, ", ");
+        write_string(writer, ", ");
         write_hex(writer, end, 1);
-        put_string(writer, ")");
+        write_string(writer, ")");
     } else {
-        put_string(writer, "[...)");
+        write_string(writer, "[...)");
     }
     return true;
 }
@@ -130,7 +102,7 @@ static bool write_location(void *context, const clew_expression *location)
 {
     struct dumper *dumper = context;
     write_range(dumper, location->start, location->end);
-    put_string(dumper->writer, " ");
+    write_string(dumper->writer, " ");
     write_expression(&dumper->expressions, (struct span){location->bytes, location->size});
     return true;
 }
@@ -139,7 +111,7 @@ static void write_constant(struct writer *writer, const clew_attribute *attribut
 {
     const char *name = clew_dwarf_constant_name(attribute->name, attribute->number);
     if (name)
-        put_string(writer, name);
+        write_string(writer, name);
     else if (attribute->kind == CLEW_ATTRIBUTE_SIGNED)
         write_signed(writer, (int64_t)attribute->number);
     else
@@ -155,7 +127,7 @@ static void write_value(struct dumper *dumper, const clew_attribute *attribute)
         write_constant(writer, attribute);
         break;
     case CLEW_ATTRIBUTE_FLAG:
-        put_string(writer, attribute->number ? "true" : "false");
+        write_string(writer, attribute->number ? "true" : "false");
         break;
     case CLEW_ATTRIBUTE_STRING:
     case CLEW_ATTRIBUTE_FILE:
@@ -175,43 +147,43 @@ static void write_value(struct dumper *dumper, const clew_attribute *attribute)
         if (shows_offsets(dumper))
             write_hex(writer, attribute->number, 1);
         else
-            put_string(writer, "_");
+            write_string(writer, "_");
         break;
     case CLEW_ATTRIBUTE_LOCATION_LIST:
-        put_string(writer, "list");
+        write_string(writer, "list");
         clew_attribute_locations(attribute, write_location, dumper);
         break;
     case CLEW_ATTRIBUTE_RANGE_LIST:
-        put_string(writer, "list");
+        write_string(writer, "list");
         clew_attribute_ranges(attribute, write_range, dumper);
         break;
     case CLEW_ATTRIBUTE_ABSENT:
     case CLEW_ATTRIBUTE_UNREADABLE:
-        put_string(writer, "<unresolved ");
+        write_string(writer, "<unresolved ");
         write_hex(writer, attribute->stored, 1);
-        put_string(writer, ">");
+        write_string(writer, ">");
     }
 }
 
 static void write_attribute(struct dumper *dumper, const clew_attribute *attribute)
 {
     struct writer *writer = dumper->writer;
-    write_margin(writer, dumper->margin);
+    write_repeated(writer, ' ', dumper->margin);
     write_name_or_number(writer, clew_dwarf_attribute_name(attribute->name), "DW_AT_",
                          attribute->name);
     if (dumper->flags & CLEW_DUMP_FORMS) {
-        put_string(writer, " [");
+        write_string(writer, " [");
         write_name_or_number(writer, clew_dwarf_form_name(attribute->form), "DW_FORM_",
                              attribute->form);
         if (shows_offsets(dumper) && attribute->storage != VALUE_STRING) {
-            put_string(writer, " ");
+            write_string(writer, " ");
             write_hex(writer, attribute->stored, 1);
         }
-        put_string(writer, "]");
+        write_string(writer, "]");
     }
-    put_string(writer, " ");
+    write_string(writer, " ");
     write_value(dumper, attribute);
-    put_string(writer, "\n");
+    write_string(writer, "\n");
 }
 
 static void write_die(struct dumper *dumper, struct walk *walk, size_t depth)
@@ -222,12 +194,12 @@ static void write_die(struct dumper *dumper, struct walk *walk, size_t depth)
     dumper->margin = (shows_offsets(dumper) ? OFFSET_WIDTH : 0) + indent + INDENT;
     if (shows_offsets(dumper)) {
         write_hex(writer, die.offset, OFFSET_DIGITS);
-        put_string(writer, ": ");
+        write_string(writer, ": ");
     }
-    write_margin(writer, indent);
+    write_repeated(writer, ' ', indent);
     unsigned tag = die.abbreviation->tag;
     write_name_or_number(writer, clew_dwarf_tag_name(tag), "DW_TAG_", tag);
-    put_string(writer, "\n");
+    write_string(writer, "\n");
     struct attributes attributes = walk_attributes(walk);
     for (struct attribute next; attributes_next(&attributes, &next);) {
         clew_attribute attribute;
@@ -290,7 +262,6 @@ bool clew_die_dump(clew_die die, unsigned flags, clew_write_function *sink, void
     const struct unit *unit = die.unit;
     if (die.offset == unit->root_offset && (flags & CLEW_DUMP_CHILDREN))
         release_pages(unit);
-    bool had_memory = !dumper.query.work->scratch.exhausted;
     query_end(&dumper.query);
-    return writer_flush(dumper.writer) && had_memory;
+    return writer_flush(dumper.writer) && !die.dwarf->module->exhausted;
 }

@@ -21,17 +21,19 @@ struct output {
     char *buffer;
 };
 
-static bool write_and_close(const struct output *output, int fd, clew_error *error)
+static bool write_out(const struct output *output, int fd, clew_error *error)
 {
     struct writer writer = writer_to_sink(output->buffer, BUFFER_SIZE, descriptor_sink, &fd);
     output->produce(output->context, &writer);
     /* Some file systems tell of a full disk only now. EINVAL is from what has no disk. */
-    if (!writer_flush(&writer) || (fsync(fd) != 0 && errno != EINVAL)) {
-        fail_errno(error, "cannot write");
-        close(fd);
-        return false;
-    }
-    return close(fd) == 0 || fail_errno(error, "cannot write");
+    return (writer_flush(&writer) && (fsync(fd) == 0 || errno == EINVAL)) ||
+           fail_errno(error, "cannot write");
+}
+
+static bool write_and_close(const struct output *output, int fd, clew_error *error)
+{
+    bool is_written = write_out(output, fd, error);
+    return (close(fd) == 0 || !is_written || fail_errno(error, "cannot write")) && is_written;
 }
 
 static const char *temporary_path(const char *folder, unsigned attempt, struct arena *arena)
@@ -42,26 +44,77 @@ static const char *temporary_path(const char *folder, unsigned attempt, struct a
     write_signed(&writer, getpid());
     write_char(&writer, '-');
     write_decimal(&writer, attempt);
-    return folder ? PATH_JOIN(arena, folder, writer_string(&writer)) : NULL;
+    return PATH_JOIN(arena, folder, writer_string(&writer));
+}
+
+/* A file that has no name yet, and vanishes if we are killed. Only /proc can give it one. */
+struct nameless_file {
+    int fd;
+    char link[32];
+};
+
+static bool open_nameless(struct nameless_file *file, const char *folder)
+{
+    file->fd = open(folder, WRITE_FLAGS | O_TMPFILE, 0666);
+    struct writer writer = writer_to_string(file->link, sizeof file->link);
+    write_string(&writer, "/proc/self/fd/");
+    write_signed(&writer, file->fd);
+    if (file->fd < 0 || access(writer_string(&writer), F_OK) == 0)
+        return file->fd >= 0;
+    close(file->fd);
+    return false;
+}
+
+/* Gives `link` a free name in the folder; or with no `link` makes a file, and sets `*fd`. */
+static const char *claim_name(const char *folder, const char *link, int *fd, struct arena *scratch,
+                              clew_error *error)
+{
+    for (unsigned attempt = 0;; attempt++) {
+        const char *path = temporary_path(folder, attempt, scratch);
+        if (!path) {
+            fail_no_memory(error);
+            return NULL;
+        }
+        if (link ? linkat(AT_FDCWD, link, AT_FDCWD, path, AT_SYMLINK_FOLLOW) == 0
+                 : (*fd = open(path, WRITE_FLAGS | O_CREAT | O_EXCL, 0666)) >= 0)
+            return path;
+        if (errno != EEXIST || attempt == MOST_NAMES_TRIED) {
+            fail_errno(error, "cannot create");
+            return NULL;
+        }
+    }
+}
+
+/* Returns the path of the whole file, or NULL and leaves none. */
+static const char *write_temporary(const struct output *output, const char *folder,
+                                   struct arena *scratch, clew_error *error)
+{
+    const char *path = NULL;
+    struct nameless_file nameless;
+    if (open_nameless(&nameless, folder)) {
+        if (write_out(output, nameless.fd, error))
+            path = claim_name(folder, nameless.link, NULL, scratch, error);
+        close(nameless.fd);
+        return path;
+    }
+    int fd;
+    path = claim_name(folder, NULL, &fd, scratch, error);
+    if (!path || write_and_close(output, fd, error))
+        return path;
+    unlink(path);
+    return NULL;
 }
 
 static bool write_and_rename(const struct output *output, const char *path, struct arena *scratch,
                              clew_error *error)
 {
     const char *folder = path_folder(path, scratch);
-    const char *temporary = NULL;
-    int fd = -1;
-    for (unsigned attempt = 0; fd < 0; attempt++) {
-        temporary = temporary_path(folder, attempt, scratch);
-        if (!temporary)
-            return fail_no_memory(error);
-        fd = open(temporary, WRITE_FLAGS | O_CREAT | O_EXCL, 0666);
-        if (fd < 0 && (errno != EEXIST || attempt == MOST_NAMES_TRIED))
-            return fail_errno(error, "cannot create");
-    }
-    if (write_and_close(output, fd, error) &&
-        (rename(temporary, path) == 0 || fail_errno(error, "cannot replace")))
-        return true;
+    if (!folder)
+        return fail_no_memory(error);
+    const char *temporary = write_temporary(output, folder, scratch, error);
+    if (!temporary || rename(temporary, path) == 0)
+        return temporary != NULL;
+    fail_errno(error, "cannot replace");
     unlink(temporary);
     return false;
 }

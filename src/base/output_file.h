@@ -7,8 +7,9 @@
 #include "base/writer.h"
 
 /*
- * Has `produce` write to a temporary file in the same folder, and renames that to `path`. A
- * symbolic link is followed, and a pipe or a device is written to directly.
+ * Has `produce` write to a temporary file in the same folder, and renames that to `path`. Where
+ * the file system allows, it has no name until it is whole. A symbolic link is followed, and a pipe
+ * or a device is written to directly.
  */
 bool file_replace(const char *path, void (*produce)(void *context, struct writer *writer),
                   void *context, struct arena *scratch, clew_error *error);

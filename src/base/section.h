@@ -76,6 +76,13 @@ static inline uint64_t section_offset_of(const struct section *section, const ui
     return byte ? (uint64_t)(byte - section->data) : 0;
 }
 
+/* How far a cursor that started at `offset` has come. */
+static inline uint64_t section_read_since(const struct section *section, uint64_t offset,
+                                          const struct cursor *cursor)
+{
+    return max_u64(section_offset_of(section, cursor->at), offset) - offset;
+}
+
 static ALWAYS_INLINE void section_top_up(struct section *section, struct cursor *cursor)
 {
     if (UNLIKELY(cursor_left(cursor) < SECTION_LOOKAHEAD) && !cursor->failed)

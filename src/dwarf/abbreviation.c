@@ -1,5 +1,8 @@
 #include "dwarf/abbreviation.h"
 
+/* A search keeps nothing, and thousands of small type units may each search one table. */
+#define SEARCH_DISCOUNT 64
+
 static ALWAYS_INLINE void plan_value(struct abbreviation *abbreviation, uint8_t layout)
 {
     if (LIKELY(layout <= MOST_FIXED_SIZE && abbreviation->tail_size <= UINT8_MAX - layout)) {
@@ -44,12 +47,16 @@ bool abbreviation_find(struct dwarf *dwarf, uint64_t table_offset, const struct 
 {
     struct section *section = &dwarf->sections[DEBUG_ABBREV];
     struct cursor cursor = section_cursor(section, table_offset);
-    for (uint64_t next; (next = read_abbreviation(section, &cursor, forms, found));) {
-        if (next == code)
-            return true;
-    }
-    dwarf_complain(dwarf, DEBUG_ABBREV, table_offset, "an abbreviation is missing");
-    return false;
+    if (dwarf->is_overdrawn)
+        return false;
+    uint64_t next;
+    while ((next = read_abbreviation(section, &cursor, forms, found)) && next != code)
+        continue;
+    dwarf_charge(dwarf, DEBUG_ABBREV, table_offset,
+                 section_read_since(section, table_offset, &cursor) / SEARCH_DISCOUNT);
+    if (!next)
+        dwarf_complain(dwarf, DEBUG_ABBREV, table_offset, "an abbreviation is missing");
+    return next != 0;
 }
 
 static void parse_table(struct dwarf *dwarf, uint64_t offset, struct abbreviation_table *table,
@@ -71,6 +78,7 @@ static void parse_table(struct dwarf *dwarf, uint64_t offset, struct abbreviatio
         if (kept)
             table_put(&table->sparse, code, kept, &work->keep);
     }
+    dwarf_charge(dwarf, DEBUG_ABBREV, offset, section_read_since(section, offset, &cursor));
     if (cursor.failed)
         dwarf_complain(dwarf, DEBUG_ABBREV, offset, "the abbreviation table is cut short");
     table->dense = VECTOR_FREEZE(&dense, struct abbreviation, &work->keep);
@@ -90,16 +98,14 @@ const struct abbreviation_table *abbreviation_table_at(struct dwarf *dwarf, uint
     /* Plans hold sizes, so units of different encodings cannot share them. */
     uint64_t key = offset << 6 | (uint64_t)encoding.address_size << 2 |
                    (uint64_t)(encoding.offset_size == 8) << 1 | (encoding.version == 2);
-    lock_acquire(&dwarf->lock);
-    struct shared_table *shared = table_get(&dwarf->abbreviation_tables, key);
-    if (!shared && (shared = ARENA_NEW(&work->keep, struct shared_table)))
-        table_put(&dwarf->abbreviation_tables, key, shared, &work->keep);
-    lock_release(&dwarf->lock);
+    struct shared_table *shared =
+        dwarf_shared_entry(dwarf, &dwarf->abbreviation_tables, key, sizeof *shared, work);
     if (!shared)
         return NULL;
     if (once_begin(&shared->once)) {
         form_table_init(&shared->table.forms, encoding);
-        parse_table(dwarf, offset, &shared->table, work);
+        if (!dwarf->is_overdrawn)
+            parse_table(dwarf, offset, &shared->table, work);
         once_end(&shared->once);
     }
     return &shared->table;

@@ -70,7 +70,7 @@ uint64_t cfi_read_pointer(const struct cfi_section *section, struct cursor *curs
 
 struct entry {
     struct cursor body;
-    bool is_cie;
+    bool is_cie; /* or padding */
     uint64_t cie_offset;
     uint64_t end;
 };
@@ -87,7 +87,7 @@ static ALWAYS_INLINE bool open_entry(const struct cfi_section *section, uint64_t
     entry->end = (uint64_t)(cursor.at - section->bytes.data);
     if (section->is_debug_frame) {
         entry->cie_offset = cursor_uint(&entry->body, offset_size);
-        entry->is_cie = entry->cie_offset == all_ones(offset_size);
+        entry->is_cie = length == 0 || entry->cie_offset == all_ones(offset_size);
     } else {
         uint32_t distance = cursor_u32(&entry->body);
         entry->cie_offset = entry->end - length - distance;
@@ -131,8 +131,9 @@ static ALWAYS_INLINE bool read_cie(const struct cfi_section *section, uint64_t o
         cursor_skip(body, section->address_size);
         letters += 2;
     }
-    if (version == 4)
-        cursor_skip(body, 2); /* sizes of addresses and selectors */
+    cie->address_size = version == 4 ? cursor_u8(body) : section->address_size;
+    if (version == 4 && (cursor_u8(body) != 0 || cie->address_size - 1U >= 8))
+        return false; /* no CPU that we read has segment selectors */
     cie->code_alignment = cursor_uleb(body);
     cie->data_alignment = cursor_sleb(body);
     cie->return_column = version == 1 ? cursor_u8(body) : cursor_uleb(body);
@@ -155,11 +156,15 @@ enum cfi_entry cfi_read_entry(const struct cfi_section *section, uint64_t *offse
     fde->entry = span_slice(section->bytes, *offset, entry.end - *offset);
     *offset = entry.end;
     struct cursor *body = &entry.body;
-    if (entry.is_cie || body->failed || !read_cie(section, entry.cie_offset, &fde->cie))
+    if (entry.is_cie)
         return CFI_OTHER;
+    if (body->failed || !read_cie(section, entry.cie_offset, &fde->cie))
+        return CFI_DAMAGED;
 
     const struct cie *cie = &fde->cie;
     fde->section = *section;
+    fde->section.address_size = cie->address_size;
+    section = &fde->section;
     fde->start = read_pointer(section, body, cie->pointer_encoding, 0);
     fde->end =
         fde->start + read_pointer(section, body, cie->pointer_encoding & POINTER_FORMAT_BITS, 0);
@@ -169,5 +174,5 @@ enum cfi_entry cfi_read_entry(const struct cfi_section *section, uint64_t *offse
         fde->lsda = read_pointer(section, &data, cie->lsda_encoding, fde->start);
     }
     fde->instructions = cursor_rest(body);
-    return body->failed ? CFI_OTHER : CFI_FDE;
+    return body->failed ? CFI_DAMAGED : CFI_FDE;
 }

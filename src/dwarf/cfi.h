@@ -48,6 +48,7 @@ struct cie {
     int64_t data_alignment;
     uint64_t return_column;
     uint64_t personality;
+    uint8_t address_size;
     uint8_t personality_encoding;
     uint8_t pointer_encoding;
     uint8_t lsda_encoding;
@@ -67,7 +68,8 @@ struct fde {
 
 enum cfi_entry {
     CFI_FDE,
-    CFI_OTHER, /* a CIE, padding, or an FDE that is damaged inside */
+    CFI_OTHER,   /* a CIE, or padding */
+    CFI_DAMAGED, /* an FDE that cannot be read, or whose CIE cannot */
     CFI_END,
 };
 

@@ -3,6 +3,11 @@
 /* Bounds the memory that a file of noise can take. */
 #define MOST_FLAWS 100000
 
+/* A sound file has each table read once or twice. Small tables can do no harm. */
+#define MOST_READINGS 4
+#define LEAST_ALLOWANCE (4 * MIB)
+#define LEAST_CHARGE 256
+
 const char *dwarf_section_name(enum dwarf_section section, bool is_split)
 {
 #define AS_NAMES(id, name) [id] = {name, name ".dwo"},
@@ -24,7 +29,7 @@ static clew_error record_flaw(struct dwarf *dwarf, enum dwarf_section section, u
     const struct section *damaged = &dwarf->sections[section];
     const char *failure = damaged->failure;
     clew_error flaw = {
-        .status = CLEW_ERROR_CORRUPT,
+        .status = failure && damaged->arena.exhausted ? CLEW_ERROR_NO_MEMORY : CLEW_ERROR_CORRUPT,
         .what = failure ? failure : what,
         .path = dwarf->path,
         .section = damaged->name,
@@ -51,4 +56,28 @@ void dwarf_forgive(struct dwarf *dwarf, enum dwarf_section section, uint64_t off
                    const char *what)
 {
     record_flaw(dwarf, section, offset, what);
+}
+
+void *dwarf_shared_entry(struct dwarf *dwarf, struct table *table, uint64_t key, size_t size,
+                         struct workspace *work)
+{
+    lock_acquire(&dwarf->lock);
+    void *entry = table_get(table, key);
+    if (!entry && (entry = arena_alloc_zeroed(&work->keep, 1, size)))
+        table_put(table, key, entry, &work->keep);
+    lock_release(&dwarf->lock);
+    return entry;
+}
+
+void dwarf_charge(struct dwarf *dwarf, enum dwarf_section section, uint64_t offset, uint64_t size)
+{
+    if (size < LEAST_CHARGE)
+        return;
+    uint64_t allowance = LEAST_ALLOWANCE;
+    for (size_t i = 0; i < DWARF_SECTION_COUNT; i++)
+        allowance += MOST_READINGS * dwarf->sections[i].size;
+    if ((dwarf->charged += size) <= allowance)
+        return;
+    dwarf_complain(dwarf, section, offset, "so many tables overlap that no more of them are read");
+    dwarf->is_overdrawn = true;
 }

@@ -82,9 +82,13 @@ struct dwarf {
 
     struct flaw_list flaws;
 
-    struct lock lock; /* of the two tables */
+    _Atomic uint64_t charged; /* see dwarf_charge */
+    atomic_bool is_overdrawn;
+
+    struct lock lock; /* of the three tables */
     struct table units;
     struct table abbreviation_tables;
+    struct table line_headers;
 
     struct lock walk_lock;
     struct vector unit_starts; /* of uint64_t: the units before `walked` */
@@ -110,6 +114,17 @@ void dwarf_complain(struct dwarf *dwarf, enum dwarf_section section, uint64_t of
 /* Notes a breach of the standard that is no reason to warn the user: only `flaws` gets it. */
 void dwarf_forgive(struct dwarf *dwarf, enum dwarf_section section, uint64_t offset,
                    const char *what);
+
+/* The entry in one of the file's three tables. A new one is zeroed. NULL if there is no memory. */
+void *dwarf_shared_entry(struct dwarf *dwarf, struct table *table, uint64_t key, size_t size,
+                         struct workspace *work);
+
+/*
+ * Units and DIEs may name tables that overlap, so that a small file decodes to the square of its
+ * size. A decoder therefore states how much it has read, and starts on no table once the file
+ * `is_overdrawn`. What is read anew for each query is not charged.
+ */
+void dwarf_charge(struct dwarf *dwarf, enum dwarf_section section, uint64_t offset, uint64_t size);
 
 static inline bool dwarf_is_live_code(const struct dwarf *dwarf, uint64_t address)
 {

@@ -111,7 +111,9 @@ struct cursor form_read_rare(struct cursor cursor, struct form form, const struc
     while (form.layout == LAYOUT_INDIRECT)
         form = form_lookup(table, cursor_uleb(&cursor));
     *value = (struct value){.class = form.class};
-    if (form.layout <= sizeof value->number || form.layout == LAYOUT_ULEB) {
+    if (form.layout == 0) { /* no abbreviation holds its value, so it can only be a flag */
+        value->number = 1;
+    } else if (form.layout <= sizeof value->number || form.layout == LAYOUT_ULEB) {
         *value = form_read(&cursor, form, table);
     } else if (form.layout == LAYOUT_SLEB) {
         value->number = (uint64_t)cursor_sleb(&cursor);

@@ -21,7 +21,7 @@ static NEVER_INLINE struct cursor index_function(struct index_builder *builder, 
     for (struct attribute next; attributes_next(&attributes, &next);)
         take_code_attribute(&code, next.name, next.value);
     size_t range_count = builder->ranges.count;
-    ranges_collect(builder->unit, &code, &builder->ranges, builder->functions.count);
+    ranges_collect_to_keep(builder->unit, &code, &builder->ranges, builder->functions.count);
     struct function function = {.die_offset = offset};
     if (builder->ranges.count > range_count && !VECTOR_PUSH(&builder->functions, function))
         builder->ranges.count = range_count;
@@ -129,7 +129,7 @@ static bool find_inlined_calls(struct tree_builder *builder, uint64_t function_o
         open = (uint32_t)builder->scopes.count;
         if (!add_scope(builder, &scope, walk.depth))
             return false;
-        ranges_collect(builder->unit, &code, &builder->ranges, open);
+        ranges_collect_to_keep(builder->unit, &code, &builder->ranges, open);
     }
     return true;
 }

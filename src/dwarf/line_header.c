@@ -93,21 +93,43 @@ static bool read_header(struct line_header *header, struct workspace *work)
     header->operand_counts = cursor_bytes(&cursor, header->opcode_base - 1U).data;
     header->directories = read_table(header, &cursor, false, &header->directory_count, work);
     header->files = read_table(header, &cursor, true, &header->file_count, work);
+    dwarf_charge(unit->dwarf, DEBUG_LINE, unit->lines_offset,
+                 section_read_since(section, unit->lines_offset, &cursor));
     return !cursor.failed && !header->program.failed;
+}
+
+/*
+ * Type units and partial units share tables, and so do all the units of an LTO build that went
+ * through an assembler. Their paths are the same only if they were compiled in one folder.
+ */
+static uint64_t sharing_key(const struct unit *unit)
+{
+    struct value folder = unit->directory;
+    uint64_t key = hash_word(hash_word(0, folder.class), folder.number ^ (uintptr_t)folder.data);
+    return hash_word(hash_word(key, unit->string_offsets_base), unit->lines_offset);
+}
+
+static struct line_header *find_header(struct unit *unit, struct workspace *work)
+{
+    struct dwarf *dwarf = unit->dwarf;
+    struct line_header *header =
+        dwarf_shared_entry(dwarf, &dwarf->line_headers, sharing_key(unit), sizeof *header, work);
+    if (header && once_begin(&header->read_once)) {
+        header->unit = unit;
+        header->is_valid = !dwarf->is_overdrawn && read_header(header, work);
+        if (!header->is_valid && !dwarf->is_overdrawn)
+            dwarf_complain(dwarf, DEBUG_LINE, unit->lines_offset,
+                           "the line table's header is damaged");
+        once_end(&header->read_once);
+    }
+    return header && header->is_valid ? header : NULL;
 }
 
 struct line_header *unit_line_header(struct unit *unit, struct workspace *work)
 {
     unit = unit_home(unit);
     if (once_begin(&unit->files_once)) {
-        struct line_header header = {.unit = unit};
-        if (unit->lines_offset == NO_OFFSET)
-            unit->line_header = NULL;
-        else if (read_header(&header, work))
-            unit->line_header = arena_copy(&work->keep, &header, sizeof header);
-        else
-            dwarf_complain(unit->dwarf, DEBUG_LINE, unit->lines_offset,
-                           "the line table's header is damaged");
+        unit->line_header = unit->lines_offset == NO_OFFSET ? NULL : find_header(unit, work);
         once_end(&unit->files_once);
     }
     return unit->line_header;
@@ -126,8 +148,12 @@ static const char *join_path(const struct line_header *header, const struct line
             : NULL;
     /* Directory 0 is the compilation directory itself, even when it is relative. */
     bool is_complete = file->directory == 0 && directory && directory[0];
-    const char *base = is_complete ? NULL : value_string(unit, unit->directory, work);
-    return PATH_JOIN(&work->keep, base, directory, name);
+    struct value base = unit->directory;
+    /* Type units and partial units need not state it, but a table of version 5 does. */
+    if (base.class == VALUE_NONE && header->directory_count)
+        base = header->directories[0].name;
+    return PATH_JOIN(&work->keep, is_complete ? NULL : value_string(unit, base, work), directory,
+                     name);
 }
 
 const char *unit_file_path(struct unit *unit, uint64_t number, struct workspace *work)

@@ -10,7 +10,7 @@ struct line_file {
 };
 
 struct line_header {
-    struct unit *unit;
+    struct unit *unit; /* the first of those that share it */
     struct cursor program;
     struct encoding encoding;
     uint8_t instruction_size;
@@ -23,6 +23,11 @@ struct line_header {
     size_t directory_count;
     struct line_file *files; /* by the number that programs and DIEs use */
     size_t file_count;
+
+    struct once read_once;
+    bool is_valid;
+    struct once index_once;
+    const struct line_index *index;
 };
 
 /* NULL if the unit has no line program, or its header is damaged. */

@@ -74,6 +74,8 @@ static const struct line_index *build_index(const struct line_header *header,
     struct cursor program = header->program;
     while (index_sequence(&builder, &program))
         continue;
+    dwarf_charge(header->unit->dwarf, DEBUG_LINE, header->unit->lines_offset,
+                 cursor_left(&header->program));
     if (program.failed)
         dwarf_complain(header->unit->dwarf, DEBUG_LINE, header->unit->lines_offset,
                        "the line program is cut short");
@@ -89,8 +91,12 @@ const struct line_index *unit_lines(struct unit *unit, struct workspace *work)
 {
     unit = unit_home(unit);
     if (once_begin(&unit->lines_once)) {
-        const struct line_header *header = unit_line_header(unit, work);
-        unit->lines = header ? build_index(header, work) : NULL;
+        struct line_header *header = unit_line_header(unit, work);
+        if (header && once_begin(&header->index_once)) {
+            header->index = unit->dwarf->is_overdrawn ? NULL : build_index(header, work);
+            once_end(&header->index_once);
+        }
+        unit->lines = header ? header->index : NULL;
         once_end(&unit->lines_once);
     }
     return unit->lines;

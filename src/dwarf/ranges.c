@@ -8,6 +8,7 @@ struct collector {
     size_t value;
     uint64_t base;
     bool base_is_dropped;
+    bool is_charged;
 };
 
 static bool is_live(const struct collector *collector, uint64_t address)
@@ -39,6 +40,15 @@ static void add_relative(const struct collector *collector, uint64_t start, uint
         add(collector, collector->base + start, collector->base + end);
 }
 
+static void end_list(const struct collector *collector, struct dwarf *dwarf, enum dwarf_section id,
+                     uint64_t offset, struct cursor cursor)
+{
+    if (collector->is_charged)
+        dwarf_charge(dwarf, id, offset, section_read_since(&dwarf->sections[id], offset, &cursor));
+    if (cursor.failed)
+        dwarf_complain(dwarf, id, offset, "the range list is damaged");
+}
+
 static void collect_version_4_list(struct collector *collector, uint64_t offset)
 {
     struct unit *unit = collector->unit;
@@ -57,8 +67,7 @@ static void collect_version_4_list(struct collector *collector, uint64_t offset)
         else
             add_relative(collector, start, end);
     }
-    if (cursor.failed)
-        dwarf_complain(dwarf, DEBUG_RANGES, offset, "the range list is cut short");
+    end_list(collector, dwarf, DEBUG_RANGES, offset, cursor);
 }
 
 static void collect_version_5_list(struct collector *collector, uint64_t offset)
@@ -92,8 +101,7 @@ static void collect_version_5_list(struct collector *collector, uint64_t offset)
         }
         section_top_up(section, &cursor);
     }
-    if (cursor.failed)
-        dwarf_complain(unit->dwarf, DEBUG_RNGLISTS, offset, "the range list is damaged");
+    end_list(collector, unit->dwarf, DEBUG_RNGLISTS, offset, cursor);
 }
 
 static void collect_list(struct collector *collector, struct value list)
@@ -101,6 +109,8 @@ static void collect_list(struct collector *collector, struct value list)
     struct unit *unit = collector->unit;
     uint64_t offset;
     if (unit_home(unit)->dwarf->is_split) /* read without its program, which has the addresses */
+        return;
+    if (unit->dwarf->is_overdrawn || unit_home(unit)->dwarf->is_overdrawn)
         return;
     set_base(collector, unit->base_address);
     if (unit->encoding.version < 5)
@@ -112,10 +122,9 @@ static void collect_list(struct collector *collector, struct value list)
         collect_version_5_list(collector, unit->range_lists_base + offset);
 }
 
-void ranges_collect(struct unit *unit, const struct code_attributes *code, struct vector *entries,
-                    size_t value)
+static ALWAYS_INLINE void collect(struct collector collector, const struct code_attributes *code)
 {
-    struct collector collector = {.unit = unit, .entries = entries, .value = value};
+    struct unit *unit = collector.unit;
     uint64_t start;
     uint64_t end;
     if (code->ranges.class != VALUE_NONE) {
@@ -125,4 +134,18 @@ void ranges_collect(struct unit *unit, const struct code_attributes *code, struc
             end = start + code->high_pc.number;
         add(&collector, start, end);
     }
+}
+
+void ranges_collect(struct unit *unit, const struct code_attributes *code, struct vector *entries,
+                    size_t value)
+{
+    collect((struct collector){.unit = unit, .entries = entries, .value = value}, code);
+}
+
+void ranges_collect_to_keep(struct unit *unit, const struct code_attributes *code,
+                            struct vector *entries, size_t value)
+{
+    collect(
+        (struct collector){.unit = unit, .entries = entries, .value = value, .is_charged = true},
+        code);
 }

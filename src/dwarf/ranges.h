@@ -9,3 +9,7 @@
  */
 void ranges_collect(struct unit *unit, const struct code_attributes *code, struct vector *entries,
                     size_t value);
+
+/* The same for an index, which pays for long lists: see dwarf_charge. */
+void ranges_collect_to_keep(struct unit *unit, const struct code_attributes *code,
+                            struct vector *entries, size_t value);

@@ -10,17 +10,27 @@ static bool is_number(struct value value)
     return value.class == VALUE_CONSTANT || value.class == VALUE_SIGNED;
 }
 
+/* From DWARF 5's table 7.17, and the languages registered since. */
 static uint64_t first_index(const struct unit *unit)
 {
     switch (unit->language) {
     case DW_LANG_Ada83:
     case DW_LANG_Ada95:
+    case DW_LANG_Ada2005:
+    case DW_LANG_Ada2012:
+    case DW_LANG_Cobol74:
+    case DW_LANG_Cobol85:
     case DW_LANG_Fortran77:
     case DW_LANG_Fortran90:
     case DW_LANG_Fortran95:
     case DW_LANG_Fortran03:
     case DW_LANG_Fortran08:
+    case DW_LANG_Fortran18:
+    case DW_LANG_Julia:
+    case DW_LANG_Modula2:
+    case DW_LANG_Modula3:
     case DW_LANG_Pascal83:
+    case DW_LANG_PLI:
         return 1;
     default:
         return 0;
@@ -37,7 +47,9 @@ bool dimension_length(const struct die *subrange, uint64_t *length)
     struct value upper = die_attribute(subrange, DW_AT_upper_bound);
     if (lower.class == VALUE_NONE)
         lower = (struct value){.class = VALUE_CONSTANT, .number = first_index(subrange->unit)};
-    *length = upper.number - lower.number + 1;
+    /* Ada and Fortran have empty arrays such as 5 to 1. */
+    int64_t distance = (int64_t)(upper.number - lower.number);
+    *length = distance < 0 ? 0 : (uint64_t)distance + 1;
     return is_number(lower) && is_number(upper);
 }
 
@@ -46,8 +58,14 @@ static bool multiply_by_dimensions(const struct die *array, uint64_t *count)
     for (struct walk walk = walk_from(array->unit, array->offset); walk_next(&walk);
          walk_skip_values(&walk)) {
         struct die child = walk_die(&walk);
+        uint16_t tag = child.abbreviation->tag;
         uint64_t length;
-        if (walk.depth == 1 && child.abbreviation->tag == DW_TAG_subrange_type &&
+        if (walk.depth != 1)
+            continue;
+        /* An array may also be indexed by an enumeration, or have a rank known only at run time. */
+        if (tag == DW_TAG_enumeration_type || tag == DW_TAG_generic_subrange)
+            return false;
+        if (tag == DW_TAG_subrange_type &&
             (!dimension_length(&child, &length) || __builtin_mul_overflow(*count, length, count)))
             return false;
     }

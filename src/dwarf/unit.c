@@ -56,6 +56,8 @@ bool unit_read_header(struct unit *unit)
 
     uint8_t implied_type = unit->section == DEBUG_TYPES ? DW_UT_type : DW_UT_compile;
     unit->type = version == 5 ? cursor_u8(&cursor) : implied_type;
+    if (unit->type < DW_UT_compile || unit->type > DW_UT_split_type)
+        return reject(unit, "the unit is of a type that DWARF 5 does not define");
     if (version == 5)
         encoding->address_size = cursor_u8(&cursor);
     unit->abbreviations_offset += cursor_uint(&cursor, encoding->offset_size);
@@ -162,33 +164,37 @@ bool unit_read_root(struct unit *unit)
 
 struct unit *unit_at(struct dwarf *dwarf, uint64_t offset, struct workspace *work)
 {
-    lock_acquire(&dwarf->lock);
-    struct unit *unit = table_get(&dwarf->units, offset);
-    if (!unit && (unit = ARENA_NEW(&work->keep, struct unit))) {
+    struct unit *unit = dwarf_shared_entry(dwarf, &dwarf->units, offset, sizeof *unit, work);
+    if (unit && once_begin(&unit->open_once)) {
         unit->dwarf = dwarf;
         unit->offset = offset;
-        table_put(&dwarf->units, offset, unit, &work->keep);
-    }
-    lock_release(&dwarf->lock);
-    if (unit && once_begin(&unit->open_once)) {
         unit->is_valid = unit_read_header(unit) && unit_load(unit, work) && unit_read_root(unit);
         once_end(&unit->open_once);
     }
     return unit && unit->is_valid ? unit : NULL;
 }
 
-/* Walks the headers no further than it must, since each may have to be inflated or paged in. */
-static uint64_t find_start(struct dwarf *dwarf, uint64_t offset, struct workspace *work)
+/* Headers are walked no further than they must be, since each may have to be inflated or paged in.
+ */
+static bool walk_one_more(struct dwarf *dwarf, struct workspace *work)
 {
-    struct vector *starts = &dwarf->unit_starts;
-    starts->arena = &work->keep;
-    while (dwarf->walked <= offset) {
-        if (!VECTOR_PUSH(starts, dwarf->walked))
-            return NO_OFFSET;
-        dwarf->walked = unit_skip(dwarf, dwarf->walked);
-    }
-    const uint64_t *sorted = starts->items;
-    return sorted[count_at_most(sorted, starts->count, sizeof *sorted, offset) - 1];
+    dwarf->unit_starts.arena = &work->keep;
+    if (dwarf->walked >= dwarf->sections[DEBUG_INFO].size ||
+        !VECTOR_PUSH(&dwarf->unit_starts, dwarf->walked))
+        return false;
+    dwarf->walked = unit_skip(dwarf, dwarf->walked);
+    return true;
+}
+
+uint64_t unit_start(struct dwarf *dwarf, size_t index, struct workspace *work)
+{
+    const struct vector *starts = &dwarf->unit_starts;
+    lock_acquire(&dwarf->walk_lock);
+    while (starts->count <= index && walk_one_more(dwarf, work))
+        continue;
+    uint64_t start = index < starts->count ? ((const uint64_t *)starts->items)[index] : NO_OFFSET;
+    lock_release(&dwarf->walk_lock);
+    return start;
 }
 
 struct unit *unit_around(struct dwarf *dwarf, uint64_t offset, struct workspace *work)
@@ -196,7 +202,13 @@ struct unit *unit_around(struct dwarf *dwarf, uint64_t offset, struct workspace 
     if (offset >= dwarf->sections[DEBUG_INFO].size)
         return NULL;
     lock_acquire(&dwarf->walk_lock);
-    uint64_t start = find_start(dwarf, offset, work);
+    while (dwarf->walked <= offset && walk_one_more(dwarf, work))
+        continue;
+    const uint64_t *starts = dwarf->unit_starts.items;
+    uint64_t start =
+        dwarf->walked > offset
+            ? starts[count_at_most(starts, dwarf->unit_starts.count, sizeof *starts, offset) - 1]
+            : NO_OFFSET;
     lock_release(&dwarf->walk_lock);
     return start == NO_OFFSET ? NULL : unit_at(dwarf, start, work);
 }
@@ -226,6 +238,8 @@ bool unit_language_mangles(const struct unit *unit)
     case DW_LANG_C_plus_plus_20:
     case DW_LANG_C_plus_plus_23:
     case DW_LANG_ObjC_plus_plus:
+    case DW_LANG_HIP:
+    case DW_LANG_SYCL:
     case DW_LANG_D:
     case DW_LANG_Rust:
         return true;

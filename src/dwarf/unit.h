@@ -38,8 +38,7 @@ struct unit {
     /* Split DWARF. A skeleton names its split unit, which takes addresses and lines from it. */
     struct value split_name;
     uint64_t split_id;
-    uint64_t
-        split_ranges_base; /* GNU's version 4 keeps the split unit's ranges with the skeleton */
+    uint64_t split_ranges_base; /* GNU's version 4 keeps its ranges with the skeleton */
     uint64_t package_range_lists_offset;
     uint64_t package_location_lists_offset;
     uint64_t package_lines_offset;
@@ -58,12 +57,14 @@ struct unit {
     struct once lines_once;
     const struct line_index *lines;
     struct once families_once;
-    struct range_map
-        families; /* for each DIE with children, the offsets after its own up to their end */
+    struct range_map families; /* for each parent, the offsets past its own that are under it */
 };
 
 /* The unit whose header is at `offset`, or NULL if it is damaged. */
 struct unit *unit_at(struct dwarf *dwarf, uint64_t offset, struct workspace *work);
+
+/* The offset of unit `index` of .debug_info; NO_OFFSET past the last. */
+uint64_t unit_start(struct dwarf *dwarf, size_t index, struct workspace *work);
 
 /* The unit that holds the DIE at `offset`, or NULL. */
 struct unit *unit_around(struct dwarf *dwarf, uint64_t offset, struct workspace *work);

@@ -56,12 +56,14 @@ static void add_ranges_of(struct map_builder *builder, struct unit *unit)
 {
     size_t first_range = builder->ranges.count;
     if (unit->code.ranges.class != VALUE_NONE || unit->code.high_pc.class != VALUE_NONE) {
-        ranges_collect(unit, &unit->code, &builder->ranges, builder->slots.count);
+        ranges_collect_to_keep(unit, &unit->code, &builder->ranges, builder->slots.count);
     } else if (unit->lines_offset != NO_OFFSET) {
         /* Some assemblers and old compilers state no ranges, but their lines do. */
         struct unit *kept = unit_at(builder->dwarf, unit->offset, builder->work);
         const struct line_index *lines = kept ? unit_lines(kept, builder->work) : NULL;
-        for (size_t i = 0; lines && i < lines->ranges.count; i++) {
+        size_t count = lines && !builder->dwarf->is_overdrawn ? lines->ranges.count : 0;
+        dwarf_charge(builder->dwarf, DEBUG_LINE, unit->lines_offset, count);
+        for (size_t i = 0; i < count; i++) {
             const struct range_entry *sequence = &lines->ranges.entries[i];
             range_map_add(&builder->ranges, (struct range){sequence->start, sequence->end},
                           builder->slots.count);

@@ -56,7 +56,7 @@ static const struct name_index *build_index(clew_dwarf *dwarf)
     struct name_index *index = ARENA_NEW(&query.work->keep, struct name_index);
     if (index)
         index->units = ARENA_ARRAY(&query.work->keep, struct unit_names,
-                                   dwarf->starts.count + dwarf->others.count);
+                                   dwarf->main->unit_starts.count + dwarf->others.count);
     query_end(&query);
     return index && index->units && for_each_unit(dwarf, index_unit, index) ? index : NULL;
 }

@@ -11,18 +11,10 @@ static bool is_package(const struct dwarf *file)
 }
 
 /* NO_OFFSET past the last unit of .debug_info. */
-static uint64_t start_of(clew_dwarf *dwarf, size_t index)
+static uint64_t start_of(struct query *query, size_t index)
 {
-    struct dwarf *file = dwarf->main;
-    uint64_t size = is_package(file) ? 0 : file->sections[DEBUG_INFO].size;
-    lock_acquire(&dwarf->lock);
-    while (dwarf->starts.count <= index && dwarf->walked < size)
-        dwarf->walked =
-            VECTOR_PUSH(&dwarf->starts, dwarf->walked) ? unit_skip(file, dwarf->walked) : NO_OFFSET;
-    const uint64_t *starts = dwarf->starts.items;
-    uint64_t start = index < dwarf->starts.count ? starts[index] : NO_OFFSET;
-    lock_release(&dwarf->lock);
-    return start;
+    struct dwarf *file = query->dwarf->main;
+    return is_package(file) ? NO_OFFSET : unit_start(file, index, query->work);
 }
 
 static struct unit *main_unit(struct query *query, uint64_t start)
@@ -53,7 +45,7 @@ static void list_others(struct query *query)
 
     struct table seen = {0};
     uint64_t start;
-    for (size_t i = 0; (start = start_of(dwarf, i)) != NO_OFFSET; i++) {
+    for (size_t i = 0; (start = start_of(query, i)) != NO_OFFSET; i++) {
         struct unit *unit = main_unit(query, start);
         if (unit && unit->skeleton && !table_get(&seen, (uintptr_t)unit->dwarf) &&
             table_put(&seen, (uintptr_t)unit->dwarf, unit, &work->scratch))
@@ -71,7 +63,7 @@ static void list_others(struct query *query)
 bool query_unit(struct query *query, size_t index, struct unit **unit)
 {
     clew_dwarf *dwarf = query->dwarf;
-    uint64_t start = start_of(dwarf, index);
+    uint64_t start = start_of(query, index);
     if (start != NO_OFFSET) {
         *unit = main_unit(query, start);
     } else {
@@ -79,9 +71,13 @@ bool query_unit(struct query *query, size_t index, struct unit **unit)
             list_others(query);
             once_end(&dwarf->others_once);
         }
-        if (index - dwarf->starts.count >= dwarf->others.count)
+        /* Without memory the walk may have ended early, and then the others would be misplaced. */
+        if (query->work->keep.exhausted || dwarf->module->exhausted)
             return false;
-        *unit = ((struct unit **)dwarf->others.items)[index - dwarf->starts.count];
+        size_t other = index - (is_package(dwarf->main) ? 0 : dwarf->main->unit_starts.count);
+        if (other >= dwarf->others.count)
+            return false;
+        *unit = ((struct unit **)dwarf->others.items)[other];
     }
     if (*unit && !unit_load(*unit, query->work))
         *unit = NULL;

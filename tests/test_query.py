@@ -263,6 +263,22 @@ def test_archives_with_long_names_and_bare_members(tmp_path):
     assert [d["member"] for d in found] == [f"{tmp_path}/lib.a({m.name})" for m in members[::2]]
 
 
+@pytest.mark.parametrize("archiver", ["ar", "llvm-ar-22"])
+def test_thin_archive_with_folders_a_nested_archive_and_a_lost_member(tmp_path, archiver):
+    (tmp_path / "sub").mkdir()
+    for name in ["sub/first.o", "packed.o", "lost.o", "last.o"]:
+        build(tmp_path / name, "gcc", "-g", "-c", C[1])
+    run("ar", "rc", "inner.a", "packed.o", cwd=tmp_path)
+    nested = ["inner.a"] if archiver == "ar" else ["packed.o"]
+    run(archiver, "rcsT", "thin.a", "sub/first.o", *nested, "lost.o", "last.o", cwd=tmp_path)
+    (tmp_path / "lost.o").unlink()
+    arguments = ["find", tmp_path / "thin.a", "hidden", "-t", "structure_type"]
+    found = [die["member"] for die in results(*arguments, check=False)]
+    assert found == [f"{tmp_path}/thin.a({name})" for name in ["sub/first.o", *nested, "last.o"]]
+    done = clew("dwarf", *arguments, check=False)
+    assert done.returncode == 1 and re.search(r"member at 0x\w+: cannot open", done.stderr)
+
+
 def test_dump_without_offsets_is_the_same_at_another_address(program):
     moved = build(program("gcc").parent / "moved", "gcc", "-g", "-O2", *C, "-Wl,-Ttext=0x80000")
     for form in [[], ["--json"]]:

@@ -14,6 +14,7 @@ from file_support import (
     names,
     section_names,
 )
+from query_support import results
 from support import build, build_client, clew, llvm_frames, our_frames, run, symbols
 
 TARGETS = [
@@ -119,6 +120,39 @@ def test_type_units_in_comdat_sections(tmp_path, assert_as_linked, compiler, com
     path = compile_object(tmp_path, compiler, TEMPLATES, *flags)
     assert section_names(path).count(".debug_info") > 2
     assert_as_linked(path)
+
+
+@pytest.mark.parametrize("target", ["x86_64", "i386", "riscv64", "powerpc64le"])
+def test_compact_relocations(tmp_path, target):
+    answers = []
+    for flags in [[], ["-Wa,--crel,--allow-experimental-crel"]]:
+        flags += [f"--target={target}-linux-gnu", "-ffunction-sections"]
+        path = compile_object(tmp_path, "clang-22", TALLY, *flags)
+        answers.append(clew("dwarf", "dump", path).stdout + clew("dwarf", "lines", path).stdout)
+    assert ".crel.debug_info" in section_names(path)
+    assert answers[0] == answers[1] and "count_one" in answers[1]
+
+
+@pytest.mark.parametrize("packer", ["xz --check=crc32", "zstd", "zstd --no-content-size", "gzip"])
+def test_compressed_kernel_module(tmp_path, assert_as_linked, packer):
+    plain = compile_object(tmp_path, "gcc", TALLY, "-fno-ipa-sra")
+    assert_as_linked(plain)
+    packed, offsets = tmp_path / "tally.ko.packed", range(100)
+    run("sh", "-c", f"{packer} -c {plain} > {packed}")
+    assert our_frames(packed, offsets) == our_frames(plain, offsets)
+    assert results("type", packed, "tally") == results("type", plain, "tally")
+    packed.write_bytes(packed.read_bytes()[:-100])
+    done = clew("addr2line", "-e", packed, "0", check=False)
+    assert done.returncode == 1 and f"{packed}: the {packer.split()[0]} stream is" in done.stderr
+
+
+def test_unwind_rule_at_an_offset_of_an_object(tmp_path):
+    path = compile_object(tmp_path, "gcc", TALLY, "-O0")
+    frames = run("readelf", "-wF", path).stdout
+    rows = re.findall(r"^(\w{16}) (r\w+\+\d+) ", frames[frames.index("FDE"):], re.M)
+    assert len(rows) > 9
+    for address, cfa in rows:
+        assert f"cfa={cfa}" in clew("dwarf", "cfi", "--address", address, path).stdout
 
 
 def test_more_sections_than_the_header_can_count(tmp_path, assert_as_linked):

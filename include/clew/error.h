@@ -29,8 +29,8 @@ typedef enum clew_status {
 
 /*
  * A plain value that owns nothing. Every call that takes a `clew_error *` accepts NULL, and writes
- * to it only on failure. `path` is the caller's own string or belongs to the handle that was
- * asked; the other strings are constants.
+ * to it only on failure. `path` and `section` are the caller's own strings or belong to the handle
+ * that was asked; the other strings are constants.
  */
 typedef struct clew_error {
     clew_status status;
@@ -40,7 +40,7 @@ typedef struct clew_error {
     const char *what;    /* what went wrong */
     const char *remedy;  /* what would fix it, or NULL */
     const char *path;    /* the file concerned, or NULL */
-    const char *section; /* the section concerned, or NULL */
+    const char *section; /* the section or table concerned, or NULL */
     uint64_t offset;     /* of the bad bytes within `section` */
 } clew_error;
 

@@ -50,7 +50,7 @@ void write_error(struct writer *writer, const clew_error *error)
         write_string(writer, ": ");
     }
     if (error->section) {
-        write_string(writer, error->section);
+        write_escaped(writer, error->section);
         write_string(writer, " at ");
         write_hex(writer, error->offset, 1);
         write_string(writer, ": ");

@@ -42,6 +42,15 @@ void object_eh_frame(const struct object *object, struct cfi_table *table, struc
         build_index(object, table, work);
 }
 
+void object_unlinked_eh_frame(const struct object *object, struct span bytes,
+                              struct cfi_table *table, struct workspace *work)
+{
+    const struct object_section *section = object_find_section(object, ".eh_frame");
+    *table =
+        (struct cfi_table){.frames = cfi_section_of(object, bytes, section ? section->address : 0)};
+    build_index(object, table, work);
+}
+
 void object_debug_frame(const struct object *object, struct span bytes, struct cfi_table *table,
                         struct workspace *work)
 {

@@ -7,6 +7,10 @@
 /* .eh_frame, found with or without section headers, and indexed if it has no search table. */
 void object_eh_frame(const struct object *object, struct cfi_table *table, struct workspace *work);
 
+/* The same for an unlinked file, whose .eh_frame is `bytes` once it is relocated. */
+void object_unlinked_eh_frame(const struct object *object, struct span bytes,
+                              struct cfi_table *table, struct workspace *work);
+
 /* An index of `bytes`, the contents of the object's .debug_frame. */
 void object_debug_frame(const struct object *object, struct span bytes, struct cfi_table *table,
                         struct workspace *work);

@@ -38,8 +38,9 @@ static enum verdict judge_supplement(struct search *search, const struct module_
 {
     const struct supplement_link *link = search->context;
     struct supplement_link own = read_debug_sup(&file->object);
-    return span_equal(link->id, own.path ? own.id : file->object.build_id) ? FILE_IS_WANTED
-                                                                           : FILE_IS_OF_OTHER_BUILD;
+    /* An empty id would let the link name any file that has none, and have its strings shown. */
+    bool matches = link->id.size && span_equal(link->id, own.path ? own.id : file->object.build_id);
+    return matches ? FILE_IS_WANTED : FILE_IS_OF_OTHER_BUILD;
 }
 
 static struct dwarf *find_supplement(const struct module_dwarf *referrer, struct workspace *work)

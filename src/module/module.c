@@ -2,6 +2,7 @@
 
 #include "module/dsym.h"
 #include "object/archive.h"
+#include "object/contents.h"
 #include "object/macho.h"
 
 struct pooled_workspace {
@@ -44,6 +45,21 @@ struct clew_module *module_new(const char *root, const char *path, const clew_op
     return NULL;
 }
 
+static bool unpack(struct module_file *file, struct span *bytes, struct arena *arena,
+                   clew_error *error)
+{
+    const char *failure = unpack_file(bytes, arena);
+    if (failure)
+        return fail(error, arena->exhausted ? CLEW_ERROR_NO_MEMORY : CLEW_ERROR_CORRUPT, failure);
+    if (bytes->data != file->mapping.bytes.data) {
+        struct mapped_file packed = file->mapping;
+        file_unmap(&packed);
+        file->mapping.bytes = (struct span){0};
+        file->may_be_archive = false; /* each member would unpack all of it anew */
+    }
+    return true;
+}
+
 static bool open_mapped(const struct clew_module *module, struct module_file *file,
                         struct arena *arena, clew_error *error)
 {
@@ -51,6 +67,8 @@ static bool open_mapped(const struct clew_module *module, struct module_file *fi
     const char *arch =
         program && program->format == &macho_format ? macho_arch(program) : module->options.arch;
     struct span bytes = file->mapping.bytes;
+    if (file->may_be_packed && !unpack(file, &bytes, arena, error))
+        return false;
     if (!macho_select_slice(&bytes, arch, error))
         return false;
     if (!file->may_be_archive || !is_archive(bytes))
@@ -71,6 +89,16 @@ bool module_read_file(struct clew_module *module, struct module_file *file, stru
     return false;
 }
 
+bool module_file_damage(const struct module_file *file, clew_error *damage)
+{
+    *damage = (clew_error){.status = CLEW_ERROR_CORRUPT,
+                           .what = file->object.damage,
+                           .path = file->path,
+                           .section = file->object.damaged_section,
+                           .offset = file->object.damage_offset};
+    return damage->what != NULL;
+}
+
 const struct module_file *module_keep_file(struct clew_module *module, struct module_file *file,
                                            struct arena *arena)
 {
@@ -83,10 +111,9 @@ const struct module_file *module_keep_file(struct clew_module *module, struct mo
     kept->next = module->files;
     module->files = kept;
     lock_release(&module->lock);
-    if (kept->object.damage)
-        problem_note(&module->problems, (clew_error){.status = CLEW_ERROR_CORRUPT,
-                                                     .what = kept->object.damage,
-                                                     .path = kept->path});
+    clew_error damage;
+    if (module_file_damage(kept, &damage))
+        problem_note(&module->problems, damage);
     return kept;
 }
 
@@ -111,7 +138,8 @@ bool module_set_program(struct clew_module *module, struct module_file *file)
 clew_module *clew_module_open(const char *path, const clew_options *options, clew_error *error)
 {
     struct clew_module *module = module_new(NULL, path, options);
-    struct module_file file = {.path = module ? dsym_file_or_path(path, &module->arena) : NULL};
+    struct module_file file = {.path = module ? dsym_file_or_path(path, &module->arena) : NULL,
+                               .may_be_packed = true};
     clew_error cause;
     fail_no_memory(&cause);
     if (module && module_read_file(module, &file, &module->arena, &cause) &&
@@ -151,6 +179,8 @@ struct workspace *module_borrow_workspace(struct clew_module *module)
     }
     if (pooled)
         pooled->is_lent = true;
+    else
+        module->exhausted = true;
     lock_release(&module->lock);
     return pooled ? &pooled->work : NULL;
 }

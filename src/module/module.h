@@ -11,6 +11,7 @@ struct module_file {
     const char *root; /* as for file_open */
     const char *path;
     struct mapped_file mapping; /* empty if the bytes are not from a file */
+    bool may_be_packed;         /* compressed whole, as kernel modules are */
     bool may_be_archive;        /* if it is one, `object` has only its `bytes` */
     struct object object;
     struct module_file *next;
@@ -98,6 +99,9 @@ bool module_read_file(struct clew_module *module, struct module_file *file, stru
 /* Makes the module own the file. On failure the file is unmapped, and the result is NULL. */
 const struct module_file *module_keep_file(struct clew_module *module, struct module_file *file,
                                            struct arena *arena);
+
+/* What was wrong with a file that opened all the same. False if nothing was. */
+bool module_file_damage(const struct module_file *file, clew_error *damage);
 
 /* Keeps `file`, which is open and lives in the module's arena, as the program. */
 bool module_set_program(struct clew_module *module, struct module_file *file);

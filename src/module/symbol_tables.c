@@ -25,9 +25,9 @@ static const struct object *unpack_mini_debug_info(struct clew_module *module,
     struct object *mini = packed ? ARENA_NEW(&work->keep, struct object) : NULL;
     if (!mini)
         return NULL;
-    struct span bytes;
+    struct span bytes = packed->bytes;
     clew_error error = {.status = CLEW_ERROR_CORRUPT};
-    error.what = xz_unpack(packed->bytes, work, &bytes);
+    error.what = unpack_file(&bytes, &work->keep);
     if (!error.what && object_open(mini, bytes, &work->keep, &error))
         return mini;
     error.path = module->path;
@@ -43,13 +43,7 @@ static void load_descriptors(struct symbol_tables *tables, const struct object *
     const struct object_section *stored = object_find_section(program, ".opd");
     if (!stored)
         return;
-    struct section contents;
-    object_load_section(program, ".opd", &contents);
-    struct span bytes = section_whole(&contents);
-    if (contents.source && bytes.size)
-        bytes.data = arena_copy(arena, bytes.data, bytes.size);
-    section_release(&contents);
-    tables->descriptors = span_from(bytes, 0);
+    object_read_section(program, ".opd", arena, &tables->descriptors);
     tables->descriptors_address = stored->address;
     tables->big_endian = program->big_endian;
 }

@@ -113,7 +113,8 @@ static void find_symbols(struct object *object, struct coff_tables *tables,
     tables->names = cursor_bytes(&cursor, cursor_u32(&size));
     object->has_all_symbols = tables->symbols.size > 0;
     if (cursor.failed)
-        object->damage = "the symbol table lies outside the file, which may have been cut short";
+        object_note_damage(object, "symbol table",
+                           span_from(object->bytes, header->symbols_offset).size, PAST_THE_END);
 }
 
 /* A long name is given by its offset among the strings: "/" and decimal, or "//" and base 64. */

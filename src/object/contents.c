@@ -5,6 +5,7 @@
 #include "object/unlinked.h"
 
 #define COMPRESSED_WITH_ZSTD 2 /* ELFCOMPRESS_ZSTD, which glibc names from 2.37 on */
+#define LARGEST_UNPACKED_FILE (2048 * MIB)
 
 static void set_up_unpacking(const struct object *object, const struct object_section *stored,
                              struct section *contents)
@@ -52,4 +53,37 @@ void object_load_section(const struct object *object, const char *name, struct s
     section_init(contents, name, (struct span){0}, object->big_endian);
     if (stored && !set_up_linking(object, stored, contents))
         object_unpack_section(object, stored, name, contents);
+}
+
+const char *object_read_section(const struct object *object, const char *name, struct arena *arena,
+                                struct span *bytes)
+{
+    struct section contents;
+    object_load_section(object, name, &contents);
+    *bytes = section_whole(&contents);
+    if (contents.source && bytes->size) {
+        bytes->data = arena_copy(arena, bytes->data, bytes->size);
+        *bytes = span_from(*bytes, 0);
+    }
+    arena->exhausted |= contents.arena.exhausted;
+    section_release(&contents);
+    return contents.failure;
+}
+
+const char *unpack_file(struct span *bytes, struct arena *arena)
+{
+    file_unpacker *unpack = span_starts_with(*bytes, "\3757zXZ")           ? xz_unpack
+                            : span_starts_with(*bytes, "\x28\xb5\x2f\xfd") ? zstd_unpack
+                            : span_starts_with(*bytes, "\x1f\x8b\x08")     ? gzip_unpack
+                                                                           : NULL;
+    if (!unpack)
+        return NULL;
+    struct arena scratch = {0};
+    struct vector output = vector_in(arena);
+    size_t most = min_u64(bytes->size * MOST_EXPANSION, LARGEST_UNPACKED_FILE);
+    const char *failure = unpack(*bytes, most, &output, &scratch);
+    arena->exhausted |= scratch.exhausted;
+    arena_release(&scratch);
+    *bytes = (struct span){output.items, output.count};
+    return failure;
 }

@@ -52,10 +52,18 @@ static bool read_file_header(struct object *object, struct file_header *header)
     return !cursor.failed;
 }
 
-static bool table_fits(const struct object *object, struct header_table table, size_t least_size)
+/* Returns how many entries can be read: all or none. */
+static size_t check_table(struct object *object, const char *name, struct header_table table,
+                          size_t least_size)
 {
-    return table.entry_size >= least_size && table.count <= UINT32_MAX &&
-           span_holds(object->bytes, table.offset, table.count * table.entry_size);
+    size_t room = span_from(object->bytes, table.offset).size;
+    if (table.count && table.entry_size < least_size)
+        object_note_damage(object, name, 0, "the entries are too small");
+    else if (table.count && table.count > min_u64(room / table.entry_size, UINT32_MAX))
+        object_note_damage(object, name, room, PAST_THE_END);
+    else
+        return table.count;
+    return 0;
 }
 
 static struct cursor table_entry(const struct object *object, struct header_table table,
@@ -125,10 +133,7 @@ struct object_segment elf_read_segment(const struct object *object, struct curso
 static bool read_segments(struct object *object, struct header_table table, struct arena *arena)
 {
     size_t least_size = object->address_size == 8 ? sizeof(Elf64_Phdr) : sizeof(Elf32_Phdr);
-    if (table.count && !table_fits(object, table, least_size)) {
-        object->damage = "the program headers lie outside the file";
-        return true;
-    }
+    table.count = check_table(object, "program headers", table, least_size);
     object->segments = ARENA_ARRAY(arena, struct object_segment, table.count);
     if (!object->segments)
         return false;
@@ -180,25 +185,33 @@ static void link_companions(struct object *object)
     }
 }
 
+static struct span find_names(struct object *object, struct header_table table, uint32_t index)
+{
+    if (index == SHN_UNDEF)
+        return (struct span){0};
+    struct section_header header = read_section_header(object, table, index);
+    if (index < table.count && span_holds(object->bytes, header.offset, header.size))
+        return span_slice(object->bytes, header.offset, header.size);
+    object_note_damage(object, "section headers", (uint64_t)index * table.entry_size,
+                       "the names of the sections are not there");
+    return (struct span){0};
+}
+
 static bool read_sections(struct object *object, const struct file_header *header,
                           struct arena *arena)
 {
     struct header_table table = header->sections;
     size_t least_size = object->address_size == 8 ? sizeof(Elf64_Shdr) : sizeof(Elf32_Shdr);
-    if (table.count && !table_fits(object, table, least_size)) {
-        object->damage = "the section headers lie outside the file, which may have been cut short";
-        table.count = 0;
-    }
+    table.count = check_table(object, "section headers", table, least_size);
     if (table.count == 0)
         return elf_infer_sections(object, arena);
 
     object->sections = ARENA_ARRAY(arena, struct object_section, table.count);
     if (!object->sections)
         return false;
-    struct section_header names = read_section_header(object, table, header->names_index);
+    struct span names = find_names(object, table, header->names_index);
     for (size_t i = 0; i < table.count; i++)
-        add_section(object, read_section_header(object, table, i),
-                    span_slice(object->bytes, names.offset, names.size));
+        add_section(object, read_section_header(object, table, i), names);
     link_companions(object);
     return true;
 }

@@ -23,6 +23,9 @@ bool elf_next_note(struct cursor *notes, uint64_t alignment, struct elf_note *no
 /* The contents of the GNU build id among these notes; empty if there is none. */
 struct span elf_build_id_in(struct cursor notes, uint64_t alignment);
 
+/* The value of the first entry with that tag in PT_DYNAMIC, or 0. */
+uint64_t elf_dynamic_value(const struct object *object, uint64_t wanted);
+
 /* For the files of the ELF reader. */
 void elf_each_symbol(const struct object *object, symbol_visitor *visit, void *context);
 bool elf_infer_sections(struct object *object, struct arena *arena);

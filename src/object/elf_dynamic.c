@@ -1,36 +1,19 @@
 /* Sections for a file that has no section headers, inferred from what the loader reads. */
 #include "object/elf.h"
 
-struct dynamic_tables {
-    uint64_t symbols;
-    uint64_t strings;
-    uint64_t strings_size;
-    uint64_t hash;
-    uint64_t gnu_hash;
-};
-
-static struct dynamic_tables read_dynamic_segment(const struct object *object)
+uint64_t elf_dynamic_value(const struct object *object, uint64_t wanted)
 {
-    struct dynamic_tables tables = {0};
     const struct object_segment *segment = object_find_segment(object, PT_DYNAMIC);
     if (!segment)
-        return tables;
+        return 0;
     struct span bytes = span_slice(object->bytes, segment->file_offset, segment->file_size);
     struct cursor cursor = cursor_over(bytes, object->big_endian);
     for (uint64_t tag; (tag = cursor_uint(&cursor, object->address_size)) != DT_NULL;) {
         uint64_t value = cursor_uint(&cursor, object->address_size);
-        if (tag == DT_SYMTAB)
-            tables.symbols = value;
-        else if (tag == DT_STRTAB)
-            tables.strings = value;
-        else if (tag == DT_STRSZ)
-            tables.strings_size = value;
-        else if (tag == DT_HASH)
-            tables.hash = value;
-        else if (tag == DT_GNU_HASH)
-            tables.gnu_hash = value;
+        if (tag == wanted)
+            return value;
     }
-    return tables;
+    return 0;
 }
 
 /* The table does not state its size, but the last symbol ends the chain that starts last. */
@@ -51,16 +34,18 @@ static uint64_t count_in_gnu_hash(struct cursor table, size_t address_size)
     return table.failed ? 0 : last + 1;
 }
 
-static uint64_t count_symbols(const struct object *object, const struct dynamic_tables *tables)
+static uint64_t count_symbols(const struct object *object)
 {
-    if (tables->gnu_hash) {
-        struct span table = object_bytes_at(object, tables->gnu_hash);
+    uint64_t address = elf_dynamic_value(object, DT_GNU_HASH);
+    if (address) {
+        struct span table = object_bytes_at(object, address);
         return count_in_gnu_hash(cursor_over(table, object->big_endian), object->address_size);
     }
-    if (!tables->hash)
+    if (!(address = elf_dynamic_value(object, DT_HASH)))
         return 0;
-    struct cursor table = cursor_at(object_bytes_at(object, tables->hash), 4, object->big_endian);
-    return cursor_u32(&table);
+    size_t word = object->machine == EM_S390 ? object->address_size : 4; /* as its psABI has it */
+    struct cursor table = cursor_at(object_bytes_at(object, address), word, object->big_endian);
+    return cursor_uint(&table, word);
 }
 
 static struct object_section *infer(struct object *object, const char *name, uint64_t address,
@@ -85,12 +70,13 @@ bool elf_infer_sections(struct object *object, struct arena *arena)
         return false;
     object->sections_are_inferred = true;
 
-    struct dynamic_tables tables = read_dynamic_segment(object);
     size_t symbol_size = object->address_size == 8 ? sizeof(Elf64_Sym) : sizeof(Elf32_Sym);
-    infer(object, ".dynstr", tables.strings, tables.strings_size);
+    infer(object, ".dynstr", elf_dynamic_value(object, DT_STRTAB),
+          elf_dynamic_value(object, DT_STRSZ));
     /* Its link is 0, which is the string table above. */
-    infer(object, ".dynsym", tables.symbols, count_symbols(object, &tables) * symbol_size)->type =
-        SHT_DYNSYM;
+    infer(object, ".dynsym", elf_dynamic_value(object, DT_SYMTAB),
+          count_symbols(object) * symbol_size)
+        ->type = SHT_DYNSYM;
 
     for (size_t i = 0; i < object->segment_count; i++) {
         const struct object_segment *segment = &object->segments[i];

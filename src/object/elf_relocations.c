@@ -1,157 +1,62 @@
-/* Reading relocations, and applying those that occur in debug and unwind sections. */
+/* Reading relocations, and applying them. */
 #include "object/elf_tables.h"
 
-/* From the psABIs: not every libc's <elf.h> has them yet. */
+/* The low bits of a compact table's header. The rest is its count. */
 enum {
-    RISCV_SET_ULEB128 = 60,
-    RISCV_SUB_ULEB128 = 61,
-
-    MACHINE_LOONGARCH = 258,
-    LARCH_32 = 1,
-    LARCH_64 = 2,
-    LARCH_ADD8 = 47,
-    LARCH_ADD16 = 48,
-    LARCH_ADD24 = 49,
-    LARCH_ADD32 = 50,
-    LARCH_ADD64 = 51,
-    LARCH_SUB8 = 52,
-    LARCH_SUB16 = 53,
-    LARCH_SUB24 = 54,
-    LARCH_SUB32 = 55,
-    LARCH_SUB64 = 56,
-    LARCH_32_PCREL = 99,
-    LARCH_ADD6 = 105,
-    LARCH_SUB6 = 106,
-    LARCH_ADD_ULEB128 = 107,
-    LARCH_SUB_ULEB128 = 108,
-
-    BPF_ABS64 = 2,
-    BPF_ABS32 = 3,
-    MIPS_PC32 = 248,
-};
-
-static const struct fixup x86_64[] = {
-    {R_X86_64_32, FIXUP_SET, 4},
-    {R_X86_64_64, FIXUP_SET, 8},
-    {R_X86_64_32S, FIXUP_SET, 4},
-    {R_X86_64_PC32, FIXUP_SET_RELATIVE, 4},
-    {R_X86_64_PC64, FIXUP_SET_RELATIVE, 8},
-};
-
-static const struct fixup x86[] = {
-    {R_386_32, FIXUP_SET, 4},
-    {R_386_PC32, FIXUP_SET_RELATIVE, 4},
-};
-
-static const struct fixup aarch64[] = {
-    {R_AARCH64_ABS32, FIXUP_SET, 4},
-    {R_AARCH64_ABS64, FIXUP_SET, 8},
-    {R_AARCH64_PREL32, FIXUP_SET_RELATIVE, 4},
-    {R_AARCH64_PREL64, FIXUP_SET_RELATIVE, 8},
-};
-
-static const struct fixup arm[] = {
-    {R_ARM_ABS32, FIXUP_SET, 4},
-    {R_ARM_REL32, FIXUP_SET_RELATIVE, 4},
-};
-
-/* The 32-bit ABI numbers its own the same way. */
-static const struct fixup powerpc[] = {
-    {R_PPC64_ADDR32, FIXUP_SET, 4},
-    {R_PPC64_ADDR64, FIXUP_SET, 8},
-    {R_PPC64_REL32, FIXUP_SET_RELATIVE, 4},
-    {R_PPC64_REL64, FIXUP_SET_RELATIVE, 8},
-};
-
-static const struct fixup mips[] = {
-    {R_MIPS_32, FIXUP_SET, 4},
-    {R_MIPS_64, FIXUP_SET, 8},
-    {MIPS_PC32, FIXUP_SET_RELATIVE, 4},
-};
-
-static const struct fixup s390[] = {
-    {R_390_32, FIXUP_SET, 4},
-    {R_390_64, FIXUP_SET, 8},
-    {R_390_PC32, FIXUP_SET_RELATIVE, 4},
-};
-
-static const struct fixup sparc[] = {
-    {R_SPARC_UA32, FIXUP_SET, 4},
-    {R_SPARC_UA64, FIXUP_SET, 8},
-    {R_SPARC_32, FIXUP_SET, 4},
-    {R_SPARC_64, FIXUP_SET, 8},
-    {R_SPARC_DISP32, FIXUP_SET_RELATIVE, 4},
-};
-
-static const struct fixup bpf[] = {
-    {BPF_ABS32, FIXUP_SET, 4},
-    {BPF_ABS64, FIXUP_SET, 8},
-};
-
-/* On the last two the linker shortens code, so even a length is left to it, as a pair. */
-static const struct fixup riscv[] = {
-    {R_RISCV_32, FIXUP_SET, 4},
-    {R_RISCV_64, FIXUP_SET, 8},
-    {R_RISCV_32_PCREL, FIXUP_SET_RELATIVE, 4},
-    {R_RISCV_SET6, FIXUP_SET, FIELD_6_BITS},
-    {R_RISCV_SET8, FIXUP_SET, 1},
-    {R_RISCV_SET16, FIXUP_SET, 2},
-    {R_RISCV_SET32, FIXUP_SET, 4},
-    {RISCV_SET_ULEB128, FIXUP_SET, FIELD_ULEB},
-    {R_RISCV_ADD8, FIXUP_ADD, 1},
-    {R_RISCV_ADD16, FIXUP_ADD, 2},
-    {R_RISCV_ADD32, FIXUP_ADD, 4},
-    {R_RISCV_ADD64, FIXUP_ADD, 8},
-    {R_RISCV_SUB6, FIXUP_SUBTRACT, FIELD_6_BITS},
-    {R_RISCV_SUB8, FIXUP_SUBTRACT, 1},
-    {R_RISCV_SUB16, FIXUP_SUBTRACT, 2},
-    {R_RISCV_SUB32, FIXUP_SUBTRACT, 4},
-    {R_RISCV_SUB64, FIXUP_SUBTRACT, 8},
-    {RISCV_SUB_ULEB128, FIXUP_SUBTRACT, FIELD_ULEB},
-};
-
-static const struct fixup loongarch[] = {
-    {LARCH_32, FIXUP_SET, 4},
-    {LARCH_64, FIXUP_SET, 8},
-    {LARCH_32_PCREL, FIXUP_SET_RELATIVE, 4},
-    {LARCH_ADD6, FIXUP_ADD, FIELD_6_BITS},
-    {LARCH_ADD8, FIXUP_ADD, 1},
-    {LARCH_ADD16, FIXUP_ADD, 2},
-    {LARCH_ADD24, FIXUP_ADD, 3},
-    {LARCH_ADD32, FIXUP_ADD, 4},
-    {LARCH_ADD64, FIXUP_ADD, 8},
-    {LARCH_ADD_ULEB128, FIXUP_ADD, FIELD_ULEB},
-    {LARCH_SUB6, FIXUP_SUBTRACT, FIELD_6_BITS},
-    {LARCH_SUB8, FIXUP_SUBTRACT, 1},
-    {LARCH_SUB16, FIXUP_SUBTRACT, 2},
-    {LARCH_SUB24, FIXUP_SUBTRACT, 3},
-    {LARCH_SUB32, FIXUP_SUBTRACT, 4},
-    {LARCH_SUB64, FIXUP_SUBTRACT, 8},
-    {LARCH_SUB_ULEB128, FIXUP_SUBTRACT, FIELD_ULEB},
-};
-
-static const struct fixup_list machines[] = {
-    FIXUP_LIST(EM_X86_64, x86_64),   FIXUP_LIST(EM_386, x86),
-    FIXUP_LIST(EM_AARCH64, aarch64), FIXUP_LIST(EM_ARM, arm),
-    FIXUP_LIST(EM_PPC, powerpc),     FIXUP_LIST(EM_PPC64, powerpc),
-    FIXUP_LIST(EM_MIPS, mips),       FIXUP_LIST(EM_S390, s390),
-    FIXUP_LIST(EM_SPARC, sparc),     FIXUP_LIST(EM_SPARC32PLUS, sparc),
-    FIXUP_LIST(EM_SPARCV9, sparc),   FIXUP_LIST(EM_BPF, bpf),
-    FIXUP_LIST(EM_RISCV, riscv),     FIXUP_LIST(MACHINE_LOONGARCH, loongarch),
+    COMPACT_SHIFT_BITS = 3,
+    COMPACT_HAS_ADDENDS = 4,
+    COMPACT_ONE_ENTRY = 8,
 };
 
 struct elf_relocations elf_relocations_in(const struct object *object,
                                           const struct object_section *section)
 {
-    return (struct elf_relocations){
+    struct elf_relocations relocations = {
         .entries = cursor_over(section->bytes, object->big_endian),
         .symbols = elf_symbol_table_at(object, section->link),
         .has_addends = section->type == SHT_RELA,
+        .is_compact = section->type == SECTION_TYPE_CREL,
     };
+    if (relocations.is_compact) {
+        uint64_t header = cursor_uleb(&relocations.entries);
+        relocations.has_addends = header & COMPACT_HAS_ADDENDS;
+        relocations.offset_shift = header & COMPACT_SHIFT_BITS;
+        relocations.left = header / COMPACT_ONE_ENTRY;
+    }
+    return relocations;
+}
+
+/* An entry is its distance from the last, over a flag for each member that differs from the last's.
+ */
+static bool next_compact(struct elf_relocations *relocations, struct elf_relocation *relocation)
+{
+    if (relocations->left == 0)
+        return false;
+    relocations->left--;
+    struct cursor *entries = &relocations->entries;
+    struct elf_relocation *last = &relocations->last;
+    unsigned flag_count = relocations->has_addends ? 3 : 2;
+    /* The number may be wider than 64 bits, so its first byte is read apart. */
+    uint8_t first = cursor_u8(entries);
+    uint64_t distance = (first & 0x7fU) >> flag_count;
+    if (first & 0x80)
+        distance |= cursor_uleb(entries) << (7 - flag_count);
+    last->offset += distance << relocations->offset_shift;
+    last->offset &= all_ones(relocations->symbols.object->address_size);
+    if (first & 1)
+        last->symbol_index += (uint32_t)cursor_sleb(entries);
+    if (first & 2)
+        last->type += (uint32_t)cursor_sleb(entries);
+    if (first & 4 && relocations->has_addends)
+        last->addend += (uint64_t)cursor_sleb(entries);
+    *relocation = *last;
+    return !entries->failed;
 }
 
 bool elf_next_relocation(struct elf_relocations *relocations, struct elf_relocation *relocation)
 {
+    if (relocations->is_compact)
+        return next_compact(relocations, relocation);
     const struct object *object = relocations->symbols.object;
     struct cursor *entries = &relocations->entries;
     relocation->offset = cursor_uint(entries, object->address_size);
@@ -176,11 +81,11 @@ bool elf_next_relocation(struct elf_relocations *relocations, struct elf_relocat
 const char *elf_relocate(const struct object *object, const struct object_section *section,
                          const struct section_copy *copy)
 {
-    const struct fixup_list *list = fixup_list_for(machines, COUNT_OF(machines), object->machine);
+    const struct fixup_list *list = elf_fixups_for(object->machine);
     if (!list)
         return UNKNOWN_RELOCATIONS;
     const struct object_section *table = &object->sections[section->companion];
-    if (table->type == SECTION_TYPE_CREL || table->packing != PACKING_NONE)
+    if (table->packing != PACKING_NONE)
         return "its relocations are compressed, which clew does not read";
     if (table->bytes.size != table->size)
         return RELOCATIONS_OUTSIDE_FILE;
@@ -192,5 +97,6 @@ const char *elf_relocate(const struct object *object, const struct object_sectio
         uint64_t value = elf_symbol_address(&relocations.symbols, next.symbol_index) + next.addend;
         fixup_apply(fixup, copy, next.offset, value, !relocations.has_addends);
     }
-    return NULL;
+    return relocations.is_compact && relocations.entries.failed ? "its relocations are cut short"
+                                                                : NULL;
 }

@@ -86,6 +86,8 @@ static void visit_table(const struct elf_symbol_table *table, symbol_visitor *vi
         struct symbol symbol = {
             .name = raw.name ? span_string(table->names, raw.name) : NULL,
             .file = ELF64_ST_BIND(raw.info) == STB_LOCAL ? file : NULL,
+            .is_local = ELF64_ST_BIND(raw.info) == STB_LOCAL,
+            .is_weak = ELF64_ST_BIND(raw.info) == STB_WEAK,
         };
         switch (ELF64_ST_TYPE(raw.info)) {
         case STT_FILE:

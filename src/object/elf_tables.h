@@ -18,13 +18,7 @@ struct elf_symbol_table elf_symbol_table_at(const struct object *object, size_t 
 const char *elf_symbol_name(const struct elf_symbol_table *table, uint32_t index);
 uint64_t elf_symbol_address(const struct elf_symbol_table *table, uint32_t index);
 
-#define SECTION_TYPE_CREL 0x40000014 /* LLVM's experimental compact relocations */
-
-struct elf_relocations {
-    struct cursor entries;
-    struct elf_symbol_table symbols;
-    bool has_addends;
-};
+#define SECTION_TYPE_CREL 0x40000014 /* LLVM's compact relocations */
 
 struct elf_relocation {
     uint64_t offset;
@@ -33,9 +27,23 @@ struct elf_relocation {
     uint32_t type;
 };
 
+struct elf_relocations {
+    struct cursor entries;
+    struct elf_symbol_table symbols;
+    bool has_addends;
+
+    bool is_compact;
+    uint8_t offset_shift;
+    uint64_t left;
+    struct elf_relocation last;
+};
+
 struct elf_relocations elf_relocations_in(const struct object *object,
                                           const struct object_section *section);
 bool elf_next_relocation(struct elf_relocations *relocations, struct elf_relocation *relocation);
+
+/* NULL for a CPU whose relocations clew does not know. */
+const struct fixup_list *elf_fixups_for(uint16_t machine);
 
 const char *elf_relocate(const struct object *object, const struct object_section *section,
                          const struct section_copy *copy);

@@ -181,12 +181,13 @@ static void read_segment(struct loader *loader, struct cursor *command)
 }
 
 /* A table that a command gives by its offset and its count. */
-static struct span read_table(struct object *object, struct cursor *command, size_t entry_size)
+static struct span read_table(struct object *object, const char *name, struct cursor *command,
+                              size_t entry_size)
 {
     uint32_t offset = cursor_u32(command);
     uint64_t size = (uint64_t)cursor_u32(command) * entry_size;
     if (size && !span_holds(object->bytes, offset, size))
-        object->damage = "a table lies outside the file, which may have been cut short";
+        object_note_damage(object, name, span_from(object->bytes, offset).size, PAST_THE_END);
     return span_slice(object->bytes, offset, size);
 }
 
@@ -199,18 +200,19 @@ static void read_command(struct loader *loader, uint32_t type, struct cursor *co
         read_segment(loader, command);
         break;
     case LC_SYMTAB:
-        loader->tables->symbols = read_table(object, command, 8U + object->address_size);
-        loader->tables->names = read_table(object, command, 1);
+        loader->tables->symbols =
+            read_table(object, "symbol table", command, 8U + object->address_size);
+        loader->tables->names = read_table(object, "string table", command, 1);
         break;
     case LC_DYSYMTAB:
         cursor_skip(command, 4); /* first local symbol */
         /* Apple's strip leaves one local symbol behind. */
         object->has_all_symbols |= cursor_u32(command) > 1;
         cursor_skip(command, 10 * 4);
-        loader->tables->indirect_symbols = read_table(object, command, 4);
+        loader->tables->indirect_symbols = read_table(object, "indirect symbols", command, 4);
         break;
     case LC_FUNCTION_STARTS:
-        loader->tables->function_starts = read_table(object, command, 1);
+        loader->tables->function_starts = read_table(object, "function starts", command, 1);
         break;
     case LC_UUID:
         object->build_id = cursor_bytes(command, UUID_SIZE);
@@ -257,12 +259,14 @@ static bool open_macho(struct object *object, struct span bytes, struct arena *a
     if (header.failed)
         return fail(error, CLEW_ERROR_CORRUPT, "the Mach-O header is cut short");
 
+    const uint8_t *commands = header.at;
     for (uint32_t i = 0; i < command_count && !header.failed; i++) {
+        uint64_t offset = (uint64_t)(header.at - commands);
         uint32_t type = cursor_u32(&header);
         struct cursor command = cursor_take(&header, (uint64_t)cursor_u32(&header) - 8);
         read_command(&loader, type, &command);
         if (command.failed)
-            object->damage = "a load command is damaged";
+            object_note_damage(object, "load commands", offset, "the command is damaged");
     }
     object->segments = loader.segments.items;
     object->segment_count = loader.segments.count;

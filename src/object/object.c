@@ -52,12 +52,23 @@ const struct object_section *object_section_at(const struct object *object, uint
     return NULL;
 }
 
+void object_note_damage(struct object *object, const char *section, uint64_t offset,
+                        const char *what)
+{
+    if (object->damage)
+        return;
+    object->damage = what;
+    object->damaged_section = section;
+    object->damage_offset = offset;
+}
+
 void object_store_section(struct object *object, struct object_section *section, uint64_t offset,
                           uint64_t size)
 {
     section->bytes = span_slice(object->bytes, offset, size);
     if (section->bytes.size != size)
-        object->damage = "a section lies outside the file, which may have been cut short";
+        object_note_damage(object, section->name, span_from(object->bytes, offset).size,
+                           PAST_THE_END);
     if (string_starts_with(section->name, ".zdebug_"))
         section->packing = PACKING_ZDEBUG;
 }

@@ -60,6 +60,8 @@ struct symbol {
     uint64_t size;        /* 0 if not stated */
     uint64_t section_end; /* a symbol of no size reaches no further */
     enum symbol_kind kind;
+    bool is_local; /* these two are set for ELF only */
+    bool is_weak;
 };
 
 typedef void symbol_visitor(void *context, const struct symbol *symbol);
@@ -103,8 +105,10 @@ struct object {
     size_t segment_count;
     struct object_section *sections;
     size_t section_count;
-    const void *tables; /* the format's own */
-    const char *damage; /* what was wrong with a file that opened all the same, or NULL */
+    const void *tables;          /* the format's own */
+    const char *damage;          /* what was wrong with a file that opened all the same, or NULL */
+    const char *damaged_section; /* or NULL */
+    uint64_t damage_offset;      /* in that section */
 };
 
 /* Reads the headers, and little else. */
@@ -133,6 +137,12 @@ const struct object_section *object_section_at(const struct object *object, uint
  * bare offset also leads to the first section that is long enough.
  */
 struct range_map object_code_ranges(const struct object *object, struct workspace *work);
+
+#define PAST_THE_END "past the end of the file, which may have been cut short"
+
+/* For the formats. The first damage is the one that is reported. */
+void object_note_damage(struct object *object, const char *section, uint64_t offset,
+                        const char *what);
 
 /* For the formats. Sets a named section's `bytes` and `packing`. */
 void object_store_section(struct object *object, struct object_section *section, uint64_t offset,

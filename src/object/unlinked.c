@@ -103,6 +103,7 @@ static const char *produce(struct section *section, size_t *ready, size_t wanted
     const char *failure = unpacked.failure;
     if (bytes.size)
         memcpy(copy.data, bytes.data, bytes.size);
+    section->arena.exhausted |= unpacked.arena.exhausted;
     section_release(&unpacked);
     if (!failure && part->has_relocations)
         failure = object->format->relocate(object, part, &copy);

@@ -5,8 +5,6 @@
 
 #include <lzma.h>
 
-#include "base/vector.h"
-
 /* Twice what the highest preset needs. */
 #define MOST_DECODER_MEMORY (128 * MIB)
 
@@ -24,8 +22,9 @@ static void free_later(void *arena, void *block)
 static lzma_ret decode(lzma_stream *stream, struct vector *output, size_t most)
 {
     lzma_ret status = lzma_stream_decoder(stream, MOST_DECODER_MEMORY, 0);
-    while (status == LZMA_OK && output->count <= most) {
-        if (!vector_reserve(output, max_u64(2 * output->count, 4 * stream->avail_in), 1))
+    while (status == LZMA_OK && output->count < most) {
+        if (!vector_reserve(output, min_u64(max_u64(2 * output->count, 8 * stream->avail_in), most),
+                            1))
             return LZMA_MEM_ERROR;
         stream->next_out = (uint8_t *)output->items + output->count;
         stream->avail_out = output->capacity - output->count;
@@ -35,28 +34,24 @@ static lzma_ret decode(lzma_stream *stream, struct vector *output, size_t most)
     return status;
 }
 
-const char *xz_unpack(struct span packed, struct workspace *work, struct span *unpacked)
+const char *xz_unpack(struct span packed, size_t most, struct vector *output, struct arena *scratch)
 {
-    struct arena_mark mark = arena_mark(&work->scratch);
-    lzma_allocator allocator = {allocate, free_later, &work->scratch};
+    lzma_allocator allocator = {allocate, free_later, scratch};
     lzma_stream stream = {.next_in = packed.data, .avail_in = packed.size, .allocator = &allocator};
-    struct vector output = vector_in(&work->keep);
-    lzma_ret status = decode(&stream, &output, packed.size * MOST_EXPANSION);
+    lzma_ret status = decode(&stream, output, most);
     lzma_end(&stream);
-    arena_rewind(&work->scratch, mark);
-    *unpacked = (struct span){output.items, output.count};
     if (status == LZMA_STREAM_END)
         return NULL;
-    return status == LZMA_MEM_ERROR ? "no memory to decompress it" : "the xz stream is damaged";
+    if (status == LZMA_OK)
+        return TOO_LARGE_TO_UNPACK;
+    return status == LZMA_MEM_ERROR ? NO_MEMORY_TO_UNPACK : "the xz stream is damaged";
 }
 
 #else
 
-const char *xz_unpack(struct span packed, struct workspace *work, struct span *unpacked)
+const char *xz_unpack(struct span packed, size_t most, struct vector *output, struct arena *scratch)
 {
-    (void)packed;
-    (void)work;
-    (void)unpacked;
+    (void)packed, (void)most, (void)output, (void)scratch;
     return "compressed with xz, and clew was built without liblzma";
 }
 

@@ -1,4 +1,4 @@
-/* zstd sections, decoded block by block straight into place, with no window and no malloc. */
+/* zstd sections and files, decoded straight into place, with no window and no malloc. */
 #include "object/contents.h"
 
 #ifdef CLEW_WITH_ZSTD
@@ -7,14 +7,19 @@
 #define ZSTD_DISABLE_DEPRECATE_WARNINGS
 #include <zstd.h>
 
-static const char *start(struct section *section)
+static ZSTD_DCtx *new_context(struct arena *arena)
 {
     size_t size = ZSTD_estimateDCtxSize();
-    void *memory = arena_alloc(&section->arena, size);
-    section->state = memory ? ZSTD_initStaticDCtx(memory, size) : NULL;
+    void *memory = arena_alloc(arena, size);
+    return memory ? ZSTD_initStaticDCtx(memory, size) : NULL;
+}
+
+static const char *start(struct section *section)
+{
+    section->state = new_context(&section->arena);
     section->data = section->state ? arena_alloc(&section->arena, section->size) : NULL;
     if (!section->data)
-        return "no memory to decompress it";
+        return NO_MEMORY_TO_UNPACK;
     ZSTD_decompressBegin(section->state);
     return NULL;
 }
@@ -42,6 +47,24 @@ static const char *produce(struct section *section, size_t *ready, size_t wanted
 
 const struct section_source zstd_source = {start, produce};
 
+const char *zstd_unpack(struct span packed, size_t most, struct vector *output,
+                        struct arena *scratch)
+{
+    /* A frame that was written to a pipe states no size, but its blocks bound it. */
+    unsigned long long bound = ZSTD_decompressBound(packed.data, packed.size);
+    if (bound == ZSTD_CONTENTSIZE_ERROR)
+        return "the zstd stream is damaged";
+    ZSTD_DCtx *context = new_context(scratch);
+    if (!context || !vector_reserve(output, min_u64(bound, most), 1))
+        return NO_MEMORY_TO_UNPACK;
+    size_t size =
+        ZSTD_decompressDCtx(context, output->items, output->capacity, packed.data, packed.size);
+    if (ZSTD_isError(size))
+        return bound > most ? TOO_LARGE_TO_UNPACK : "the zstd stream is damaged";
+    output->count = size;
+    return NULL;
+}
+
 #else
 
 static const char *start(struct section *section)
@@ -51,5 +74,12 @@ static const char *start(struct section *section)
 }
 
 const struct section_source zstd_source = {start, NULL};
+
+const char *zstd_unpack(struct span packed, size_t most, struct vector *output,
+                        struct arena *scratch)
+{
+    (void)packed, (void)most, (void)output, (void)scratch;
+    return start(NULL);
+}
 
 #endif

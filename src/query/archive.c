@@ -1,6 +1,7 @@
 /* The members of a static library, as modules. */
 #include <clew/dwarf.h>
 
+#include "base/path.h"
 #include "module/dsym.h"
 #include "module/module.h"
 #include "object/archive.h"
@@ -28,13 +29,35 @@ static bool find_member(struct span bytes, uint64_t *position, struct archive_me
     return fail_with(error, (clew_error){.status = CLEW_OK});
 }
 
-static bool open_member(struct clew_module *module, struct module_file *file, uint64_t *position,
-                        clew_error *error)
+/* Takes the file that a thin archive names in the place of the archive, and finds the member. */
+static bool follow_member(struct clew_module *module, struct module_file *file, const char *name,
+                          struct archive_member *member, clew_error *error)
 {
-    struct archive_member member = {0};
-    if (!find_member(file->object.bytes, position, &member, error))
+    const char *folder = path_folder(file->path, &module->arena);
+    struct module_file named = {.path = PATH_JOIN(&module->arena, folder, name),
+                                .may_be_archive = true};
+    if (module->arena.exhausted)
+        return fail_no_memory(error);
+    if (!module_read_file(module, &named, &module->arena, error))
         return false;
+    file_unmap(&file->mapping);
+    file->mapping = named.mapping;
+    member->bytes = named.object.bytes;
+    if (!member->nested_offset)
+        return true;
+    struct archive nested = archive_over(member->bytes);
+    nested.members = cursor_at(member->bytes, member->nested_offset, false);
+    return archive_next(&nested, member) ||
+           fail(error, CLEW_ERROR_CORRUPT, "an archive in the thin archive is cut short");
+}
+
+static bool open_found(struct clew_module *module, struct module_file *file,
+                       struct archive_member member, clew_error *error)
+{
     const char *name = arena_string(&module->arena, member.name);
+    if (name && archive_over(file->object.bytes).is_thin &&
+        !follow_member(module, file, name, &member, error))
+        return false;
     file->path = name ? ARENA_CONCAT(&module->arena, module->path, "(", name, ")") : NULL;
     if (!file->path)
         return fail_no_memory(error);
@@ -42,10 +65,24 @@ static bool open_member(struct clew_module *module, struct module_file *file, ui
     return module_open_object(&file->object, member.bytes, &module->arena, error);
 }
 
+static bool open_member(struct clew_module *module, struct module_file *file, uint64_t *position,
+                        clew_error *error)
+{
+    struct archive_member member = {0};
+    if (!find_member(file->object.bytes, position, &member, error))
+        return false;
+    if (open_found(module, file, member, error))
+        return true;
+    error->section = "member";
+    error->offset = member.offset;
+    return false;
+}
+
 static bool open_next(struct clew_module *module, const char *path, uint64_t *position,
                       clew_error *error)
 {
     struct module_file file = {.path = dsym_file_or_path(path, &module->arena),
+                               .may_be_packed = true,
                                .may_be_archive = true};
     uint64_t wanted = *position;
     *position = NO_MORE;

@@ -5,11 +5,8 @@
 #include "query/cfi_rows.h"
 
 #include "dwarf/cfi_instruction.h"
-#include "module/cfi.h"
 #include "module/cfi_lookup.h"
 #include "module/debug_info.h"
-#include "object/contents.h"
-#include "query/expression_text.h"
 
 /* Far more than any CPU has; bounds the copying of remembered states. */
 #define MOST_COLUMNS 512
@@ -25,18 +22,24 @@ struct interpreter {
     struct arena *scratch;
     struct state state;
     struct state initial;
-    struct vector remembered; /* of struct state */
+    struct vector remembered; /* of struct state; those from `depth` on are kept for their room */
+    size_t depth;
     clew_cfi_row row;
     clew_cfi_visitor *visit;
     void *context;
     bool is_stopped;
 };
 
-static struct state copy_state(struct state state, struct arena *arena)
+static bool copy_state(struct state *to, const struct state *from)
 {
-    state.rules.items = VECTOR_FREEZE(&state.rules, clew_cfi_rule, arena);
-    state.rules.count = state.rules.capacity = state.rules.items ? state.rules.count : 0;
-    return state;
+    size_t count = from->rules.count;
+    if (count > to->rules.capacity && !vector_reserve(&to->rules, 2 * count, sizeof(clew_cfi_rule)))
+        return false;
+    if (count)
+        memcpy(to->rules.items, from->rules.items, count * sizeof(clew_cfi_rule));
+    to->rules.count = count;
+    to->cfa = from->cfa;
+    return true;
 }
 
 /* Where the column's rule is, or would go. */
@@ -117,11 +120,19 @@ static bool restore_rule(struct interpreter *run, uint64_t column)
     return set_rule(&run->state.rules, column, is_there ? &initial[index] : NULL);
 }
 
+static bool remember(struct interpreter *run)
+{
+    struct state empty = {.rules = vector_in(run->scratch)};
+    if (run->depth == run->remembered.count &&
+        (run->depth == MOST_REMEMBERED || !VECTOR_PUSH(&run->remembered, empty)))
+        return false;
+    return copy_state((struct state *)run->remembered.items + run->depth++, &run->state);
+}
+
 static bool execute(struct interpreter *run, const struct cfa_instruction *next)
 {
     clew_cfi_rule *cfa = &run->state.cfa;
     clew_cfi_rule rule;
-    struct state saved;
     switch (next->action) {
     case CFA_ADVANCE:
     case CFA_SET_LOCATION:
@@ -133,13 +144,10 @@ static bool execute(struct interpreter *run, const struct cfa_instruction *next)
     case CFA_RESTORE_RULE:
         return restore_rule(run, next->column);
     case CFA_REMEMBER:
-        saved = copy_state(run->state, run->scratch);
-        return run->remembered.count < MOST_REMEMBERED && VECTOR_PUSH(&run->remembered, saved);
+        return remember(run);
     case CFA_RESTORE_REMEMBERED:
-        if (run->remembered.count == 0)
-            return false;
-        run->state = ((struct state *)run->remembered.items)[--run->remembered.count];
-        return true;
+        return run->depth > 0 &&
+               copy_state(&run->state, (struct state *)run->remembered.items + --run->depth);
     case CFA_DEFINE:
     case CFA_DEFINE_REGISTER:
         *cfa = (clew_cfi_rule){.kind = CLEW_CFI_IS_REGISTER,
@@ -184,6 +192,7 @@ static bool visit_fde(struct interpreter *run, const struct fde *fde)
     run->fde = fde;
     run->state = run->initial = (struct state){.rules = vector_in(run->scratch)};
     run->remembered = vector_in(run->scratch);
+    run->depth = 0;
     run->row = (clew_cfi_row){
         .section = section_name(&fde->section),
         .entry_offset = (uint64_t)(fde->entry.data - fde->section.bytes.data),
@@ -194,25 +203,13 @@ static bool visit_fde(struct interpreter *run, const struct fde *fde)
         .is_first = true,
         .start = fde->start,
     };
-    bool is_whole = execute_all(run, fde->cie.instructions);
-    run->initial = copy_state(run->state, run->scratch);
-    is_whole = is_whole && execute_all(run, fde->instructions);
+    bool is_whole = execute_all(run, fde->cie.instructions) &&
+                    copy_state(&run->initial, &run->state) && execute_all(run, fde->instructions);
     if (is_whole && !run->is_stopped && run->row.start < fde->end)
         end_row(run, fde->end);
     arena_rewind(run->scratch, mark);
     run->fde = NULL;
     return is_whole;
-}
-
-/* Whether an entry that is no readable FDE is a CIE or padding, and so as it should be. */
-static bool is_meant_as_fde(const struct cfi_section *section, struct span entry)
-{
-    struct cursor cursor = cursor_over(entry, section->big_endian);
-    uint8_t offset_size;
-    if (read_initial_length(&cursor, &offset_size) == 0)
-        return false;
-    return section->is_debug_frame ? cursor_uint(&cursor, offset_size) != all_ones(offset_size)
-                                   : cursor_u32(&cursor) != 0;
 }
 
 static void visit_section(struct interpreter *run, clew_module *module, const char *path,
@@ -229,10 +226,14 @@ static void visit_section(struct interpreter *run, clew_module *module, const ch
         struct cursor rest = cursor_at(section->bytes, next, section->big_endian);
         if (entry == CFI_FDE && !visit_fde(run, &fde))
             flaw.what = "the FDE's instructions are damaged";
-        else if (entry == CFI_OTHER && is_meant_as_fde(section, fde.entry))
+        else if (entry == CFI_DAMAGED)
             flaw.what = "the FDE or its CIE is damaged";
         else if (entry == CFI_END && cursor_u32(&rest) != 0)
             flaw.what = "the entry runs past the end of its section";
+        if (run->scratch->exhausted) {
+            fail_no_memory(&flaw);
+            run->is_stopped = true;
+        }
         if (flaw.what)
             problem_note(&module->problems, flaw);
         if (flaw.what && on_flaw)
@@ -250,23 +251,16 @@ void visit_all_cfi(clew_module *module, clew_cfi_visitor *visit, clew_flaw_visit
     struct interpreter run = {.scratch = &brief.scratch, .visit = visit, .context = context};
     const struct module_file *file = module->program;
     struct cfi_table table;
-    struct section contents;
-    /* Loading the section applies an unlinked file's relocations. */
-    object_eh_frame(&file->object, &table, &brief);
-    object_load_section(&file->object, ".eh_frame", &contents);
-    if (contents.size)
-        table.frames.bytes = section_whole(&contents);
+    module_read_eh_frame(module, &table, &brief);
     visit_section(&run, module, file->path, &table.frames, on_flaw);
-    section_release(&contents);
 
     if (!object_find_section(&file->object, ".debug_frame")) {
         module_find_debug_info(module, work);
         file = module->debug_file ? module->debug_file : file;
     }
-    object_load_section(&file->object, ".debug_frame", &contents);
-    object_debug_frame(&file->object, section_whole(&contents), &table, &brief);
+    module_read_debug_frame(module, file, &table, &brief);
     visit_section(&run, module, file->path, &table.frames, on_flaw);
-    section_release(&contents);
+    work->scratch.exhausted |= brief.keep.exhausted;
     arena_release(&brief.keep);
     arena_release(&brief.scratch);
     module_return_workspace(module, work);

@@ -5,7 +5,9 @@
 #define INDENT 4
 #define COMMENT_COLUMN 56
 #define MOST_NESTING 16
-#define MOST_LINES 1000000 /* anonymous types that hold themselves would multiply without end */
+
+/* Anonymous types that hold each other twice multiply, so past this they are not shown in place. */
+#define MOST_LINES_TO_EXPAND 10000
 
 struct printer {
     struct writer *out;
@@ -132,8 +134,7 @@ struct placed_child {
 
 /* C++ moves a base with a vtable to the front, and Rust reorders fields. A child that has no
  * place stays behind the one declared before it. */
-static struct vector children_by_offset(struct printer *printer, clew_die parent,
-                                        struct arena *scratch)
+static struct vector children_by_offset(clew_die parent, struct arena *scratch)
 {
     struct vector children = vector_in(scratch);
     struct placed_child child = {0, clew_die_child(parent)};
@@ -141,9 +142,9 @@ static struct vector children_by_offset(struct printer *printer, clew_die parent
         clew_member member;
         if (clew_die_member(child.die, &member) && member.has_offset)
             child.bit_offset = member.bit_offset;
-        printer->lacks_memory |= !VECTOR_PUSH(&children, child);
+        VECTOR_PUSH(&children, child);
     }
-    printer->lacks_memory |= !sort_by_key(children.items, children.count, sizeof child, scratch);
+    sort_by_key(children.items, children.count, sizeof child, scratch);
     return children;
 }
 
@@ -152,7 +153,8 @@ static struct extent write_body(struct printer *printer, clew_die type, uint64_t
 
 static void write_typed(struct printer *printer, clew_die type, const char *name, uint64_t start)
 {
-    clew_die anonymous = printer->depth < MOST_NESTING ? anonymous_type_in(type) : (clew_die){0};
+    bool may_expand = printer->depth < MOST_NESTING && printer->line_count < MOST_LINES_TO_EXPAND;
+    clew_die anonymous = may_expand ? anonymous_type_in(type) : (clew_die){0};
     if (anonymous.tag) {
         write_body(printer, anonymous, start);
         write_declarator(printer->text, type, name);
@@ -199,8 +201,8 @@ static void write_members(struct printer *printer, clew_die parent, struct exten
         printer->lacks_memory = true;
         return;
     }
-    struct vector children = children_by_offset(printer, parent, &query.work->scratch);
-    for (size_t i = 0; i < children.count && printer->line_count < MOST_LINES; i++) {
+    struct vector children = children_by_offset(parent, &query.work->scratch);
+    for (size_t i = 0; i < children.count && !printer->out->failed; i++) {
         clew_die child = ((const struct placed_child *)children.items)[i].die;
         clew_member member;
         extent->is_uncertain |= variant_depth > 0;
@@ -308,5 +310,6 @@ bool clew_type_write_layout(clew_die type, clew_write_function *sink, void *cont
     if (type.tag == DW_TAG_typedef && type_keyword(named.tag) &&
         !anonymous_type_in(clew_die_type(type)).tag)
         write_definition(&printer, clew_type_definition(named));
-    return writer_flush(printer.out) && !printer.lacks_memory;
+    return writer_flush(printer.out) && !printer.lacks_memory &&
+           !(type.dwarf && type.dwarf->module->exhausted);
 }

@@ -101,9 +101,14 @@ static clew_die unqualified(clew_die type)
     return type;
 }
 
+static bool take_step(struct speller *speller)
+{
+    return ++speller->steps < MOST_STEPS && !speller->writer->failed;
+}
+
 static bool enter(struct speller *speller)
 {
-    bool may = speller->depth < MOST_TYPE_DEPTH && ++speller->steps < MOST_STEPS;
+    bool may = speller->depth < MOST_TYPE_DEPTH && take_step(speller);
     speller->depth += may;
     return may;
 }
@@ -141,9 +146,10 @@ static void write_parameters(struct speller *speller, clew_die function)
     size_t count = 0;
     write_char(speller->writer, '(');
     for (clew_die child = clew_die_child(function); child.tag; child = clew_die_sibling(child)) {
-        bool is_rest = child.tag == DW_TAG_unspecified_parameters;
+        bool is_last = !take_step(speller);
+        bool is_rest = is_last || child.tag == DW_TAG_unspecified_parameters;
         if ((!is_rest && child.tag != DW_TAG_formal_parameter) ||
-            clew_die_attribute(child, DW_AT_artificial).number)
+            (!is_last && clew_die_attribute(child, DW_AT_artificial).number))
             continue;
         write_string(speller->writer, count++ ? ", " : "");
         speller->after_word = false;
@@ -153,6 +159,8 @@ static void write_parameters(struct speller *speller, clew_die function)
             write_prefix(speller, clew_die_type(child));
             write_suffix(speller, clew_die_type(child));
         }
+        if (is_last)
+            break;
     }
     bool says_void = !count && clew_die_attribute(function, DW_AT_prototyped).number;
     write_string(speller->writer, says_void ? "void)" : ")");

@@ -235,6 +235,25 @@ static void report_file(struct reporter *reporter, struct dwarf *file, struct ar
         report(reporter, &((struct ordered_flaw *)flaws.items)[i].error);
 }
 
+static void report_files(struct reporter *reporter, struct clew_module *module,
+                         struct arena *scratch)
+{
+    /* A file that is missing, or of another build, has no list of flaws. */
+    const clew_error *first = clew_module_problem(module);
+    if (first && !first->section)
+        report(reporter, first);
+    lock_acquire(&module->lock);
+    const struct module_file *file = module->files;
+    struct module_dwarf *loaded = module->dwarfs;
+    lock_release(&module->lock);
+    for (clew_error damage; file; file = file->next) {
+        if (module_file_damage(file, &damage))
+            report(reporter, &damage);
+    }
+    for (; loaded; loaded = loaded->next)
+        report_file(reporter, &loaded->dwarf, scratch);
+}
+
 size_t clew_dwarf_verify(clew_dwarf *dwarf, clew_flaw_visitor *visit, void *context)
 {
     struct clew_module *module = dwarf->module;
@@ -247,15 +266,7 @@ size_t clew_dwarf_verify(clew_dwarf *dwarf, clew_flaw_visitor *visit, void *cont
         return reporter.count;
     }
     dwarf_listed_units(dwarf->main, query.work);
-    /* Missing files and damaged containers are in no DWARF section. */
-    const clew_error *first = clew_module_problem(module);
-    if (first && !first->section)
-        report(&reporter, first);
-    lock_acquire(&module->lock);
-    struct module_dwarf *files = module->dwarfs;
-    lock_release(&module->lock);
-    for (; files; files = files->next)
-        report_file(&reporter, &files->dwarf, &query.work->scratch);
+    report_files(&reporter, module, &query.work->scratch);
     query_end(&query);
     visit_all_cfi(module, pass_row, report, &reporter);
     return reporter.count;

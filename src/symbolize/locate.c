@@ -65,6 +65,8 @@ static clew_missing explain(const struct locator *locator, struct finding findin
     const clew_error *problem = problem_first(&module->problems);
     if (problem && problem->status == CLEW_ERROR_CORRUPT)
         return CLEW_MISSING_DAMAGED;
+    if (problem && problem->status == CLEW_ERROR_NO_MEMORY) /* to decompress a section */
+        return CLEW_MISSING_SKIPPED;
     if (module->dwarf || locator->gsym.gsym || locator->go.table)
         return CLEW_MISSING_COVERAGE;
     if (module->lacks_file)

@@ -12,6 +12,8 @@ void fuzz(struct span input)
         clew_module *module = clew_module_open_next(INPUT_PATH, &position, NULL, &error);
         if (!module && error.status == CLEW_OK)
             break;
+        if (!module && error.status == CLEW_ERROR_NO_MEMORY)
+            break;
         if (!module) {
             touch_error(&error);
             continue;

@@ -1,3 +1,4 @@
+import gzip
 import lzma
 
 from inputs import TALLY, TEMPLATES, compile_small, other_file
@@ -31,6 +32,14 @@ def objects(folder):
         flags = [f"--target={system}", "-c", "-g1"]
         yield compile_small(folder / "a.o", "clang-22", TEMPLATES, *flags).read_bytes()
     member = compile_small(folder / "a_member_with_a_long_name.o", "gcc", TALLY[1:], "-c", "-g1")
+    yield lzma.compress(member.read_bytes(), preset=0)
+    yield gzip.compress(member.read_bytes(), mtime=0)
+    run("zstd", "-f", member, "-o", folder / "a.zst")
+    yield (folder / "a.zst").read_bytes()
+    flags = ["-c", "-g1", "-Wa,--crel,--allow-experimental-crel"]
+    yield compile_small(folder / "a.o", "clang-22", TEMPLATES, *flags).read_bytes()
+    run("llvm-ar-22", "rcT", "thin.a", member.name, cwd=folder)
+    yield (folder / "thin.a").read_bytes() + other_file(".o", member.read_bytes())
     for variant in ["gnu", "bsd"]:
         run("llvm-ar-22", "rc", f"--format={variant}", f"{variant}.a", member.name, cwd=folder)
         yield (folder / f"{variant}.a").read_bytes()

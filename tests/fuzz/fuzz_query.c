@@ -40,8 +40,11 @@ static void search(clew_dwarf *dwarf)
         {.name = "Tallies", .match = CLEW_MATCH_SIMILAR},
         {.name = "add", .placed_only = true},
     };
-    for (size_t i = 0; i < COUNT_OF(searches); i++)
-        clew_dies_free(clew_dwarf_find(dwarf, &searches[i], NULL));
+    for (size_t i = 0; i < COUNT_OF(searches); i++) {
+        clew_dies *dies = clew_dwarf_find(dwarf, &searches[i], NULL);
+        require_whole(dies, dies ? dies->count : 0);
+        clew_dies_free(dies);
+    }
     clew_dwarf_index_names(dwarf);
     clew_die_dump(clew_dwarf_find_type(dwarf, "struct tally"), CLEW_DUMP_PARENTS, discard_text,
                   NULL);
@@ -51,7 +54,13 @@ static void search(clew_dwarf *dwarf)
 static void read_dwarf(clew_module *module, clew_dwarf *dwarf)
 {
     size_t questioned = 0;
-    clew_unit unit;
+    clew_unit unit = {0};
+    clew_dwarf_unit(dwarf, 0, &unit);
+    uint64_t digest = 0;
+    bool is_dumped =
+        unit.root.tag && clew_die_dump(unit.root, CLEW_DUMP_CHILDREN, discard, &digest);
+    require_whole(is_dumped, digest);
+    search(dwarf);
     for (size_t i = 0; clew_dwarf_unit(dwarf, i, &unit); i++) {
         clew_die_dump(unit.root, CLEW_DUMP_CHILDREN | CLEW_DUMP_FORMS, discard_text, NULL);
         clew_unit_lines(unit.root, touch_row, NULL);
@@ -61,7 +70,6 @@ static void read_dwarf(clew_module *module, clew_dwarf *dwarf)
     for (size_t i = 0; i < probes.count; i += 4)
         clew_dies_free(clew_scope_variables(clew_dwarf_scope_at(dwarf, probes.addresses[i])));
     clew_dwarf_die_at(dwarf, 0x40);
-    search(dwarf);
     clew_dwarf_verify(dwarf, touch_flaw, NULL);
 }
 

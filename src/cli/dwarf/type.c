@@ -6,6 +6,7 @@
 #define MOST_SUGGESTIONS 8
 #define MOST_CANDIDATES 2000 /* each unit has its own copy of a type */
 #define MOST_NESTING 16
+#define MOST_MEMBERS_TO_EXPAND 10000 /* anonymous types that hold each other twice multiply */
 
 static void json_type_name(struct json *json, const char *key, clew_die type)
 {
@@ -65,6 +66,7 @@ static bool has_members(clew_die type)
 struct nest {
     clew_die type;
     const struct nest *outer;
+    size_t *member_count;
 };
 
 static bool may_enter(const struct nest *nest, clew_die type)
@@ -84,15 +86,16 @@ static void json_members(struct json *json, const struct nest *nest, uint64_t st
         clew_member member;
         if ((child.tag == DW_TAG_variant_part || child.tag == DW_TAG_variant) &&
             may_enter(nest, child))
-            json_members(json, &(struct nest){child, nest}, start);
+            json_members(json, &(struct nest){child, nest, nest->member_count}, start);
         if (!clew_die_member(child, &member))
             continue;
         json_open(json, NULL, '{');
         json_member(json, &member, start + member.bit_offset);
-        if (has_members(member.type) && !clew_die_name(member.type) &&
-            may_enter(nest, member.type)) {
+        if (++*nest->member_count < MOST_MEMBERS_TO_EXPAND && has_members(member.type) &&
+            !clew_die_name(member.type) && may_enter(nest, member.type)) {
             json_open(json, "members", '[');
-            json_members(json, &(struct nest){member.type, nest}, start + member.bit_offset);
+            json_members(json, &(struct nest){member.type, nest, nest->member_count},
+                         start + member.bit_offset);
             json_close(json, ']');
         }
         json_close(json, '}');
@@ -112,7 +115,7 @@ static void json_type(struct json *json, clew_die type)
         json_enumerators(json, body);
     } else if (has_members(body) && !clew_die_attribute(body, DW_AT_declaration).number) {
         json_open(json, "members", '[');
-        json_members(json, &(struct nest){body, NULL}, 0);
+        json_members(json, &(struct nest){body, NULL, &(size_t){0}}, 0);
         json_close(json, ']');
     }
     json_close(json, '}');

@@ -12,6 +12,12 @@ void fuzz(struct span input);
 void require(bool holds, const char *what);
 
 /*
+ * For a call that must fail as a whole when memory is short. If it did not, the digest of its
+ * answer has to be what it was for this input when no allocation failed.
+ */
+void require_whole(bool succeeded, uint64_t digest);
+
+/*
  * The input stands in for all that file_map could reach. It is the file INPUT_PATH up to the first
  * FILE_MARK. After each mark come a string and the contents of any file whose path ends with that.
  */
@@ -35,9 +41,11 @@ struct span current_input(void);
 /* Each reads all that it is given, so that the sanitizer checks it. They accept NULL. */
 void touch_bytes(const void *bytes, size_t size);
 void touch_string(const char *string);
+void digest_string(uint64_t *digest, const char *string);
 void touch_error(const clew_error *error);
 
-/* Sinks. The second is for output that must be safe on a terminal. */
+/* Sinks. A context that is not NULL points to a digest, which they add to. The second is for output
+ * that must be safe on a terminal. */
 bool discard(void *context, const char *bytes, size_t size);
 bool discard_text(void *context, const char *bytes, size_t size);
 

@@ -57,17 +57,27 @@ static void ask_for_details(clew_locations *locations, size_t index)
         touch_declaration(&global->declaration);
 }
 
-static void read_and_free(clew_locations *locations)
+/* A section that cannot be decompressed for want of memory costs only its own answers. */
+static bool had_memory(const clew_module *module)
 {
+    const clew_error *problem = clew_module_problem(module);
+    return !problem || problem->status != CLEW_ERROR_NO_MEMORY;
+}
+
+static void read_and_free(clew_module *module, clew_locations *locations)
+{
+    uint64_t digest = 0;
     for (size_t i = 0; locations && i < locations->count; i++) {
         const clew_location *location = &locations->items[i];
         for (size_t k = 0; k < location->frame_count; k++) {
-            touch_string(location->frames[k].function);
-            touch_string(location->frames[k].file);
+            digest_string(&digest, location->frames[k].function);
+            digest_string(&digest, location->frames[k].file);
+            digest += location->frames[k].line;
         }
         if (i % 4 == 1)
             ask_for_details(locations, i);
     }
+    require_whole(locations && had_memory(module), digest);
     clew_locations_free(locations);
 }
 
@@ -76,13 +86,15 @@ void symbolize_probes(clew_module *module)
     struct probes probes = choose_probes(module);
     uint64_t middle = probes.addresses[probes.count / 2];
     /* The first few look-ups scan what later ones index. */
-    read_and_free(clew_symbolize(module, &middle, 1, CLEW_PREFER_SYMBOLS, NULL));
+    read_and_free(module, clew_symbolize(module, &middle, 1, CLEW_PREFER_SYMBOLS, NULL));
     read_and_free(
-        clew_symbolize(module, probes.addresses, probes.count, CLEW_SKIP_LINE_ZERO, NULL));
-    read_and_free(clew_symbolize_folded(module, middle, 0, NULL));
+        module, clew_symbolize(module, probes.addresses, probes.count, CLEW_SKIP_LINE_ZERO, NULL));
+    read_and_free(module, clew_symbolize_folded(module, middle, 0, NULL));
     clew_symbol symbol;
     clew_find_symbols(module, "main", 0, &symbol, 1);
-    clew_write_index(module, "/dev/null", 0, NULL, NULL);
+    clew_index_summary summary = {0};
+    bool is_indexed = clew_write_index(module, "/dev/null", 0, &summary, NULL);
+    require_whole(is_indexed && had_memory(module), summary.size);
     touch_error(clew_module_problem(module));
 }
 

@@ -15,6 +15,8 @@ static struct span input_in_use;
 static size_t allocations;
 static size_t refused_allocation; /* counting from 1 */
 static size_t most_refusals;
+static uint64_t whole_answers[64];
+static size_t answer_count;
 
 struct span current_input(void)
 {
@@ -27,6 +29,16 @@ void require(bool holds, const char *what)
         return;
     __sanitizer_report_error_summary(what);
     abort();
+}
+
+void require_whole(bool succeeded, uint64_t digest)
+{
+    if (answer_count == COUNT_OF(whole_answers))
+        return;
+    uint64_t *whole = &whole_answers[answer_count++];
+    if (!refused_allocation)
+        *whole = digest;
+    require(!succeeded || digest == *whole, "an answer changed for want of memory");
 }
 
 bool arena_is_refused(void)
@@ -49,7 +61,7 @@ static void report_overtime(int signal_number)
 static void run_once(size_t refused)
 {
     size_t chunks = arena_chunks_in_use;
-    allocations = 0;
+    allocations = answer_count = 0;
     refused_allocation = refused;
     setitimer(ITIMER_PROF, &(struct itimerval){.it_value.tv_sec = MOST_CPU_SECONDS}, NULL);
     fuzz(input_in_use);

@@ -1,5 +1,6 @@
 #include <sanitizer/asan_interface.h>
 
+#include "base/table.h"
 #include "harness.h"
 
 void touch_bytes(const void *bytes, size_t size)
@@ -21,10 +22,18 @@ void touch_error(const clew_error *error)
         discard_text(NULL, line, strlen(clew_error_format(error, line, sizeof line)));
 }
 
+void digest_string(uint64_t *digest, const char *string)
+{
+    if (string)
+        discard(digest, string, strlen(string) + 1);
+}
+
 bool discard(void *context, const char *bytes, size_t size)
 {
-    (void)context;
+    uint64_t *digest = context;
     touch_bytes(bytes, size);
+    if (digest)
+        *digest = hash_bytes(*digest, (struct span){(const uint8_t *)bytes, size});
     return true;
 }
 

@@ -1,0 +1,280 @@
+"""Damaged files give answers or an error that says where, in bounded time and memory."""
+
+import os
+import random
+import re
+import resource
+import struct
+import subprocess
+
+import pytest
+from file_support import build_tally, has_inlines, section_names
+from support import CLEW, SANITIZERS, build, clew, code_addresses, our_frames, run, symbols
+from written_dwarf import CODE_SIZE, END, Dies, Host, line_table, uleb, unit, with_length
+
+CPU_SECONDS = 60 if SANITIZERS else 5
+PLACE = r": [\w. ]+ at 0x[0-9a-f]+: "
+
+
+def set_limits():
+    resource.setrlimit(resource.RLIMIT_CPU, (CPU_SECONDS, CPU_SECONDS))
+    if not SANITIZERS:  # which reserve terabytes
+        resource.setrlimit(resource.RLIMIT_AS, (4 << 30, 4 << 30))
+
+
+def bounded(*arguments):
+    """Returns what the command complained of."""
+    pipes = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE, "errors": "replace"}
+    command = [CLEW, *map(str, arguments)]
+    done = subprocess.run(command, **pipes, preexec_fn=set_limits, timeout=240, check=False)
+    assert done.returncode in (0, 1), (arguments, done.stderr[-2000:])
+    assert all(line.startswith("clew: ") for line in done.stderr.splitlines()), done.stderr
+    assert "memory" not in done.stderr, arguments
+    return done.stderr
+
+
+def symbolize(path, address):
+    requests = [f"{kind} {address:#x}" for kind in ("CODE", "DATA", "FRAME")]
+    return bounded("symbolizer", "-e", path, *requests) + bounded("index", path, "-o", os.devnull)
+
+
+def ask_everything(path, address):
+    complaints = symbolize(path, address)
+    for action, *rest in map(str.split, ["dump", "lines", "cfi", "verify", "find x", "type x"]):
+        complaints += bounded("dwarf", action, path, *rest)
+    return complaints + bounded("dwarf", "type", "--json", path, "x")
+
+
+@pytest.fixture(scope="module")
+def host(tmp_path_factory):
+    return Host(tmp_path_factory.mktemp("host"))
+
+
+def wrapper_of_itself(tag):
+    def write(dies):
+        return dies.add(tag, type=dies.here)
+
+    return write
+
+
+def function_that_takes_itself(dies):
+    function = dies.add("function_type", True, type=dies.here)
+    dies.add("parameter", times=5000, type=function)
+    dies.close()
+    return function
+
+
+def struct_that_holds_itself(dies):
+    struct_type = dies.add("struct", True, size=1)
+    dies.add("member", times=9, name="m", place=0, type=struct_type)
+    dies.close()
+    return struct_type
+
+
+def structs_that_multiply(dies):
+    inner = dies.add("base", name="char", size=1)
+    for _ in range(15):
+        outer = dies.add("struct", True, size=1)
+        dies.add("member", times=9, name="m", place=0, type=inner)
+        dies.close()
+        inner = outer
+    return inner
+
+
+def class_that_is_its_own_base(dies):
+    class_type = dies.add("struct", True, size=9)
+    dies.add("inheritance", times=9, place=0, type=class_type)
+    dies.close()
+    return class_type
+
+
+def scope_that_specifies_its_member(dies):
+    dies.add("namespace", True, specification=dies.here + 9, sibling=dies.here)
+    inner = dies.add("struct", name="x", specification=dies.here - 9)
+    dies.add("import", imports=11)
+    dies.close()
+    return inner
+
+
+CYCLES = {tag: wrapper_of_itself(tag) for tag in ["typedef", "const", "pointer", "array"]}
+CYCLES.update(
+    (write.__name__, write)
+    for write in [
+        function_that_takes_itself,
+        struct_that_holds_itself,
+        structs_that_multiply,
+        class_that_is_its_own_base,
+        scope_that_specifies_its_member,
+    ]
+)
+
+
+@pytest.mark.parametrize("kind", CYCLES)
+def test_types_that_never_end(tmp_path, host, kind):
+    dies = host.root()
+    endless = CYCLES[kind](dies)
+    dies.add("typedef", name="x", type=endless)
+    dies.add("function", True, low=host.start, length=CODE_SIZE, origin=dies.here)
+    dies.add("variable", name="v", type=endless)
+    dies.close()
+    ask_everything(host.write(tmp_path / "a", dies.sections()), host.start)
+
+
+@pytest.mark.parametrize("tag", ["inlined", "block", "function", "namespace", "struct"])
+def test_a_hundred_thousand_levels(tmp_path, host, tag):
+    dies, code = host.root(), {"low": host.start, "length": CODE_SIZE}
+    dies.add("function", True, name="f", **code)
+    dies.add(tag, True, times=100000, name="x", **code)
+    dies.add("variable", name="v")
+    dies.close(100001)
+    path = host.write(tmp_path / "a", dies.sections())
+    ask_everything(path, host.start)
+    bounded("dwarf", "dump", "--json", "--parents", "--address", hex(host.start), path)
+    if tag == "inlined":
+        assert len(our_frames(path, [host.start])[0]) == 100001
+
+
+def units_that_start_along_one_abbreviation_table(host):
+    dies = Dies()
+    root = dies.encode("unit", low=host.start, length=CODE_SIZE)
+    entry = dies.abbreviations()[:-1]
+    units = b"".join(unit(root, i * len(entry)) for i in range(30000))
+    others = b"".join(uleb(code) + entry[1:] for code in range(2, 30000))
+    return {"info": units, "abbrev": entry * 30000 + others + END}
+
+
+def units_that_each_have_their_own_use_for_one_line_table(host):
+    dies = Dies()
+    root = dies.encode("unit", low=host.start, length=CODE_SIZE, lines=0, folder="a")
+    sections = {"info": unit(root) * 30000, "abbrev": dies.abbreviations()}
+    return {**sections, "line": line_table([b"a.c"] * 50000, b"")}
+
+
+def functions_that_share_one_range_list(host):
+    dies = host.root()
+    dies.add("function", times=30000, ranges=0)
+    return {**dies.sections(), "ranges": struct.pack("<QQ", 8, 9) * 30000 + bytes(16)}
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        units_that_start_along_one_abbreviation_table,
+        units_that_each_have_their_own_use_for_one_line_table,
+        functions_that_share_one_range_list,
+    ],
+)
+def test_tables_that_would_decode_to_the_square_of_their_size(tmp_path, host, make):
+    complaints = symbolize(host.write(tmp_path / "a", make(host)), host.start)
+    assert re.search(PLACE + "so many tables overlap", complaints)
+
+
+def test_units_that_share_one_line_table_read_it_once(tmp_path, host):
+    dies = Dies()
+    roots = [dies.encode("unit", low=host.start + i, length=1, lines=0) for i in range(CODE_SIZE)]
+    program = b"\0\x09\x02" + struct.pack("<Q", host.start) + b"\x01" + b"\x02" * CODE_SIZE
+    sections = {"info": b"".join(map(unit, roots)), "abbrev": dies.abbreviations()}
+    sections["line"] = line_table([b"a.c"] * 50000, program + b"\0\x01\x01")
+    path = host.write(tmp_path / "a", sections)
+    answers = our_frames(path, range(host.start, host.start + CODE_SIZE))
+    assert answers == [[("f", "a.c:1")]] * CODE_SIZE
+
+
+def debug_frame(host, cie, instructions):
+    fde = struct.pack("<IQQ", 0, host.start, CODE_SIZE) + instructions
+    return {"frame": with_length(b"\xff" * 4 + cie) + with_length(fde)}
+
+
+def test_state_that_is_remembered_over_and_over(tmp_path, host):
+    columns = b"".join(b"\x07" + uleb(column) for column in range(500))
+    frames = debug_frame(host, bytes([1, 0, 1, 0x78, 16]), columns + b"\x0a\x0b" * 200000)
+    assert bounded("dwarf", "cfi", host.write(tmp_path / "a", frames)) == ""
+
+
+@pytest.fixture(scope="module")
+def tally(tmp_path_factory):
+    return build_tally(tmp_path_factory.mktemp("tally") / "tally")
+
+
+def header_of(path, name):
+    """Where the section's header is."""
+    table = struct.unpack_from("<Q", path.read_bytes(), 0x28)[0]
+    return table + 64 * int(re.search(rf"(\d+)\] {name} ", run("readelf", "-SW", path).stdout)[1])
+
+
+def patched(path, output, offset, value):
+    image = bytearray(path.read_bytes())
+    struct.pack_into("<Q", image, offset, value)
+    output.write_bytes(image)
+    return output
+
+
+@pytest.mark.parametrize("field", [24, 32], ids=["offset", "size"])
+def test_section_that_claims_too_much_is_named(tmp_path, tally, field):
+    address = symbols(tally)["add_cubes"][0]
+    for name in section_names(tally):
+        if re.match(r"\.(debug|eh_|text|symtab|strtab|dynsym|note.gnu.b)", name):
+            path = patched(tally, tmp_path / "a", header_of(tally, name) + field, (1 << 63) + 9)
+            assert f"{path}: {name} at 0x" in symbolize(path, address)
+
+
+@pytest.mark.parametrize("method", ["zlib", "zstd"])
+@pytest.mark.parametrize("size", [1, 100000, 1 << 40, (1 << 64) - 1])
+def test_compressed_section_that_misstates_its_size(tmp_path, tally, method, size):
+    packed = tmp_path / "packed"
+    run("objcopy", f"--compress-debug-sections={method}", tally, packed)
+    start = struct.unpack_from("<Q", packed.read_bytes(), header_of(packed, ".debug_info") + 24)[0]
+    path = patched(packed, tmp_path / "a", start + 8, size)
+    assert f"{path}: .debug_info at 0x" in ask_everything(path, symbols(tally)["add_cubes"][0])
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "gcc files/main.c files/tally.c",
+        "x86_64-w64-mingw32-gcc -c files/tally.c",
+        "clang-22 --target=arm64-apple-macos11 -c files/tally.c",
+    ],
+)
+def test_file_that_was_cut_short_says_so(tmp_path, command):
+    image = build(tmp_path / "whole", *command.split(), "-g", "-O2").read_bytes()
+    for size in random.Random(1).sample(range(1000, len(image) - 16), 12):
+        (tmp_path / "a").write_bytes(image[:size])
+        complaints = bounded("addr2line", "-fie", tmp_path / "a", "0x10")
+        assert re.search(rf"^clew: {tmp_path}/a({PLACE}.*cut short|: .*header)", complaints), size
+
+
+def test_fifo_in_the_place_of_each_file(tmp_path):
+    program = build(tmp_path / "a", "gcc", "-g", "-gsplit-dwarf", "files/main.c", "files/tally.c")
+    address = symbols(program)["add_cubes"][0]
+    run("objcopy", "--only-keep-debug", program, tmp_path / "a.debug")
+    run("objcopy", "-g", f"--add-gnu-debuglink={tmp_path}/a.debug", program, tmp_path / "b")
+    for name in ["a.debug", "a-tally.dwo", "a.dwp", "a.gsym", "b.gsym"]:
+        (tmp_path / name).unlink(missing_ok=True)
+        os.mkfifo(tmp_path / name)
+    assert "a-tally.dwo" in ask_everything(program, address)
+    assert our_frames(tmp_path / "b", [address]) == [[("add_cubes", "??:0")]]
+    assert "a.debug: not a regular file" in ask_everything(tmp_path / "a.debug", address)
+
+
+def test_file_that_shrinks_while_it_is_read(tmp_path):
+    program = build_tally(tmp_path / "a")
+    addresses = code_addresses(program)
+    assert has_inlines(our_frames(program, addresses))
+    pipes = {name: subprocess.PIPE for name in ("stdin", "stdout", "stderr")}
+    with subprocess.Popen([CLEW, "addr2line", "-e", program], **pipes, text=True) as tool:
+        tool.stdin.write("0\n")
+        tool.stdin.flush()
+        assert tool.stdout.readline().startswith("??")
+        os.truncate(program, 0)
+        _, complaints = tool.communicate("".join(f"{address:#x}\n" for address in addresses))
+    assert tool.returncode == 1 and "shrank" in complaints
+
+
+def test_unit_of_an_unknown_type_is_passed_over(tmp_path, tally):
+    image = bytearray(tally.read_bytes())
+    image[struct.unpack_from("<Q", image, header_of(tally, ".debug_info") + 24)[0] + 6] = 0x80
+    (tmp_path / "a").write_bytes(image)
+    done = clew("dwarf", "dump", tmp_path / "a")
+    assert ".debug_info at 0x0: the unit is of a type" in done.stderr
+    assert "hidden_square" in done.stdout

@@ -1,0 +1,82 @@
+"""Parts of the DWARF standard and the psABIs that compilers seldom use."""
+
+import re
+import struct
+
+import pytest
+from file_support import TEMPLATES
+from query_support import results
+from support import build, clew, run
+from written_dwarf import CODE_SIZE, Host, uleb, with_length
+
+FLAG_PRESENT = 0x19
+
+
+@pytest.fixture(scope="module")
+def host(tmp_path_factory):
+    return Host(tmp_path_factory.mktemp("host"))
+
+
+def test_flag_whose_form_is_in_the_die(tmp_path, host):
+    dies = host.root()
+    dies.add("variable", name="v", external=FLAG_PRESENT)
+    path = host.write(tmp_path / "a", dies.sections())
+    assert "DW_AT_external\t(true)" in run("llvm-dwarfdump-22", path).stdout
+    assert "DW_AT_external true" in clew("dwarf", "dump", path).stdout
+
+
+@pytest.mark.parametrize(
+    "language, bounds, size",
+    [
+        (0x0C, {"upper": 5}, 6),  # C
+        (0x06, {"upper": 5}, 5),  # COBOL
+        (0x0A, {"upper": 5}, 5),  # Modula-2
+        (0x1F, {"upper": 5}, 5),  # Julia
+        (0x0D, {"lower": 5, "upper": 1}, 0),  # Ada
+    ],
+)
+def test_first_index_of_an_array_depends_on_the_language(tmp_path, host, language, bounds, size):
+    dies = host.root(language=language)
+    array = dies.add("array", True, type=dies.add("base", name="char", size=1))
+    dies.add("subrange", **bounds)
+    dies.close()
+    dies.add("typedef", name="x", type=array)
+    assert results("type", host.write(tmp_path / "a", dies.sections()), "x")[0]["size"] == size
+
+
+def test_array_indexed_by_an_enumeration_is_not_taken_for_one_element(tmp_path, host):
+    dies = host.root()
+    array = dies.add("array", True, type=dies.add("base", name="char", size=1))
+    dies.add("enumeration", size=1)
+    dies.close()
+    dies.add("typedef", name="x", type=array)
+    assert "size" not in results("type", host.write(tmp_path / "a", dies.sections()), "x")[0]
+
+
+def test_cie_with_an_address_size_of_its_own(tmp_path, host):
+    cie = b"\xff" * 4 + bytes([4, 0, 4, 0, 1, 0x78, 16, 0x0C, 7, 8])
+    fde = struct.pack("<III", 0, host.start, CODE_SIZE) + bytes([0x41, 0x0E, 24])
+    path = host.write(tmp_path / "a", {"frame": with_length(cie) + with_length(fde)})
+    theirs = run("llvm-dwarfdump-22", "--debug-frame", path).stdout
+    assert f"{host.start + 1:#x}: CFA=RSP+24" in theirs
+    assert "cfa=rsp+24" in clew("dwarf", "cfi", "--address", hex(host.start + 1), path).stdout
+
+
+def test_type_unit_takes_its_folder_from_the_line_table(tmp_path):
+    flags = ["-gdwarf-5", "-fdebug-types-section", "-o", tmp_path / "a"]
+    run("g++", *flags, f"files/{TEMPLATES.name}", cwd=TEMPLATES.parent.parent)
+    text = clew("dwarf", "find", tmp_path / "a", "Polygon<3>").stdout
+    assert set(re.findall(r'DW_AT_decl_file "(.*)"', text)) == {str(TEMPLATES)}
+
+
+@pytest.mark.parametrize("cpu, least", [("x86_64", 80), ("i386", 30), ("aarch64", 100)])
+def test_registers_are_named_as_readelf_names_them(tmp_path, cpu, least):
+    numbers = [n for n in range(128) if (cpu, n) not in [("aarch64", 32), ("aarch64", 34)]]
+    escapes = "".join(f".cfi_escape 7, {uleb(number)[0]}\n" for number in numbers)
+    (tmp_path / "a.s").write_text(f".cfi_startproc\n{escapes}nop\n.cfi_endproc\n")
+    path = build(tmp_path / "a.o", "clang-22", f"--target={cpu}-linux", "-c", tmp_path / "a.s")
+    theirs = re.findall(r"DW_CFA_undefined: \D*\d+(?: \((.*)\))?", run("readelf", "-wf", path).stdout)
+    ours = re.findall(r"(\S+)=undefined", clew("dwarf", "cfi", path).stdout)
+    assert len(ours) == len(theirs) == len(numbers)
+    named = [pair for pair in zip(ours, theirs) if not pair[0].startswith("reg")]
+    assert len(named) > least and [mine for mine, _ in named] == [due for _, due in named]

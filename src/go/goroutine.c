@@ -159,11 +159,14 @@ static bool saved_frame(const struct reading *reading, struct frame *frame)
     bool is_in_syscall = number(reading, g->syscall_sp) != 0;
     uint64_t sp = number(reading, is_in_syscall ? g->syscall_sp : g->sp);
     uint64_t pc = number(reading, is_in_syscall ? g->syscall_pc : g->pc);
-    /* One that has never run is at its first instruction. */
-    *frame = (struct frame){.pc = pc, .pc_is_exact = pc == number(reading, g->start_pc)};
+    /* What a running one saved is stale, unless its thread has moved to the system stack. */
+    bool is_running = reading->status == GO_RUNNING && !is_in_syscall;
+    if (is_running && strcmp(function_at(reading, pc), "runtime.systemstack_switch") != 0)
+        return false;
+    bool is_unstarted = pc == number(reading, g->start_pc);
+    *frame = (struct frame){.pc = pc, .pc_is_exact = is_running || is_unstarted};
     register_set(&frame->registers, arch->stack_pointer, sp);
-    if (go_g_register(arch) != NO_REGISTER)
-        register_set(&frame->registers, go_g_register(arch), reading->goroutine->address);
+    go_set_g(arch, frame, reading->goroutine->address);
     if (!is_in_syscall && arch->link_register != NO_REGISTER && number(reading, g->link))
         register_set(&frame->registers, arch->link_register, number(reading, g->link));
     if (!is_in_syscall && number(reading, g->frame_pointer))

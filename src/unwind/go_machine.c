@@ -84,29 +84,23 @@ static bool read_machine(struct address_space *space, uint64_t address, struct g
 }
 
 /* Assembly and older Go put the register to other uses, so its g must have the frame's stack. */
-static clew_end machine_by_register(struct address_space *space, const struct frame *frame,
-                                    struct go_machine *machine)
+static bool machine_by_register(struct address_space *space, const struct frame *frame,
+                                struct go_machine *machine)
 {
+    uint64_t sp = frame_sp(space->arch, frame);
     uint64_t address;
     struct go_g g;
-    clew_end end = register_get(space, &frame->registers, go_g_register(space->arch), &address);
-    if (end)
-        return end;
-    if (!go_read_g(space, address, &g))
-        return CLEW_END_UNREADABLE_MEMORY;
-    uint64_t sp = frame_sp(space->arch, frame);
-    bool is_its_own = read_machine(space, g.m, machine) &&
-                      (range_holds(g.stack, sp) || range_holds(machine->system.stack, sp) ||
-                       range_holds(machine->user.stack, sp));
-    return is_its_own ? CLEW_END_NONE : CLEW_END_UNKNOWN_REGISTER;
+    return !register_get(space, &frame->registers, go_g_register(space->arch), &address) &&
+           go_read_g(space, address, &g) && read_machine(space, g.m, machine) &&
+           (range_holds(g.stack, sp) || range_holds(machine->system.stack, sp) ||
+            range_holds(machine->user.stack, sp));
 }
 
-clew_end go_machine_of(struct address_space *space, const struct frame *frame,
-                       struct go_machine *machine)
+bool go_machine_of(struct address_space *space, const struct frame *frame,
+                   struct go_machine *machine)
 {
-    clew_end end = machine_by_register(space, frame, machine);
-    if (end && space->find_go_machine &&
-        read_machine(space, space->find_go_machine(space, frame_sp(space->arch, frame)), machine))
-        return CLEW_END_NONE;
-    return end;
+    uint64_t sp = frame_sp(space->arch, frame);
+    return machine_by_register(space, frame, machine) ||
+           (space->find_go_machine &&
+            read_machine(space, space->find_go_machine(space, sp), machine));
 }

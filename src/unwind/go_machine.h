@@ -26,8 +26,14 @@ struct go_machine {
 /* The register in which Go code keeps the g of its stack, or NO_REGISTER. */
 uint8_t go_g_register(const struct arch *arch);
 
-/* The m that runs a frame of Go code. Returns CLEW_END_NONE, or why it cannot be had. */
-clew_end go_machine_of(struct address_space *space, const struct frame *frame,
-                       struct go_machine *machine);
+static inline void go_set_g(const struct arch *arch, struct frame *frame, uint64_t g)
+{
+    if (go_g_register(arch) != NO_REGISTER)
+        register_set(&frame->registers, go_g_register(arch), g);
+}
+
+/* The m that runs a frame of Go code. False if it cannot be found. */
+bool go_machine_of(struct address_space *space, const struct frame *frame,
+                   struct go_machine *machine);
 
 bool go_read_g(struct address_space *space, uint64_t address, struct go_g *g);

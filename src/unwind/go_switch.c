@@ -13,7 +13,7 @@
 
 #define C_STACK_ALIGNMENT 16
 
-/* A frame that is being left. */
+/* A frame that is being left. Each way of leaving is false, and changes nothing, if it fails. */
 struct crossing {
     struct address_space *space;
     const struct arch *arch;
@@ -29,62 +29,43 @@ static bool is_go_code(struct address_space *space, uint64_t address, struct go_
 }
 
 /* The caller that the frame has if its stack pointer is `sp`. That must be Go code. */
-static clew_end caller_from(const struct crossing *crossing, uint64_t sp, struct frame *caller,
-                            struct go_code *code)
+static bool find_caller(const struct crossing *crossing, uint64_t sp, struct frame *caller)
 {
+    struct go_code code;
     *caller = *crossing->frame;
-    if (sp < crossing->sp && caller->descents++ == MOST_DESCENTS)
-        return CLEW_END_NO_PROGRESS;
     register_set(&caller->registers, crossing->arch->stack_pointer, sp);
-    clew_end end = go_leave_frame(crossing->space, caller, crossing->size);
-    if (end)
-        return end;
-    return is_go_code(crossing->space, caller->pc - 1, code) ? CLEW_END_NONE
-                                                             : CLEW_END_NO_UNWIND_INFO;
-}
-
-static void set_g(const struct crossing *crossing, uint64_t g)
-{
-    uint8_t slot = go_g_register(crossing->arch);
-    if (g && slot != NO_REGISTER)
-        register_set(&crossing->frame->registers, slot, g);
+    return (sp >= crossing->sp || caller->descents++ < MOST_DESCENTS) &&
+           !go_leave_frame(crossing->space, caller, crossing->size) &&
+           is_go_code(crossing->space, caller->pc - 1, &code);
 }
 
 /* `g` has that stack, or is 0 if it stays the same. */
-static clew_end leave_from(const struct crossing *crossing, uint64_t sp, uint64_t g)
+static bool leave_from(const struct crossing *crossing, uint64_t sp, uint64_t g)
 {
     struct frame caller;
-    struct go_code code;
-    clew_end end = caller_from(crossing, sp, &caller, &code);
-    if (!end) {
-        *crossing->frame = caller;
-        set_g(crossing, g);
-    }
-    return end;
+    if (!find_caller(crossing, sp, &caller))
+        return false;
+    if (g)
+        go_set_g(crossing->arch, &caller, g);
+    *crossing->frame = caller;
+    return true;
 }
 
-static clew_end leave_in_place(const struct crossing *crossing)
+static bool leave_in_place(const struct crossing *crossing)
 {
-    return go_leave_frame(crossing->space, crossing->frame, crossing->size);
-}
-
-static bool is_called_from(const struct crossing *crossing, uint64_t return_address)
-{
-    uint8_t code[CODE_WINDOW];
-    uint64_t target;
-    return crossing->arch->call_before &&
-           crossing->space->read(crossing->space, return_address - sizeof code, code,
-                                 sizeof code) &&
-           crossing->arch->call_before(code, return_address, &target) == DIRECT_CALL &&
-           target == crossing->code->start;
+    return !go_leave_frame(crossing->space, crossing->frame, crossing->size);
 }
 
 /* Leaves a frame whose stack pointer may be `sp`, if a call that leads here proves it. */
 static bool leave_if_called(const struct crossing *crossing, uint64_t sp)
 {
     struct frame caller;
-    struct go_code code;
-    if (caller_from(crossing, sp, &caller, &code) || !is_called_from(crossing, caller.pc))
+    uint8_t code[CODE_WINDOW];
+    uint64_t target;
+    if (!find_caller(crossing, sp, &caller) ||
+        !crossing->space->read(crossing->space, caller.pc - sizeof code, code, sizeof code) ||
+        crossing->arch->call_before(code, caller.pc, &target) != DIRECT_CALL ||
+        target != crossing->code->start)
         return false;
     *crossing->frame = caller;
     return true;
@@ -96,17 +77,16 @@ static bool has_switched(const struct crossing *crossing, const struct go_machin
     return machine->system.sp - crossing->sp <= depth;
 }
 
-static clew_end leave_for_goroutine(const struct crossing *crossing, const struct go_g *user)
+static bool leave_for_goroutine(const struct crossing *crossing, const struct go_g *user)
 {
-    return user->sp ? leave_from(crossing, user->sp, user->address) : CLEW_END_NO_UNWIND_INFO;
+    return user->sp && leave_from(crossing, user->sp, user->address);
 }
 
-static clew_end leave_systemstack(const struct crossing *crossing)
+static bool leave_systemstack(const struct crossing *crossing)
 {
     struct go_machine machine;
-    clew_end end = go_machine_of(crossing->space, crossing->frame, &machine);
-    if (end)
-        return end;
+    if (!go_machine_of(crossing->space, crossing->frame, &machine))
+        return false;
     return has_switched(crossing, &machine, SYSTEMSTACK_DEPTH)
                ? leave_for_goroutine(crossing, &machine.user)
                : leave_in_place(crossing);
@@ -115,39 +95,46 @@ static clew_end leave_systemstack(const struct crossing *crossing)
 /* A function calls morestack before it has a frame, and passes its link register in this one. */
 #define AARCH64_MORESTACK_LINK 3
 
-static clew_end leave_before_switch(const struct crossing *crossing, enum go_role role)
+static bool leave_before_switch(const struct crossing *crossing, enum go_role role)
 {
     struct registers *registers = &crossing->frame->registers;
     uint64_t link;
     bool has_link = role == GO_MORESTACK && crossing->arch->machine == EM_AARCH64 &&
                     !register_get(crossing->space, registers, AARCH64_MORESTACK_LINK, &link);
-    clew_end end = leave_in_place(crossing);
-    if (!end && has_link)
+    if (!leave_in_place(crossing))
+        return false;
+    if (has_link)
         register_set(registers, crossing->arch->link_register, link);
-    return end;
+    return true;
 }
 
-/* morestack and mcall save their caller and never return. Soon the thread may drop the goroutine.
+static clew_end end_unless(bool has_left)
+{
+    return has_left ? CLEW_END_NONE : CLEW_END_OTHER_STACK;
+}
+
+/* morestack and mcall save their caller and never return. The thread may soon drop its goroutine.
  */
 static clew_end leave_for_good(const struct crossing *crossing, enum go_role role)
 {
     struct address_space *space = crossing->space;
     struct frame *frame = crossing->frame;
     struct go_machine machine;
-    clew_end end = go_machine_of(space, frame, &machine);
-    if (end)
-        return role == GO_MCALL && !frame->pc_is_exact ? CLEW_END_OUTERMOST : end;
+    /* Nearly all that mcall calls does so at once, and the runtime itself stops there. */
+    if (!go_machine_of(space, frame, &machine))
+        return role == GO_MCALL && !frame->pc_is_exact ? CLEW_END_OUTERMOST : CLEW_END_OTHER_STACK;
     const struct go_g *user = &machine.user;
     if (range_holds(user->stack, crossing->sp))
-        return leave_before_switch(crossing, role);
+        return end_unless(leave_before_switch(crossing, role));
     struct go_code code;
     if (!user->sp || !is_go_code(space, user->pc, &code) || code.start == user->pc)
         return CLEW_END_OUTERMOST;
-    end = frame_become(space, frame, (struct caller){user->pc, 0, user->sp, CLEW_FOUND_BY_CFI});
+    struct caller caller = {.pc = user->pc, .sp = user->sp, .found_by = CLEW_FOUND_BY_CFI};
+    clew_end end = frame_become(space, frame, caller);
     if (end)
         return end;
     frame->registers.known = slot_bit(crossing->arch->stack_pointer);
-    set_g(crossing, user->address);
+    go_set_g(crossing->arch, frame, user->address);
     if (crossing->arch->link_register != NO_REGISTER)
         register_set(&frame->registers, crossing->arch->link_register,
                      user->link[!is_go_code(space, user->link[0], &code)]);
@@ -165,48 +152,38 @@ static const struct call_note {
     uint8_t depth;
 } call_notes[] = {{EM_X86_64, 8, 0}, {EM_X86_64, 48, 40}, {EM_AARCH64, 0, 8}, {EM_386, 8, 4}};
 
-static clew_end leave_by_note(const struct crossing *crossing, const struct call_note *note)
+static bool leave_by_note(const struct crossing *crossing, const struct call_note *note)
 {
     struct address_space *space = crossing->space;
     uint64_t address, depth;
     struct go_g g;
-    if (!space_read_word(space, crossing->sp + note->g, &address) ||
-        !space_read_word(space, crossing->sp + note->depth, &depth) ||
-        (address && !go_read_g(space, address, &g)))
-        return CLEW_END_UNREADABLE_MEMORY;
+    if (note->machine != crossing->arch->machine ||
+        !space_read_word(space, crossing->sp + note->g, &address) ||
+        !space_read_word(space, crossing->sp + note->depth, &depth))
+        return false;
     if (!address)
-        return depth - crossing->sp - 1 < CALL_TO_C_DEPTH ? leave_from(crossing, depth, 0)
-                                                          : CLEW_END_NO_UNWIND_INFO;
-    if (!range_holds(g.stack, g.stack.end - depth))
-        return CLEW_END_NO_UNWIND_INFO;
-    clew_end end = leave_from(crossing, g.stack.end - depth, address);
-    if (!end)
-        crossing->frame->go_system_sp = crossing->sp;
-    return end;
+        return depth - crossing->sp - 1 < CALL_TO_C_DEPTH && leave_from(crossing, depth, 0);
+    if (!go_read_g(space, address, &g) || !range_holds(g.stack, g.stack.end - depth) ||
+        !leave_from(crossing, g.stack.end - depth, address))
+        return false;
+    crossing->frame->go_system_sp = crossing->sp;
+    return true;
 }
 
-static clew_end leave_call_to_c(const struct crossing *crossing)
+static bool leave_call_to_c(const struct crossing *crossing)
 {
     struct go_machine machine;
-    if (crossing->frame->pc_is_exact &&
-        !go_machine_of(crossing->space, crossing->frame, &machine)) {
+    if (crossing->frame->pc_is_exact && go_machine_of(crossing->space, crossing->frame, &machine)) {
         if (range_holds(machine.user.stack, crossing->sp))
             return leave_in_place(crossing);
         if (has_switched(crossing, &machine, CALL_TO_C_DEPTH))
             return leave_for_goroutine(crossing, &machine.user);
     }
-    bool is_unreadable = false;
     for (size_t i = 0; i < COUNT_OF(call_notes); i++) {
-        if (call_notes[i].machine != crossing->arch->machine)
-            continue;
-        clew_end end = leave_by_note(crossing, &call_notes[i]);
-        if (!end)
-            return end;
-        is_unreadable |= end == CLEW_END_UNREADABLE_MEMORY;
+        if (leave_by_note(crossing, &call_notes[i]))
+            return true;
     }
-    if (leave_if_called(crossing, crossing->sp))
-        return CLEW_END_NONE;
-    return is_unreadable ? CLEW_END_UNREADABLE_MEMORY : CLEW_END_NO_UNWIND_INFO;
+    return leave_if_called(crossing, crossing->sp);
 }
 
 /* On a goroutine's stack, cgocallback seems to be called by whatever last left that stack. */
@@ -223,53 +200,45 @@ static bool is_on_goroutine_side(const struct crossing *crossing)
 }
 
 /* The top of the system stack is the innermost callback's frame, and each holds the top before. */
-static clew_end leave_callback(const struct crossing *crossing)
+static bool leave_callback(const struct crossing *crossing)
 {
     if (!is_on_goroutine_side(crossing))
         return leave_in_place(crossing);
     struct go_machine machine;
-    clew_end end = go_machine_of(crossing->space, crossing->frame, &machine);
-    if (end)
-        return end;
+    if (!go_machine_of(crossing->space, crossing->frame, &machine))
+        return false;
     uint64_t top_offset = crossing->arch->machine == EM_AARCH64 ? 16 : 0;
     uint64_t sp = machine.system.sp;
     for (uint64_t outer; sp < crossing->frame->go_system_sp; sp = outer) {
-        if (!space_read_word(crossing->space, sp + top_offset, &outer))
-            return CLEW_END_UNREADABLE_MEMORY;
-        if (outer <= sp)
-            return CLEW_END_NO_PROGRESS;
+        if (!space_read_word(crossing->space, sp + top_offset, &outer) || outer <= sp)
+            return false;
     }
     return leave_from(crossing, sp, machine.system.address);
 }
 
 /* Past the first instructions, the stack pointer is kept in a register that C preserves. */
-static clew_end leave_call_to_vdso(const struct crossing *crossing)
+static bool leave_call_to_vdso(const struct crossing *crossing)
 {
     if (crossing->frame->pc_is_exact && leave_if_called(crossing, crossing->sp))
-        return CLEW_END_NONE;
-    uint16_t cpu = crossing->arch->machine;
-    uint8_t slot = cpu == EM_X86_64 ? 12 : cpu == EM_AARCH64 ? 20 : NO_REGISTER;
+        return true;
+    const struct arch *arch = crossing->arch;
+    uint8_t slot = arch->machine == EM_X86_64    ? 12
+                   : arch->machine == EM_AARCH64 ? 20
+                   : arch->machine == EM_386     ? arch->frame_pointer
+                                                 : NO_REGISTER;
     uint64_t sp;
-    clew_end end = register_get(crossing->space, &crossing->frame->registers, slot, &sp);
-    return end ? end : leave_from(crossing, sp, 0);
-}
-
-/* A new thread starts in the middle of clone, with its parent's registers and another stack. */
-static clew_end leave_clone(const struct crossing *crossing)
-{
-    if (!crossing->frame->pc_is_exact || leave_from(crossing, crossing->sp, 0))
-        return CLEW_END_OUTERMOST;
-    return CLEW_END_NONE;
+    return !register_get(crossing->space, &crossing->frame->registers, slot, &sp) &&
+           leave_from(crossing, sp, 0);
 }
 
 /* Most of the others only align the stack for C. */
-static clew_end leave_other_switch(const struct crossing *crossing)
+static bool leave_other_switch(const struct crossing *crossing)
 {
     for (uint64_t gap = 0; gap < C_STACK_ALIGNMENT; gap += crossing->arch->address_size) {
         if (leave_if_called(crossing, crossing->sp + gap))
-            return CLEW_END_NONE;
+            return true;
     }
-    return CLEW_END_NO_UNWIND_INFO;
+    return false;
 }
 
 clew_end go_leave_switch(struct address_space *space, struct frame *frame,
@@ -278,20 +247,21 @@ clew_end go_leave_switch(struct address_space *space, struct frame *frame,
     const struct crossing crossing = {
         space, space->arch, frame, code, frame_sp(space->arch, frame), (uint32_t)code->frame_size};
     switch (role) {
-    case GO_CLONE:
-        return leave_clone(&crossing);
-    case GO_SYSTEMSTACK:
-        return leave_systemstack(&crossing);
+    case GO_CLONE: /* in the middle of which a new thread starts, with nothing on its stack */
+        return frame->pc_is_exact && leave_from(&crossing, crossing.sp, 0) ? CLEW_END_NONE
+                                                                           : CLEW_END_OUTERMOST;
     case GO_MORESTACK:
     case GO_MCALL:
         return leave_for_good(&crossing, role);
+    case GO_SYSTEMSTACK:
+        return end_unless(leave_systemstack(&crossing));
     case GO_CALL_TO_C:
-        return leave_call_to_c(&crossing);
+        return end_unless(leave_call_to_c(&crossing));
     case GO_CALLBACK:
-        return leave_callback(&crossing);
+        return end_unless(leave_callback(&crossing));
     case GO_CALL_TO_VDSO:
-        return leave_call_to_vdso(&crossing);
+        return end_unless(leave_call_to_vdso(&crossing));
     default:
-        return leave_other_switch(&crossing);
+        return end_unless(leave_other_switch(&crossing));
     }
 }

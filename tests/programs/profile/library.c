@@ -1,0 +1,15 @@
+/* Built twice. The code is of one size, but the frames are not, so the rules of one fail the other. */
+static volatile unsigned sink;
+
+__attribute__((noipa)) static void NAME(void)
+{
+    volatile char frame[FRAME];
+    for (unsigned i = 0; i < 20000; i++)
+        frame[i % 16] = (char)sink;
+}
+
+void in_library(void)
+{
+    NAME();
+    sink++;
+}

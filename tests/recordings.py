@@ -73,10 +73,10 @@ def parse_script(text):
 
 
 MMAP, LOST, COMM, EXIT, FORK, SAMPLE, MMAP2, LOST_SAMPLES, KSYMBOL = 1, 2, 3, 4, 7, 9, 10, 13, 17
-ATTR, ROUND, AUXTRACE, FEATURE, COMPRESSED, COMPRESSED2 = 64, 68, 71, 80, 81, 83
+ATTR, BUILD_ID, ROUND, AUXTRACE, FEATURE, COMPRESSED, COMPRESSED2 = 64, 67, 68, 71, 80, 81, 83
 KERNEL, USER = 1, 2
 KERNEL_CONTEXT, USER_CONTEXT = 2**64 - 128, 2**64 - 512
-AARCH64_REGISTERS = 2**33 - 1
+X86_64_REGISTERS, AARCH64_REGISTERS = 0xFF0FFF, 2**33 - 1
 
 
 def records_in(data):
@@ -95,12 +95,12 @@ def padded(text):
 
 class Recording:
     """One event's recording in the form of a pipe. Its samples have an ip, ids, a time, a chain,
-    and if `registers` has some, those and a stack."""
+    and any `registers`; with more than one of those, a stack too."""
 
     def __init__(self, arch=None, registers=0, order="<"):
         self.order, self.registers = order, registers
         self.data = self.pack("QQ", int.from_bytes(b"PERFILE2", "little"), 16)
-        fields = 0x27 | (0x1000 if registers else 0) | (0x2000 if registers >> 32 else 0)
+        fields = 0x27 | (0x1000 if registers else 0) | (0x2000 if registers.bit_count() > 1 else 0)
         stamps_all = 1 << (18 if order == "<" else 63 - 18)
         self.add(ATTR, "IIQQQQQ32xQI36x", 1, 128, 0, 1000, fields, 0, stamps_all, registers, 8192)
         if arch:

@@ -193,6 +193,11 @@ def test_signal_handler(data, work):
     record(data, ["--call-graph", "dwarf,32768"], work, "signal", 30)
     handled = [stack for stack in folded(data) if "handler" in stack]
     assert handled and all(stack[1] == "_start" and "raise" in stack for stack in handled)
+    compare_with_perf(data)
+
+    record(data, ["--call-graph", "dwarf,32768"], work, "signal", 30, "on its own stack")
+    assert {stack[1] for stack in folded(data) if "handler" in stack} == {"[truncated]"}
+    assert "they go on in another stack" in profile(data).stderr
 
 
 @pytest.mark.parametrize("options", [[], ["--no-buildid-cache"], ["--no-buildid"]])

@@ -7,6 +7,7 @@ import pytest
 from recordings import (
     AARCH64_REGISTERS,
     AUXTRACE,
+    BUILD_ID,
     COMPRESSED,
     COMPRESSED2,
     EXIT,
@@ -129,7 +130,7 @@ def test_kernel_of_another_boot_and_bpf(data, tmp_path):
     text, listed, bpf = 0xFFFF800010000000, 0xFFFF800020000000, 0xFFFF800000001000
     recording = Recording("riscv64")
     name = "[kernel.kallsyms]"
-    recording.add(67, "i24s", -1, 20 * b"\xab", misc=KERNEL, tail=padded(name))
+    recording.add(BUILD_ID, "i24s", -1, 20 * b"\xab", misc=KERNEL, tail=padded(name))
     recording.mmap(0, 2**32 - 1, text, 0x1000, text, name + "_text", misc=KERNEL)
     recording.add(KSYMBOL, "QIHH", bpf, 64, 1, 0, tail=padded("bpf_prog_1_filter"), time=1)
     recording.sample(2, 0, [bpf + 4, text + 0x200], mode=KERNEL)

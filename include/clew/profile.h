@@ -127,6 +127,7 @@ typedef enum clew_sample_end {
     CLEW_SAMPLE_COPY_IS_FULL,  /* the stack is larger than the copy that was asked for */
     CLEW_SAMPLE_COPY_FAILED,   /* the kernel met a page of it that was not in memory */
     CLEW_SAMPLE_CHAIN_IS_FULL, /* it has more frames than the kernel may record */
+    CLEW_SAMPLE_OTHER_STACK,   /* it goes on where Go or a signal handler switched from */
     CLEW_SAMPLE_FILE_MISSING,  /* it leads into a file that is gone or was rebuilt */
     CLEW_SAMPLE_UNWIND_FAILED, /* it leads into code that no table or guess could explain */
     CLEW_SAMPLE_END_COUNT,

@@ -99,15 +99,17 @@ static clew_sample_end follow_chain(struct walk *walk, bool wants_user_frames)
                                                  : CLEW_SAMPLE_AS_RECORDED;
 }
 
-static clew_sample_end explain(const struct walk *walk, clew_end end, uint64_t pc)
+static clew_sample_end explain(const struct walk *walk, clew_end end, const clew_stack_frame *last)
 {
     struct clew_sampler *sampler = walk->profile->sampler;
-    end = sampler_explain_end(sampler, end, pc);
+    end = sampler_explain_end(sampler, end, last);
     if (end == CLEW_END_OUTERMOST)
         return CLEW_SAMPLE_WHOLE;
+    if (end == CLEW_END_STACK_COPY && sampler_left_stack(sampler, last))
+        return CLEW_SAMPLE_OTHER_STACK;
     if (end == CLEW_END_STACK_COPY)
         return walk->sample->copy_is_full ? CLEW_SAMPLE_COPY_IS_FULL : CLEW_SAMPLE_COPY_FAILED;
-    const struct sampled_mapping *mapping = sampler_mapping_at(sampler, pc);
+    const struct sampled_mapping *mapping = sampler_mapping_at(sampler, address_to_locate(last));
     return mapping && sampled_file_is_missing(mapping->file) ? CLEW_SAMPLE_FILE_MISSING
                                                              : CLEW_SAMPLE_UNWIND_FAILED;
 }
@@ -140,7 +142,7 @@ static clew_sample_end unwind(struct walk *walk)
         end = step_past(space, &frame, &found);
         push_user(profile, address_to_locate(&found), false);
     } while (!end && profile->stack.count < CLEW_MOST_FRAMES && !profile->arena.exhausted);
-    return explain(walk, end, address_to_locate(&found));
+    return explain(walk, end, &found);
 }
 
 bool stack_of_sample(struct clew_profile *profile, const struct sample *sample,

@@ -2,7 +2,9 @@
 
 #include <elf.h>
 
+#include "module/go_table.h"
 #include "target/mapped_module.h"
+#include "target/snapshot.h"
 
 #define CACHE_ENTRIES (16 * KIB)
 
@@ -95,6 +97,11 @@ static bool read_popped(struct clew_sampler *sampler, uint64_t address, void *bu
     return false;
 }
 
+static bool is_on_stack(const struct sample_state *sample, uint64_t address)
+{
+    return address - sample->stack_address < sample->stack.size + LARGEST_FRAME;
+}
+
 static NEVER_INLINE bool read_outside_copy(struct clew_sampler *sampler, uint64_t address,
                                            void *buffer, size_t size)
 {
@@ -108,7 +115,7 @@ static NEVER_INLINE bool read_outside_copy(struct clew_sampler *sampler, uint64_
         return code.data && size <= code.size;
     }
     const struct sample_state *sample = &sampler->sample;
-    sampler->read_past_copy |= address - sample->stack_address < sample->stack.size + LARGEST_FRAME;
+    sampler->read_past_copy |= is_on_stack(sample, address);
     return sample->stack_address - address <= MOST_PRESERVED * sizeof(uint64_t) &&
            read_popped(sampler, address, buffer, size);
 }
@@ -138,8 +145,18 @@ static bool is_at_entry(const struct sampled_mapping *mapping, uint64_t pc)
            pc - mapping->bias - entry < ENTRY_CODE_SIZE;
 }
 
-clew_end sampler_explain_end(struct clew_sampler *sampler, clew_end end, uint64_t pc)
+bool sampler_left_stack(struct clew_sampler *sampler, const clew_stack_frame *last)
 {
+    struct address_space *space = &sampler->space->unwinding;
+    struct go_code code;
+    return !is_on_stack(&sampler->sample, last->sp) ||
+           (space->find_go_code(space, address_to_locate(last), &code) && code.writes_sp);
+}
+
+clew_end sampler_explain_end(struct clew_sampler *sampler, clew_end end,
+                             const clew_stack_frame *last)
+{
+    uint64_t pc = address_to_locate(last);
     if (end == CLEW_END_OUTERMOST)
         return end;
     const struct sampled_mapping *mapping = sampler_mapping_at(sampler, pc);
@@ -147,7 +164,8 @@ clew_end sampler_explain_end(struct clew_sampler *sampler, clew_end end, uint64_
         return CLEW_END_OUTERMOST;
     /* With no tables, a guess may have looked anywhere. */
     bool is_unexplained = !mapping || sampled_file_is_missing(mapping->file);
-    return sampler->read_past_copy && !is_unexplained ? CLEW_END_STACK_COPY : end;
+    bool lacks_stack = sampler->read_past_copy || sampler_left_stack(sampler, last);
+    return lacks_stack && !is_unexplained ? CLEW_END_STACK_COPY : end;
 }
 
 struct clew_sampler *sampler_new(const struct arch *arch, bool big_endian,

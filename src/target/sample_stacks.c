@@ -46,7 +46,7 @@ static void add_sample(struct clew_sampler *sampler, struct snapshot *snapshot,
     clew_thread *thread = (clew_thread *)snapshot->threads.items + index;
     if (thread->frame_count)
         thread->end =
-            sampler_explain_end(sampler, thread->end, thread->frames[thread->frame_count - 1].pc);
+            sampler_explain_end(sampler, thread->end, &thread->frames[thread->frame_count - 1]);
 }
 
 clew_stacks *clew_sampler_stacks(clew_sampler *sampler, const clew_sample_batch *batch,

@@ -149,7 +149,10 @@ int main(int argc, char **argv)
     if (strcmp(mode, "jit") == 0)
         repeat(make_code(argv[3]));
     if (strcmp(mode, "signal") == 0) {
-        signal(SIGUSR1, handler);
+        static char other_stack[1 << 16];
+        sigaltstack(&(stack_t){.ss_sp = other_stack, .ss_size = sizeof other_stack}, NULL);
+        struct sigaction action = {.sa_handler = handler, .sa_flags = argc > 3 ? SA_ONSTACK : 0};
+        sigaction(SIGUSR1, &action, NULL);
         raise(SIGUSR1);
     }
     for (int i = 3; strcmp(mode, "libraries") == 0 && i < argc; i++)

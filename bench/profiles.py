@@ -1,0 +1,81 @@
+"""`clew profile` beside `perf script`, on recordings that are made once and kept."""
+
+import re
+import subprocess
+from collections.abc import Iterator
+from pathlib import Path
+
+from harness import OURS, PROGRAMS, Command, Row, Setup, Words, note, output_of, race, require
+
+SOURCES = ["compiled.cc", "templates.cc", "throws.cc"]
+
+
+def at_home(setup: Setup) -> dict[str, str]:
+    """perf keeps its build-id cache there."""
+    return {"HOME": str(setup.work)}
+
+
+def record(setup: Setup, perf: Path, name: str, options: Words, command: Words) -> Path:
+    path = setup.work / f"{name}.data"
+    if not path.exists():
+        words = [perf, "record", "-e", "cpu-clock", "--call-graph", "dwarf", *options, "-o", path]
+        output_of(Command([*words, "--", *command], environment=at_home(setup)))
+    return path
+
+
+def stacks_of(command: Command) -> list[list[tuple[str, str]]]:
+    """For each sample, the address and the function of each frame."""
+    environment = {**command.environment, "PATH": "/usr/bin"}
+    text = subprocess.run(command.words, env=environment, capture_output=True, check=True).stdout
+    samples = text.decode(errors="replace").split("\n\n")[:-1]
+    return [re.findall(r"^\t *(\w+) ([^+\n]*)", sample, re.MULTILINE) for sample in samples]
+
+
+def compare(ours: Command, theirs: Command) -> int:
+    """Returns the number of samples."""
+    mine, others = stacks_of(ours), stacks_of(theirs)
+    require(len(mine) == len(others), "the number of samples differs from perf's")
+    whole = [(a, b) for a, b in zip(mine, others) if b and b[-1][1] == "_start"]
+    require(len(whole) > len(mine) / 4, "perf unwound too few stacks to compare")
+    same = all([address for address, _ in a] == [address for address, _ in b] for a, b in whole)
+    require(same, "a stack differs from perf's")
+    return len(mine)
+
+
+def rows_for(setup: Setup, perf: Path, title: str, path: Path, formats: list[str]) -> Iterator[Row]:
+    def ours(*options: str) -> Command:
+        return Command([setup.clew, "profile", *options, path], environment=at_home(setup))
+
+    def theirs(*options: str) -> Command:
+        return Command([perf, "script", *options, "-i", path], environment=at_home(setup))
+
+    title += f", {compare(ours('--no-inline'), theirs('--no-inline'))}"
+    plain = {OURS: ours("--no-inline"), "perf script": theirs("--no-inline")}
+    yield Row("samples to script, no inlines", title, race(setup, plain, rounds=3))
+    inlined = race(setup, {OURS: ours(), "perf script": theirs()}, rounds=3)
+    yield Row("samples to script", title, inlined)
+    # Other tools start from perf's script, so its time is the least that they can take.
+    for name in formats:
+        best = race(setup, {OURS: ours("--format", name)}, rounds=3)
+        yield Row(f"samples to {name}", title, {**inlined, **best})
+
+
+def rows(setup: Setup) -> Iterator[Row]:
+    perf, python = setup.tool("perf"), setup.tool("python3.11d")
+    if not perf or not python:
+        return
+    if subprocess.run([perf, "stat", "-e", "cpu-clock", "true"], capture_output=True).returncode:
+        note("perf may not record here, and is left out")
+        return
+    busy: Words = [python, PROGRAMS / "busy.py"]
+    build = f"printf '%s\\n' {' '.join(SOURCES)} | xargs -P3 -I% g++ -c {PROGRAMS}/% -o /dev/null"
+    all_formats = ["folded", "pprof", "svg"]
+    recordings: list[tuple[str, Words, Words, list[str]]] = [
+        ("python-tiny", ["-F", "1000"], [*busy, "0.1"], []),
+        ("python", ["-F", "2500"], [*busy, "2"], all_formats),
+        ("python-zstd", ["-F", "2500", "-z"], [*busy, "2"], []),
+        ("python-long", ["-F", "10000"], [*busy, "5"], all_formats),
+        ("c++-build", ["-F", "1000"], ["sh", "-c", build], all_formats),
+    ]
+    for name, options, command, formats in recordings:
+        yield from rows_for(setup, perf, name, record(setup, perf, name, options, command), formats)

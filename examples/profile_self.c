@@ -15,7 +15,11 @@
 #include <sys/auxv.h>
 #include <sys/time.h>
 
-enum { SAMPLES = 20, COPY_SIZE = 2048, MOST_MAPPINGS = 64 };
+enum {
+    SAMPLES = 20,
+    COPY_SIZE = 2048,
+    MOST_MAPPINGS = 64
+};
 
 static clew_sample samples[SAMPLES];
 static uint64_t copies[SAMPLES][COPY_SIZE / sizeof(uint64_t)];

@@ -45,6 +45,9 @@ def compare_with_perf(data):
         whole = frames[: ends[0] + 1] if ends else []
         if not whole or any(frame.file == "[unknown]" for frame in whole):
             continue
+        # In some processes perf overlooks the loader's tables, and skips the frame that _start calls.
+        if all(frame.function != "_dl_start" for frame in whole):
+            mine = [frame for frame in mine if frame.function != "_dl_start"]
         assert [(f.address, f.file) for f in mine] == [(f.address, f.file) for f in whole], heading
         for frame, other in zip(mine, whole):
             assert frame.name == other.name or is_known_to_differ(frame, other), heading
@@ -52,10 +55,9 @@ def compare_with_perf(data):
 
 
 def is_known_to_differ(frame, perfs):
-    """perf names fewer stubs, and lends the name of a symbol of no size to what follows it."""
-    offsets = [name.rpartition("+")[2] for name in (frame.name, perfs.name)]
-    is_alias = offsets[0] == offsets[1] and "/lib" in frame.file
-    return is_alias or "[unknown]" in (frame.name, perfs.name) or "@plt" in frame.name + perfs.name
+    """perf names fewer stubs and no stripped Go, and takes any version of a symbol."""
+    stems = {name.split("@")[0] for name in (frame.name, perfs.name)}
+    return len(stems) == 1 or perfs.name == "[unknown]" or "@plt" in frame.name + perfs.name
 
 
 def share(stacks, *names):

@@ -17,6 +17,7 @@ struct pass {
     struct clew_profile *profile;
     struct arena scratch;
     unsigned worker_count;
+    bool wants_inlines;
     struct site **sites; /* by group */
     size_t count;
     struct vector groups;
@@ -87,11 +88,10 @@ static void look_up(void *context, size_t task, unsigned worker)
 
 static bool look_up_all(struct pass *pass)
 {
-    struct clew_profile *profile = pass->profile;
-    if (!profile->request.no_inline && !prepare_batch(pass))
+    if (pass->wants_inlines && !prepare_batch(pass))
         return false;
     workers_run(pass->worker_count, 1 + pass->groups.count, look_up, pass);
-    if (profile->request.no_inline && prepare_batch(pass))
+    if (!pass->wants_inlines && prepare_batch(pass))
         run_batch(pass);
     return pass->locations != NULL;
 }
@@ -116,7 +116,7 @@ static void give_frames(struct pass *pass, struct site *site, const clew_locatio
 {
     const clew_source_frame *found = location->frames;
     uint32_t count = location->frame_count;
-    if (count > 1 && pass->profile->request.no_inline) {
+    if (count > 1 && !pass->wants_inlines) {
         found += count - 1;
         count = 1;
     }
@@ -170,12 +170,13 @@ static void give_names(struct pass *pass)
     }
 }
 
-bool name_sites(struct clew_profile *profile)
+bool name_sites(struct clew_profile *profile, bool wants_inlines)
 {
     struct naming *naming = &profile->naming;
     if (naming->named == profile->sites.list.count)
         return true;
     struct pass pass = {.profile = profile,
+                        .wants_inlines = wants_inlines,
                         .worker_count = profile->request.use_threads ? workers_available() : 1};
     pass.groups = pass.spellings = vector_in(&pass.scratch);
     bool is_named = group_sites(&pass) && look_up_all(&pass);

@@ -56,7 +56,7 @@ bool stack_of_sample(struct clew_profile *profile, const struct sample *sample,
                      clew_sample_end *end);
 
 /* Names the sites that are new. False when there is no memory. */
-bool name_sites(struct clew_profile *profile);
+bool name_sites(struct clew_profile *profile, bool wants_inlines);
 void naming_release(struct naming *naming);
 
 /* Sets the symbols of a file's sites, as perf chooses them. It touches nothing of other files. */

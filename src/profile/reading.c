@@ -77,7 +77,7 @@ static bool add_to_tree(struct clew_profile *profile, const struct sample *sampl
     uint32_t node =
         tree_child(tree, tree_child(tree, TREE_ROOT, sample->event->label->id), thread->id);
     for (size_t i = profile->stack.count; i-- > 0;)
-        node = tree_child(tree, node, stack[i]->id);
+        node = tree_child_at(tree, profile->stack.count - i, node, stack[i]->id);
     if (!tree->exhausted)
         weight_add(&tree->nodes[node].own, (struct weight){1, sample->period});
     return !tree->exhausted;
@@ -167,7 +167,8 @@ static bool take_all(struct reading *reading)
     }
     bool had_memory = order_had_memory(&profile->order);
     order_close(&profile->order);
-    return had_memory && (reading->script ? script_flush(reading->script) : name_sites(profile));
+    return had_memory && (reading->script ? script_flush(reading->script)
+                                          : name_sites(profile, !profile->request.no_inline));
 }
 
 /* What is no fault of the recording's is a failure, and not a part that is missing. */

@@ -110,6 +110,17 @@ static size_t widest_event_name(const struct events *events)
     return width;
 }
 
+/* A sample with no stack has one line, for its symbol. */
+static bool shows_inlines(const struct clew_profile *profile)
+{
+    struct event *const *events = profile->recording.events.list.items;
+    for (size_t i = 0; i < profile->recording.events.list.count; i++) {
+        if (has_stacks(events[i]))
+            return !profile->request.no_inline;
+    }
+    return false;
+}
+
 static bool write_stack(struct script *script, struct site *const *sites, size_t count)
 {
     write_char(script->writer, '\n');
@@ -125,7 +136,7 @@ static bool write_stack(struct script *script, struct site *const *sites, size_t
 
 bool script_flush(struct script *script)
 {
-    if (!name_sites(script->profile))
+    if (!name_sites(script->profile, shows_inlines(script->profile)))
         return false;
     size_t event_width = widest_event_name(&script->profile->recording.events);
     const struct waiting_sample *samples = script->samples.items;

@@ -24,7 +24,7 @@ struct code_file {
     const char *lone_name; /* if it is all one function, as a BPF program is */
     uint64_t lone_start;
     struct table sites[2];  /* by offset, for each `is_after_call` */
-    struct table functions; /* symbols.c's, by start */
+    struct table functions; /* the best symbol of each that has a site, by address */
     const struct perf_map *jit_map;
     bool has_sites;
     bool has_names;

@@ -19,8 +19,8 @@ static void push_address(struct clew_profile *profile, struct code_file *file, u
     push_site(profile, sites_at(&profile->sites, file, address, address, is_after_call));
 }
 
-static ALWAYS_INLINE void push_user(struct clew_profile *profile, uint64_t address,
-                                    bool is_after_call)
+static ALWAYS_INLINE void push_user_as(struct clew_profile *profile, uint64_t address,
+                                       uint64_t shown, bool is_after_call)
 {
     const struct sampled_mapping *mapping = sampler_mapping_at(profile->sampler, address);
     struct code_file *file = mapping ? code_file_of(mapping) : profile->nowhere;
@@ -28,9 +28,14 @@ static ALWAYS_INLINE void push_user(struct clew_profile *profile, uint64_t addre
         push_address(profile, file, address, is_after_call);
         return;
     }
-    uint64_t offset = address - mapping->range.start + mapping->file_offset;
+    uint64_t offset = shown - mapping->range.start + mapping->file_offset;
     uint64_t in_module = mapping->module ? address - mapping->bias : UINT64_MAX;
     push_site(profile, sites_at(&profile->sites, file, offset, in_module, is_after_call));
+}
+
+static void push_user(struct clew_profile *profile, uint64_t address, bool is_after_call)
+{
+    push_user_as(profile, address, address, is_after_call);
 }
 
 static void push_recorded(struct walk *walk, enum cpu_mode mode, uint64_t pc, bool is_exact)
@@ -140,7 +145,9 @@ static clew_sample_end unwind(struct walk *walk)
     clew_end end;
     do {
         end = step_past(space, &frame, &found);
-        push_user(profile, address_to_locate(&found), false);
+        /* perf shows each caller at the byte before its pc, even a trampoline that starts there. */
+        push_user_as(profile, address_to_locate(&found),
+                     lookup_address(found.pc, found.pc_is_exact), false);
     } while (!end && profile->stack.count < CLEW_MOST_FRAMES && !profile->arena.exhausted);
     return explain(walk, end, &found);
 }

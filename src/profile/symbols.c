@@ -5,26 +5,27 @@
 #include "module/symbols.h"
 #include "profile/profile.h"
 
-/* A function that has a site in it, under the best of its names. */
-struct function {
-    const char *name;
-    uint64_t size;
-};
-
-/* As perf has it, which gives `malloc` and not `__libc_malloc`. */
-static bool is_better_name(const char *name, const char *rival)
+/* perf's choice among aliases, which gives `malloc` and not `__libc_malloc`. */
+static bool is_better_alias(const struct symbol *alias, const struct symbol *rival)
 {
-    size_t underscores = strspn(name, "_");
-    size_t rival_underscores = strspn(rival, "_");
-    return underscores != rival_underscores ? underscores < rival_underscores
-                                            : strlen(name) > strlen(rival);
+    if (alias->is_weak != rival->is_weak)
+        return rival->is_weak;
+    if (alias->is_local != rival->is_local)
+        return rival->is_local;
+    size_t underscores = strspn(alias->name, "_");
+    size_t rival_underscores = strspn(rival->name, "_");
+    if (underscores != rival_underscores)
+        return underscores < rival_underscores;
+    size_t size = strlen(alias->name);
+    return size != strlen(rival->name) ? size > strlen(rival->name)
+                                       : strstr(alias->name, "@@") != NULL;
 }
 
 static void consider_alias(void *functions, const struct symbol *symbol)
 {
-    struct function *function = table_get(functions, symbol->address);
-    if (function && symbol->size == function->size && is_better_name(symbol->name, function->name))
-        function->name = symbol->name;
+    struct symbol *function = table_get(functions, symbol->address);
+    if (function && symbol->size == function->size && is_better_alias(symbol, function))
+        *function = *symbol;
 }
 
 static void find_in_module(struct code_file *file, struct site *const *sites, size_t count,
@@ -43,16 +44,14 @@ static void find_in_module(struct code_file *file, struct site *const *sites, si
             continue;
         sites[i]->symbol = symbol.name;
         sites[i]->symbol_address = symbol.address;
-        struct function *function = table_get(&file->functions, symbol.address);
-        if (!function && (function = ARENA_NEW(arena, struct function))) {
-            *function = (struct function){symbol.name, symbol.size};
+        struct symbol *function = table_get(&file->functions, symbol.address);
+        if (!function && (function = arena_copy(arena, &symbol, sizeof symbol)))
             table_put(&file->functions, symbol.address, function, arena);
-        }
     }
     if (file->functions.count > known)
         symbol_tables_visit(module_symbol_tables(module, work), consider_alias, &file->functions);
     for (size_t i = 0; i < count; i++) {
-        const struct function *function =
+        const struct symbol *function =
             sites[i]->symbol ? table_get(&file->functions, sites[i]->symbol_address) : NULL;
         sites[i]->symbol = function ? function->name : NULL;
     }

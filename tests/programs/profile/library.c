@@ -1,4 +1,5 @@
-/* Built twice. The code is of one size, but the frames are not, so the rules of one fail the other. */
+/* Built twice. The code is of one size, but the frames are not, so the rules of one fail the other.
+ */
 static volatile unsigned sink;
 
 __attribute__((noipa)) static void NAME(void)

@@ -1,4 +1,5 @@
-/* Burns CPU time in the way that its first argument names, for as many milliseconds as the second. */
+/* Burns CPU time in the way that its first argument names, for as many milliseconds as the second.
+ */
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <pthread.h>
@@ -60,7 +61,8 @@ FUNCTION static void read_clock(void)
         clock_gettime(CLOCK_MONOTONIC, &now);
 }
 
-/* Nearly all of it is prologue and epilogue, which save the register that its caller's frame needs. */
+/* Nearly all of it is prologue and epilogue, which save the register that its caller's frame needs.
+ */
 FUNCTION static void saves_registers(void)
 {
 #if defined __x86_64__ && defined __OPTIMIZE__
@@ -114,10 +116,12 @@ static void (*make_code(const char *name))(void)
 {
 #ifdef __x86_64__
     /* push %rbp; mov %rsp,%rbp; call *6(%rip); pop %rbp; ret */
-    static const unsigned char code[16] = {0x55, 0x48, 0x89, 0xe5, 0xff, 0x15, 6, 0, 0, 0, 0x5d, 0xc3};
+    static const unsigned char code[16] = {0x55, 0x48, 0x89, 0xe5, 0xff, 0x15,
+                                           6,    0,    0,    0,    0x5d, 0xc3};
 #else
     /* stp x29,x30,[sp,#-16]!; mov x29,sp; ldr x0,24; blr x0; ldp x29,x30,[sp],#16; ret */
-    static const unsigned code[] = {0xa9bf7bfd, 0x910003fd, 0x58000080, 0xd63f0000, 0xa8c17bfd, 0xd65f03c0};
+    static const unsigned code[] = {0xa9bf7bfd, 0x910003fd, 0x58000080,
+                                    0xd63f0000, 0xa8c17bfd, 0xd65f03c0};
 #endif
     void (*callee)(void) = LEAF;
     char *page = mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);

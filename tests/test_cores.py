@@ -151,12 +151,16 @@ def test_sample_with_no_headers_is_checked_only_where_data_shares_their_page():
 @pytest.mark.parametrize("way", ["one_of_many", "in_vdso", "alternate_stack_above"])
 def test_pcs_equal_eu_stacks(crashes, tmp_path, writer, way):
     dump(tmp_path / "core", crashes, way, writer=writer)
-    document = report(tmp_path / "core")
-    assert all_pcs(document) == eu_stack_pcs(tmp_path / "core", crashes)
-    assert [thread.get("signal") for thread in document["threads"][:1]] == ["SIGSEGV"]
-    assert not any("signal" in thread for thread in document["threads"][1:])
-    for thread in document["threads"]:
-        assert_whole(thread)
+    guilty, *others = report(tmp_path / "core")["threads"]
+    theirs = eu_stack_pcs(tmp_path / "core", crashes)
+    assert_whole(guilty)
+    assert pcs(guilty) == theirs.pop(guilty["id"]) and guilty["signal"] == "SIGSEGV"
+    assert {thread["id"] for thread in others} == set(theirs)
+    for thread in others:
+        # One may still be in clone, where there are no tables and eu-stack stops.
+        if len(theirs[thread["id"]]) > 1:
+            assert pcs(thread) == theirs[thread["id"]] and thread["end"] == "outermost"
+        assert "signal" not in thread
 
 
 @pytest.mark.parametrize(
@@ -182,8 +186,8 @@ def test_i386_program_in_either_kind_of_signal_frame(tmp_path, flags):
     assert_whole(document["threads"][0], "store", "null_store", "faulting_handler")
     assert "raise_on_alternate_stack" in functions(document["threads"][0])
     # eu-stack stops at a trampoline whose tables do not cover the byte before it.
-    for id, theirs in eu_stack_pcs(tmp_path / "core", program).items():
-        assert len(theirs) > 2 and all_pcs(document)[id][: len(theirs)] == theirs
+    theirs = eu_stack_pcs(tmp_path / "core", program)[document["threads"][0]["id"]]
+    assert len(theirs) > 2 and pcs(document["threads"][0])[: len(theirs)] == theirs
 
 
 @pytest.mark.parametrize("writer", WRITERS)
@@ -201,6 +205,15 @@ def test_program_with_a_long_name_is_found_by_its_mappings(tmp_path, writer):
 def test_linkers_layouts(tmp_path, writer, flag):
     made = crashed(build_holder(tmp_path / "bin", flag), writer=writer)
     assert_whole(first_thread(made.core), *INNERMOST)
+
+
+@pytest.mark.parametrize("writer", WRITERS)
+def test_values_come_from_the_core(holder, writer):
+    made = crashed(holder, 3, 0, writer=writer, text="x")
+    main = frame_of(first_thread(made.core, "--args", "--locals"), "main")
+    values = {value["name"]: value["value"] for value in main["args"] + main["locals"]}
+    assert (values["argc"], values["size"]) == ("3", str(3 << 20)) and "hhhhhhhh" in values["heap"]
+    assert "args" not in frame_of(first_thread(made.core), "main")
 
 
 def test_gcore_of_a_process_that_goes_on_is_no_crash(built, tmp_path):

@@ -26,6 +26,9 @@ CLEW_API bool clew_report_to_fd(const clew_stacks *stacks, unsigned style, int f
 CLEW_API bool clew_report_frame(const clew_stack_frame *frame, size_t number, unsigned style,
                                 clew_write_function *sink, void *context);
 
+/* A constant such as "SIGSEGV", or NULL if the signal has no name. Signal-safe. */
+CLEW_API const char *clew_signal_name(int number);
+
 /* CLEW_REPORT_COLOR if `fd` is a terminal that takes colour and NO_COLOR does not forbid it. */
 CLEW_API unsigned clew_report_color_for(int fd);
 

@@ -1,5 +1,6 @@
 #include "report/names.h"
 
+#include <clew/report.h>
 #include <signal.h>
 #include <sys/syscall.h>
 
@@ -8,7 +9,7 @@
 /* No mapping may be this low, by the kernel's default. */
 #define NULL_PAGES_END 65536
 
-void write_signal_name(struct writer *writer, int number)
+const char *clew_signal_name(int number)
 {
 #define NAMED(signal) [signal] = #signal
     static const char *const names[] = {
@@ -21,8 +22,13 @@ void write_signal_name(struct writer *writer, int number)
         NAMED(SIGSTKFLT),
     };
 #undef NAMED
-    if ((size_t)number < COUNT_OF(names) && names[number]) {
-        write_string(writer, names[number]);
+    return (size_t)number < COUNT_OF(names) ? names[number] : NULL;
+}
+
+void write_signal_name(struct writer *writer, int number)
+{
+    if (clew_signal_name(number)) {
+        write_string(writer, clew_signal_name(number));
     } else {
         write_string(writer, "SIG");
         write_signed(writer, number);
@@ -124,6 +130,8 @@ const char *end_description(clew_end end)
         return "the thread was running, and its stack cannot be read unless it stops";
     case CLEW_END_STACK_COPY:
         return "the copy of the stack ends here";
+    case CLEW_END_OTHER_STACK:
+        return "Go switched stacks here, and the other one cannot be found";
     default:
         return NULL;
     }

@@ -57,6 +57,7 @@ const char *clew_end_name(clew_end end)
         [CLEW_END_TOO_DEEP] = "too_deep",
         [CLEW_END_RUNNING] = "running",
         [CLEW_END_STACK_COPY] = "end_of_stack_copy",
+        [CLEW_END_OTHER_STACK] = "other_stack",
     };
     return (size_t)end < COUNT_OF(names) ? names[end] : "unknown";
 }

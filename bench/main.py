@@ -8,8 +8,13 @@ from pathlib import Path
 
 from harness import OURS, ROOT, Measure, Row, Setup, note
 
-SUITES = ["stacks", "symbolize", "index", "backtrace", "crash", "exceptions", "dwarf"]
-NEWER_PEERS = ["libunwind", "elfutils", "gdb", "binutils_impl_linux-64", "gxx_impl_linux-64"]
+SUITES = [
+    "stacks", "cores", "values", "goroutines", "debug", "profiles", "symbolize", "index", "backtrace",
+    "crash", "exceptions", "dwarf",
+]
+NEWER_PEERS = [
+    "libunwind", "elfutils", "gdb", "binutils_impl_linux-64", "gxx_impl_linux-64", "go-nocgo", "delve",
+]
 LAYOUT = "| {:<34} | {:<26} | {:>12} | {:<20} | {:>12} | {:>6} | {:>11} |"
 
 

@@ -242,6 +242,26 @@ def test_steps_get_on_under_a_fast_timer_and_let_its_handler_run(debugger, subje
     assert debugger.hits(number) == 20
 
 
+def test_steps_run_through_loops_that_would_take_hours_by_the_instruction(debugger, subject):
+    debugger("line", "subject.c", line("spin 1"))
+    debugger("launch", subject, "spin", 100_000_000)
+    debugger("go")
+    assert debugger("step", INTO)["function"] == "hit"
+    assert debugger("print", "total")["value"] == 0
+    debugger("step", OUT)
+    assert [debugger("step", OVER)["line"] for _ in range(2)] == [line("spin 2"), line("spin 3")]
+    debugger.finish()
+
+
+def test_a_function_that_is_chosen_at_load_time(debugger, subject):
+    debugger("break", "spin")
+    debugger("launch", subject, "spin", 1)
+    debugger("go")
+    debugger("break", "strlen")
+    assert "strlen" in debugger("go")["function"]
+    assert debugger("step", OUT)["function"] == "spin"
+
+
 def test_a_step_over_a_call_ends_where_its_long_jump_lands(debugger, subject):
     debugger("line", "subject.c", line("/* leaps */"))
     debugger("launch", subject, "jump")

@@ -5,30 +5,36 @@
 #define B 0x14000000
 #define B_REACH ((int64_t)1 << 27)
 
-struct pattern {
+/* Every instruction that depends on its address, or leads elsewhere. */
+static const struct pattern {
     uint32_t mask;
     uint32_t bits;
+    enum instruction_kind kind;
+    uint8_t distance_shift;
+    uint8_t distance_width;
+    bool is_movable;
+} patterns[] = {
+    {0xfc000000, 0x94000000, INSTRUCTION_DIRECT_CALL, 0, 26, false}, /* bl */
+    {0xfc000000, B, INSTRUCTION_JUMP, 0, 26, false},
+    {0xff000000, 0x54000000, INSTRUCTION_BRANCH, 5, 19, false},       /* b.cond */
+    {0x7e000000, 0x34000000, INSTRUCTION_BRANCH, 5, 19, false},       /* cbz, cbnz */
+    {0x7e000000, 0x36000000, INSTRUCTION_BRANCH, 5, 14, false},       /* tbz, tbnz */
+    {0xfefff000, 0xd63f0000, INSTRUCTION_INDIRECT_CALL, 0, 0, false}, /* blr, and its signed forms */
+    {0xfefff000, 0xd61f0000, INSTRUCTION_INDIRECT_JUMP, 0, 0, true},  /* br */
+    {0xfffff000, 0xd65f0000, INSTRUCTION_RETURN, 0, 0, true},
+    {0xffe0001f, 0xd4000001, INSTRUCTION_SYSTEM_CALL, 0, 0, false}, /* svc */
+    {0xff000000, 0xd4000000, INSTRUCTION_PLAIN, 0, 0, false},       /* brk */
+    {0x1f000000, 0x10000000, INSTRUCTION_PLAIN, 0, 0, false},       /* adr, adrp */
+    {0x3b000000, 0x18000000, INSTRUCTION_PLAIN, 0, 0, false},       /* a load of a literal */
+    {0, 0, INSTRUCTION_PLAIN, 0, 0, true},
 };
 
-static const struct pattern bl = {0xfc000000, 0x94000000};
-static const struct pattern blr = {0xfefff000, 0xd63f0000}; /* with the signed forms */
-static const struct pattern br = {0xfefff000, 0xd61f0000};
-static const struct pattern svc = {0xffe0001f, 0xd4000001};
-
-/* These depend on their address, or raise an exception there. */
-static const struct pattern unmovable[] = {
-    {0x1f000000, 0x10000000}, /* adr, adrp */
-    {0x3b000000, 0x18000000}, /* a load of a literal */
-    {0x7c000000, 0x14000000}, /* b, bl */
-    {0xff000000, 0x54000000}, /* b.cond */
-    {0x7c000000, 0x34000000}, /* cbz, cbnz, tbz, tbnz */
-    {0xff000000, 0xd4000000}, /* svc, brk */
-    {0xfefff000, 0xd63f0000}, /* blr */
-};
-
-static bool matches(uint32_t word, struct pattern pattern)
+static const struct pattern *pattern_of(uint32_t word)
 {
-    return (word & pattern.mask) == pattern.bits;
+    const struct pattern *pattern = patterns;
+    while ((word & pattern->mask) != pattern->bits)
+        pattern++;
+    return pattern;
 }
 
 static uint32_t word_of(const uint8_t code[CODE_WINDOW])
@@ -40,25 +46,19 @@ static uint32_t word_of(const uint8_t code[CODE_WINDOW])
 static struct instruction decode(const uint8_t code[CODE_WINDOW], uint64_t address)
 {
     uint32_t word = word_of(code);
-    enum instruction_kind kind = matches(word, bl)    ? INSTRUCTION_DIRECT_CALL
-                                 : matches(word, blr) ? INSTRUCTION_INDIRECT_CALL
-                                 : matches(word, br)  ? INSTRUCTION_INDIRECT_JUMP
-                                 : matches(word, svc) ? INSTRUCTION_SYSTEM_CALL
-                                                      : INSTRUCTION_PLAIN;
-    int64_t distance = (int32_t)(word << 6) / (1 << 4);
-    return (struct instruction){kind, SIZE, address + (uint64_t)distance};
+    const struct pattern *pattern = pattern_of(word);
+    uint64_t span = (uint64_t)1 << pattern->distance_width;
+    uint64_t field = word >> pattern->distance_shift & (span - 1);
+    uint64_t distance = field < span / 2 ? field : field - span;
+    return (struct instruction){pattern->kind, SIZE, address + distance * SIZE};
 }
 
 static size_t write_detour(const uint8_t code[CODE_WINDOW], uint64_t from, uint64_t to,
                            uint8_t detour[DETOUR_SIZE])
 {
     int64_t back = (int64_t)(from - to);
-    if (back < -B_REACH || back >= B_REACH)
+    if (back < -B_REACH || back >= B_REACH || !pattern_of(word_of(code))->is_movable)
         return 0;
-    for (size_t i = 0; i < COUNT_OF(unmovable); i++) {
-        if (matches(word_of(code), unmovable[i]))
-            return 0;
-    }
     uint32_t jump = B | ((uint32_t)(back / SIZE) & 0x03ffffff);
     memcpy(detour, code, SIZE);
     for (size_t i = 0; i < SIZE; i++)

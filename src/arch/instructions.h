@@ -8,14 +8,18 @@ enum instruction_kind {
     INSTRUCTION_PLAIN,
     INSTRUCTION_DIRECT_CALL,
     INSTRUCTION_INDIRECT_CALL,
+    INSTRUCTION_RETURN,
+    INSTRUCTION_JUMP,
+    INSTRUCTION_BRANCH, /* on a condition */
     INSTRUCTION_INDIRECT_JUMP,
+    INSTRUCTION_ADDRESS, /* it loads the address `target` */
     INSTRUCTION_SYSTEM_CALL,
 };
 
 struct instruction {
     enum instruction_kind kind;
     uint8_t size;
-    uint64_t target; /* of a direct call */
+    uint64_t target; /* of a direct call, jump or branch */
 };
 
 static inline bool is_call(struct instruction instruction)

@@ -57,6 +57,9 @@ enum {
     ESCAPED = 0x100, /* added to an opcode that is not of the one-byte map */
     SYSCALL = ESCAPED | 0x05,
     LONG_CONDITIONAL_JUMP = 0x80,
+    LEA = 0x8d,
+    RETURN_AND_POP = 0xc2,
+    RETURN = 0xc3,
     CALL = 0xe8,
     JUMP = 0xe9,
     SHORT_JUMP = 0xeb,
@@ -185,6 +188,12 @@ static enum instruction_kind kind_of(const struct shape *shape)
         return INSTRUCTION_UNKNOWN;
     if (shape->opcode == CALL)
         return INSTRUCTION_DIRECT_CALL;
+    if (shape->is_branch)
+        return shape->opcode == JUMP || shape->opcode == SHORT_JUMP ? INSTRUCTION_JUMP : INSTRUCTION_BRANCH;
+    if (shape->opcode == RETURN || shape->opcode == RETURN_AND_POP)
+        return INSTRUCTION_RETURN;
+    if (shape->opcode == LEA && shape->relative_at)
+        return INSTRUCTION_ADDRESS;
     if (member == 2 || member == 3)
         return INSTRUCTION_INDIRECT_CALL;
     if (member == 4 || member == 5)
@@ -223,7 +232,7 @@ static size_t write_detour(const uint8_t code[CODE_WINDOW], uint64_t from, uint6
     static const uint8_t jump_through_next_word[] = {0xff, 0x25, 0, 0, 0, 0};
     struct shape shape = measure(code);
     enum instruction_kind kind = kind_of(&shape);
-    if ((kind != INSTRUCTION_PLAIN && kind != INSTRUCTION_INDIRECT_JUMP) ||
+    if (kind == INSTRUCTION_UNKNOWN || kind == INSTRUCTION_SYSTEM_CALL || is_call((struct instruction){.kind = kind}) ||
         (shape.relative_at && shape.has_short_addresses))
         return 0;
     uint64_t next = from + shape.size;

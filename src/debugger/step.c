@@ -18,11 +18,18 @@ void step_wait_for(struct clew_debugger *debugger, struct waypoint waypoint)
     step->watches_exits = true;
 }
 
-void step_end(struct clew_debugger *debugger)
+static void stop_waiting(struct clew_debugger *debugger)
 {
     struct step *step = &debugger->step;
     hook_clear(&debugger->tracee, &step->waypoint_hook);
     hook_clear(&debugger->tracee, &step->interrupted_hook);
+    loop_unfence(&step->loop, &debugger->tracee);
+}
+
+void step_end(struct clew_debugger *debugger)
+{
+    struct step *step = &debugger->step;
+    stop_waiting(debugger);
     for (size_t i = 0; step->watches_exits && i < COUNT_OF(exits); i++)
         libraries_hook(debugger, exits[i], false);
     if (step->watches_exits)
@@ -131,6 +138,18 @@ static bool enters_calls(const struct step *step)
            (step->kind == CLEW_STEP_INTO && step->phase == PHASE_LINE);
 }
 
+/* The waypoint is for a return from the loop, and tells take_exit the height of its frame. */
+static void run_through_loop(struct clew_debugger *debugger, struct traced_thread *thread)
+{
+    struct step *step = &debugger->step;
+    struct position position = position_of(debugger, thread);
+    position.here.pc = position.on_return.pc;
+    if (position.here.pc && loop_fence(&step->loop, &debugger->tracee, enters_calls(step), HOOK_WAYPOINT))
+        step_wait_for(debugger, position.here);
+    if (!step->waypoint_hook.patch)
+        loop_unfence(&step->loop, &debugger->tracee);
+}
+
 bool step_wants_instruction(struct clew_debugger *debugger, struct traced_thread *thread)
 {
     struct step *step = &debugger->step;
@@ -152,8 +171,11 @@ bool step_wants_instruction(struct clew_debugger *debugger, struct traced_thread
     step->instruction = instruction_at(tracee, here.pc);
     step->after_instruction = here;
     step->after_instruction.pc += step->instruction.size;
+    bool is_in_loop = step->phase == PHASE_LINE && !step->jump_height && loop_meet(&step->loop, here.pc, step->instruction);
     if (is_call(step->instruction) && !enters_calls(step))
         step_wait_for(debugger, step->after_instruction);
+    else if (is_in_loop && (step->instruction.kind == INSTRUCTION_PLAIN || step->instruction.kind == INSTRUCTION_BRANCH))
+        run_through_loop(debugger, thread);
     return goes_by_instruction(step, thread);
 }
 
@@ -177,8 +199,7 @@ static uint64_t awaited_height(const struct step *step)
 static void give_up_waiting(struct clew_debugger *debugger)
 {
     struct step *step = &debugger->step;
-    hook_clear(&debugger->tracee, &step->waypoint_hook);
-    hook_clear(&debugger->tracee, &step->interrupted_hook);
+    stop_waiting(debugger);
     step->phase = step->phase == PHASE_ARRIVAL ? PHASE_ARRIVAL : PHASE_LINE;
     step->has_result = false;
 }
@@ -215,6 +236,15 @@ static void follow_jump(struct clew_debugger *debugger, struct traced_thread *th
     }
 }
 
+static bool is_awaited(struct clew_debugger *debugger, struct traced_thread *thread)
+{
+    const struct step *step = &debugger->step;
+    if (!loop_has_exit_at(&step->loop, thread_pc(thread)))
+        return has_reached(debugger, thread, &step->waypoint);
+    struct position position = position_of(debugger, thread);
+    return runners_are_same(step->runner, position.here.runner) && position.on_return.height >= step->frame.height;
+}
+
 void step_take_arrival(struct clew_debugger *debugger, struct traced_thread *thread,
                        bool has_stepped)
 {
@@ -226,8 +256,8 @@ void step_take_arrival(struct clew_debugger *debugger, struct traced_thread *thr
             follow_jump(debugger, thread);
         else
             step_judge(debugger, thread, is_call(step->instruction));
-    } else if (step->waypoint_hook.patch && has_reached(debugger, thread, &step->waypoint)) {
-        hook_clear(&debugger->tracee, &step->waypoint_hook);
+    } else if (step->waypoint_hook.patch && is_awaited(debugger, thread)) {
+        stop_waiting(debugger);
         step->runner.thread_id = thread->id;
         step_judge(debugger, thread, false);
     }

@@ -6,7 +6,7 @@
 
 #include <clew/debugger.h>
 
-#include "debugger/control/patches.h"
+#include "debugger/loop.h"
 #include "debugger/places/statements.h"
 #include "debugger/position.h"
 
@@ -45,6 +45,7 @@ struct step {
 
     struct waypoint waypoint;
     struct hook waypoint_hook;
+    struct loop loop;
     bool watches_exits;
     uint64_t jump_height; /* while it goes through longjmp: where it was at the start */
 

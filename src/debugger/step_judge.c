@@ -73,6 +73,9 @@ static void settle_in(struct step *step, const struct view *view, uint32_t depth
 {
     step->frame = (struct step_frame){view->position.on_return.height, view->nest.calls[0],
                                       view->nest.calls[depth]};
+    /* What was passed on another line may be a place to stop from this one. */
+    if (!lines_are_same(step->line, view->statement.line))
+        step->loop.met_count = 0;
     step->line = view->statement.line;
     stay_in_statement(step, view);
 }

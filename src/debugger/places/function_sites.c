@@ -1,4 +1,7 @@
 /* A function's sites: from its DIEs, and from symbols for aliases and for code that has none. */
+#include <elf.h>
+
+#include "arch/instructions.h"
 #include "debugger/places/sites.h"
 #include "debugger/places/spelling.h"
 #include "module/go_table.h"
@@ -103,6 +106,25 @@ static bool is_thunk(const struct function_search *search, const struct symbol *
             code.is_wrapper && (!search->wanted || strcmp(symbol->name, search->wanted) != 0));
 }
 
+/* An IFUNC's symbol is for its resolver, which returns one of the functions that it points to. */
+static bool add_implementations(struct site_search *sites, const struct symbol *resolver, const char *name)
+{
+    const struct object *program = &sites->loaded.module->program->object;
+    struct span code = object_bytes_at(program, resolver->address);
+    bool has_any = false;
+    for (uint64_t at = 0; program->machine == EM_X86_64 && at < resolver->size && span_holds(code, at, CODE_WINDOW);) {
+        struct instruction instruction = x86_64_instructions.decode(code.data + at, resolver->address + at);
+        const struct object_section *section =
+            instruction.kind == INSTRUCTION_ADDRESS ? object_section_at(program, instruction.target) : NULL;
+        if (section && section->is_code) {
+            add_entry(sites, instruction.target, (clew_die){0}, name);
+            has_any = true;
+        }
+        at += instruction.size ? instruction.size : resolver->size;
+    }
+    return has_any;
+}
+
 static void add_symbol(void *context, const struct symbol *symbol)
 {
     struct function_search *search = context;
@@ -112,9 +134,11 @@ static void add_symbol(void *context, const struct symbol *symbol)
     const char *name = symbol->name;
     if (strchr(name, '@'))
         name = arena_string(scratch, (struct span){(const uint8_t *)name, strcspn(name, "@")});
-    if (is_wanted(search, name) && !is_part(search, name) && !is_thunk(search, symbol))
-        add_entry(search->sites, symbol->address, (clew_die){0},
-                  demangle(name, scratch, DEMANGLE_ALL));
+    if (!is_wanted(search, name) || is_part(search, name) || is_thunk(search, symbol))
+        return;
+    name = demangle(name, scratch, DEMANGLE_ALL);
+    if (!symbol->is_indirect || !add_implementations(search->sites, symbol, name))
+        add_entry(search->sites, symbol->address, (clew_die){0}, name);
 }
 
 static void add_named(struct site_search *sites, const char *wanted)

@@ -281,6 +281,19 @@ static bool change_things(void)
     return count_down(2) == 0 && watched.count == 5;
 }
 
+static bool spin(void)
+{
+    static char room[1 << 24];
+    long sum = (long)strlen(arguments[1]);
+    char *at = room;
+    size_t left = sizeof room;
+    /* clang-format off */
+    for (long i = 0; i < rounds; i++) { sum += i; if (i % 1000000 == 999999) hit(1); } /* spin 1 */
+    __asm__ volatile("rep stosb" : "+D"(at), "+c"(left) : "a"(1) : "memory"); /* spin 2 */
+    /* clang-format on */
+    return sum == 4 + rounds * (rounds - 1) / 2 && room[sizeof room - 1]; /* spin 3 */
+}
+
 static void leap(void)
 {
     siglongjmp(recovery, 1);
@@ -322,7 +335,7 @@ int main(int argc, char **argv)
         {"serve", serve},
         {"leaderless", serve_without_leader},
         {"change", change_things},
-        {"jump", jump},
+        {"jump", jump}, {"spin", spin},
         {"raise", raise_signals},
     };
     arguments = argv;

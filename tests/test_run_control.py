@@ -287,7 +287,7 @@ def test_a_step_over_a_call_ends_where_its_exception_is_caught(debugger, thrower
     [
         ("larger", 2), ("shapes::larger<int>", 1), ("::larger", 0), ("arger", 0), ("area", 2),
         ("Square::area(double)", 1), ("shapes::Square::area( int ) const", 1), ("Circle::area", 0),
-        ("Square::operator()", 1), ("fail()", 1), ("_ZNK6shapes6Square4areaEi", 1),
+        ("Square::operator()", 1), ("fail()", 1), ("main", 1), ("_ZNK6shapes6Square4areaEi", 1),
     ],
 )  # fmt: skip
 def test_functions_as_people_name_them(debugger, thrower, name, count):
@@ -349,7 +349,7 @@ def test_memory_shows_no_patches_and_can_be_written_under_them(debugger, subject
     debugger.finish()
 
 
-def code_of(pid, program):
+def code_of(pid):
     with contextlib.ExitStack() as stack:
         tasks = sorted(Path(f"/proc/{pid}/task").iterdir())
         task = next(task for task in tasks if (task / "maps").read_text())
@@ -365,7 +365,9 @@ def code_of(pid, program):
 @pytest.mark.parametrize("way", ["serve", "leaderless"])
 def test_detaching_at_any_moment_leaves_the_program_as_it_was(debugger, subject, way):
     with started(subject, way) as process:
-        code = code_of(process.pid, subject)
+        if way == "leaderless":
+            wait_until(lambda: ("Z", 0) in thread_states(process.pid))
+        code = code_of(process.pid)
         number = debugger("break", "hit")["id"]
         for turn in range(30):
             debugger("if", number, "value == 0" if turn % 2 else "")
@@ -379,7 +381,7 @@ def test_detaching_at_any_moment_leaves_the_program_as_it_was(debugger, subject,
             if turn % 3 == 0:
                 debugger("delete", watch)
             assert all(state != "t" and not tracer for state, tracer in thread_states(process.pid))
-        assert code_of(process.pid, subject) == code
+        assert code_of(process.pid) == code
         process.stdin.close()
         assert process.wait(timeout=60) == 0
 

@@ -79,6 +79,8 @@ static bool plan_out(struct clew_debugger *debugger, clew_frame *frame, clew_err
     struct step *step = &debugger->step;
     struct waypoint on_return;
     if (step->frame.call.tag == DW_TAG_inlined_subroutine) {
+        /* On to the caller's next statement, whatever its line. */
+        step->frame = step_frame_of(debugger, clew_frame_caller(frame));
         if (frame->activation->callee)
             step_wait_for(debugger, waypoint_in(debugger, frame));
         return true;
@@ -144,7 +146,8 @@ static void run_through_loop(struct clew_debugger *debugger, struct traced_threa
     struct step *step = &debugger->step;
     struct position position = position_of(debugger, thread);
     position.here.pc = position.on_return.pc;
-    if (position.here.pc && loop_fence(&step->loop, &debugger->tracee, enters_calls(step), HOOK_WAYPOINT))
+    if (position.here.pc &&
+        loop_fence(&step->loop, &debugger->tracee, enters_calls(step), HOOK_WAYPOINT))
         step_wait_for(debugger, position.here);
     if (!step->waypoint_hook.patch)
         loop_unfence(&step->loop, &debugger->tracee);
@@ -171,10 +174,12 @@ bool step_wants_instruction(struct clew_debugger *debugger, struct traced_thread
     step->instruction = instruction_at(tracee, here.pc);
     step->after_instruction = here;
     step->after_instruction.pc += step->instruction.size;
-    bool is_in_loop = step->phase == PHASE_LINE && !step->jump_height && loop_meet(&step->loop, here.pc, step->instruction);
+    bool is_in_loop = step->phase == PHASE_LINE && !step->jump_height &&
+                      loop_meet(&step->loop, here.pc, step->instruction);
     if (is_call(step->instruction) && !enters_calls(step))
         step_wait_for(debugger, step->after_instruction);
-    else if (is_in_loop && (step->instruction.kind == INSTRUCTION_PLAIN || step->instruction.kind == INSTRUCTION_BRANCH))
+    else if (is_in_loop && (step->instruction.kind == INSTRUCTION_PLAIN ||
+                            step->instruction.kind == INSTRUCTION_BRANCH))
         run_through_loop(debugger, thread);
     return goes_by_instruction(step, thread);
 }
@@ -242,7 +247,8 @@ static bool is_awaited(struct clew_debugger *debugger, struct traced_thread *thr
     if (!loop_has_exit_at(&step->loop, thread_pc(thread)))
         return has_reached(debugger, thread, &step->waypoint);
     struct position position = position_of(debugger, thread);
-    return runners_are_same(step->runner, position.here.runner) && position.on_return.height >= step->frame.height;
+    return runners_are_same(step->runner, position.here.runner) &&
+           position.on_return.height >= step->frame.height;
 }
 
 void step_take_arrival(struct clew_debugger *debugger, struct traced_thread *thread,

@@ -141,10 +141,7 @@ static void judge_line(struct step *step, const struct view *view)
                         dies_are_same(nest->calls[0], step->frame.function);
     uint32_t own_depth = is_same_call ? nest_depth_of(nest, step->frame.call) : UINT32_MAX;
     bool enters = step->kind == CLEW_STEP_INTO;
-    if (step->kind == CLEW_STEP_OUT) {
-        if (own_depth == UINT32_MAX)
-            finish(step, depth);
-    } else if (own_depth == depth && depth < nest->depth) {
+    if (own_depth == depth && depth < nest->depth) {
         /* An inlined call is about to start. */
         if (!lines_are_same(nest_line(nest, depth, step->line), step->line))
             finish(step, depth);
@@ -163,6 +160,7 @@ static void judge_line(struct step *step, const struct view *view)
         stay_in_statement(step, view);
     } else {
         settle_in(step, view, depth);
+        step->line = (struct source_line){0};
     }
 }
 

@@ -87,6 +87,7 @@ static void visit_table(const struct elf_symbol_table *table, symbol_visitor *vi
             .name = raw.name ? span_string(table->names, raw.name) : NULL,
             .file = ELF64_ST_BIND(raw.info) == STB_LOCAL ? file : NULL,
             .is_local = ELF64_ST_BIND(raw.info) == STB_LOCAL,
+            .is_indirect = ELF64_ST_TYPE(raw.info) == STT_GNU_IFUNC,
             .is_weak = ELF64_ST_BIND(raw.info) == STB_WEAK,
         };
         switch (ELF64_ST_TYPE(raw.info)) {

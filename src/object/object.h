@@ -62,6 +62,7 @@ struct symbol {
     enum symbol_kind kind;
     bool is_local; /* these two are set for ELF only */
     bool is_weak;
+    bool is_indirect; /* an IFUNC, whose address is that of its resolver */
 };
 
 typedef void symbol_visitor(void *context, const struct symbol *symbol);

@@ -82,7 +82,11 @@ static struct spelling simplify(const char *text, bool keeps_arguments, struct a
         } else if (*at == ')') {
             at = next;
         } else if (*at == '(') {
-            break;
+            /* A function is also the scope of its lambdas and local classes. */
+            const char *inner = strstr(skip_brackets(at), "::");
+            if (!inner)
+                break;
+            at = next = inner;
         }
         out = copy_text(out, text, at, (size_t)(next - at));
         at = next;

@@ -136,6 +136,7 @@ HOT void self_space_init_over(struct self_space *self, uint64_t stack_start, uin
     space->find_code = find_code;
     space->is_unchanged = self_is_unchanged;
     space->is_code = is_code;
+    space->entry = 0;
     space->find_go_code = NULL;
     space->find_go_machine = NULL;
     self->probed = (struct range){0};

@@ -40,7 +40,7 @@ int main()
     try {
         pass_on();
     } catch (const std::exception &) { // catches
-        result += square(1);
+        result += [&] { return square(1); }();
     }
     return result - 9;
 }

@@ -121,8 +121,8 @@ class Recording:
         self.add(kind, "IIIIQ", pid, parent, pid, parent, time, time=time)
 
     def mmap(self, time, pid, start, size, offset, path, misc=USER):
-        layout = "IIQQQ"
-        self.add(MMAP, layout, pid, pid, start, size, offset, misc=misc, tail=padded(path), time=time)
+        fields = pid, pid, start, size, offset
+        self.add(MMAP, "IIQQQ", *fields, misc=misc, tail=padded(path), time=time)
 
     def sample(self, time, pid, chain, registers=(), stack=b"", mode=USER):
         words = [KERNEL_CONTEXT if mode == KERNEL else USER_CONTEXT, *chain]

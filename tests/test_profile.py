@@ -45,7 +45,7 @@ def compare_with_perf(data):
         whole = frames[: ends[0] + 1] if ends else []
         if not whole or any(frame.file == "[unknown]" for frame in whole):
             continue
-        # In some processes perf overlooks the loader's tables, and skips the frame that _start calls.
+        # In some processes perf overlooks the loader's tables, and skips what _start calls.
         if all(frame.function != "_dl_start" for frame in whole):
             mine = [frame for frame in mine if frame.function != "_dl_start"]
         assert [(f.address, f.file) for f in mine] == [(f.address, f.file) for f in whole], heading
@@ -72,7 +72,7 @@ def whole_share(stacks):
 
 
 def test_python(data):
-    script = "import json, zlib\nfor i in range(15): zlib.compress(json.dumps([*range(9999)]).encode())"
+    script = "import json, zlib; zlib.compress(json.dumps([*range(99999)]).encode())"
     record(data, ["--call-graph", "dwarf,32768"], "python3.11d", "-c", script)
     assert whole_share(compare_with_perf(data)) > 0.9
 
@@ -119,6 +119,13 @@ def test_threads_fork_and_exec(data, tmp_path, work, options):
     leaves = {(stack[0], name) for stack in stacks for name in stack if name.endswith("leaf")}
     assert leaves == {("named thread", "leaf"), ("work", "leaf"), ("other", "other_leaf")}
     assert not any(stack[1] in MARKS for stack in stacks if "repeat" in stack)
+
+
+def test_32_bit_child(data, tmp_path, work):
+    other = work_program(tmp_path / "other", "-DLEAF=other_leaf", "-m32")
+    record(data, DWARF, work, "family", 30, other)
+    stacks = [stack for stack in folded(data) if "other_leaf" in stack]
+    assert {(stack[1], stack.count("recurse")) for stack in stacks} == {("_start", 4)}
 
 
 def test_folder_of_threads(data, work):

@@ -86,7 +86,8 @@ def test_flame_graph_in_a_browser(jitted, tmp_path):
     written(jitted, "-o", graph)
     driver = (PROGRAMS / "profile" / "drive_graph.js").read_text()
     script = html.escape(f"const MARKUP = {json.dumps(MARKUP)};\n{driver}")
-    graph.write_text(graph.read_text().removesuffix("</svg>\n") + f"<script>{script}</script></svg>")
+    body = graph.read_text().removesuffix("</svg>\n")
+    graph.write_text(f"{body}<script>{script}</script></svg>")
     quiet = "gpu quic background-networking component-update sync".split()
     page = run(
         "chromium",

@@ -22,7 +22,8 @@ typedef struct clew_sample_files {
  */
 typedef struct clew_sampler clew_sampler;
 
-/* `machine` is EM_X86_64 or EM_AARCH64, on any host. NULL on failure. */
+/* `machine` is ELF's, such as EM_X86_64 or EM_AARCH64, on any host. It must be little-endian. NULL
+ * on failure. */
 CLEW_API clew_sampler *clew_sampler_new(uint16_t machine, const clew_sample_files *files,
                                         const clew_options *options, clew_error *error);
 

@@ -31,7 +31,8 @@ struct clew_profile {
     struct recording recording;
     struct order order;
     struct clew_sampler *sampler; /* from the first record on; its space is being visited */
-    bool can_unwind;
+    const struct arch *arch;
+    bool can_unwind; /* else `arch` only stands in */
     struct kernel kernel;
     struct tasks tasks;
     struct sites sites;

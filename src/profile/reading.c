@@ -20,8 +20,9 @@ static bool prepare(struct clew_profile *profile)
     const struct recording *recording = &profile->recording;
     const struct arch *arch = arch_for_machine(recording_machine(recording));
     profile->can_unwind = arch != NULL;
-    struct clew_sampler *sampler = sampler_new(arch ? arch : &arch_x86_64, recording->big_endian,
-                                               &profile->files, &profile->options, NULL);
+    profile->arch = arch ? arch : &arch_x86_64;
+    struct clew_sampler *sampler =
+        sampler_new(profile->arch, recording->big_endian, &profile->files, &profile->options, NULL);
     if (!sampler || !space_begin_visit(sampler->space, NULL)) {
         clew_sampler_free(sampler);
         return false;

@@ -136,6 +136,9 @@ static unsigned dwarf_number(const struct arch *arch, unsigned number)
     static const uint8_t x86_64[] = {0,      3,      2,      1,      4,      5,      6,      7,
                                      THE_PC, UNUSED, UNUSED, UNUSED, UNUSED, UNUSED, UNUSED, UNUSED,
                                      8,      9,      10,     11,     12,     13,     14,     15};
+    static const uint8_t x86_32[] = {0, 3, 1, 2, 6, 7, 5, 4, THE_PC};
+    if (arch->machine == EM_386)
+        return number < COUNT_OF(x86_32) ? x86_32[number] : UNUSED;
     if (arch->machine == EM_X86_64)
         return number < COUNT_OF(x86_64) ? x86_64[number] : UNUSED;
     return number < 32 ? number : number == 32 ? THE_PC : UNUSED;
@@ -149,7 +152,7 @@ bool sample_user_frame(const struct sample *sample, const struct arch *arch, str
     for (uint64_t left = sample->event->register_mask; left && !cursor_at_end(&words);
          left &= left - 1) {
         unsigned number = dwarf_number(arch, (unsigned)__builtin_ctzll(left));
-        uint64_t value = cursor_u64(&words);
+        uint64_t value = cursor_u64(&words) & all_ones(arch->address_size);
         if (number == THE_PC) {
             frame->pc = value;
             has_pc = true;

@@ -134,7 +134,7 @@ static clew_sample_end unwind(struct walk *walk)
     if (sample->mode == MODE_KERNEL && sample->stack.size == 0 &&
         !sampler_mapping_at(sampler, first->pc))
         return CLEW_SAMPLE_WHOLE;
-    if (sample->is_32_bit) {
+    if (sample->is_32_bit && space->arch != &arch_i386) {
         push_user(profile, first->pc, false);
         return CLEW_SAMPLE_UNWIND_FAILED;
     }
@@ -160,6 +160,9 @@ bool stack_of_sample(struct clew_profile *profile, const struct sample *sample,
         return false;
     /* The record of one of its threads must have been lost. */
     process->has_ended &= sample->mode != MODE_USER;
+    sampler_set_arch(profile->sampler, sample->is_32_bit && profile->arch == &arch_x86_64
+                                           ? &arch_i386
+                                           : profile->arch);
     profile->sampler->sample.mappings = &process->mappings;
     profile->sampler->sample.frame.registers.known = 0;
     profile->sampler->sample.stack = (struct span){0};

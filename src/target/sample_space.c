@@ -81,7 +81,7 @@ static bool read_popped(struct clew_sampler *sampler, uint64_t address, void *bu
     struct frame caller = first;
     /* The step may read here too, and is then refused. */
     sampler->sample.frame.registers.known = 0;
-    bool has_caller = first.registers.known && size == sizeof(uint64_t) &&
+    bool has_caller = first.registers.known && size == space->arch->address_size &&
                       frame_step(space, &caller, NEVER_GUESS) == CLEW_END_NONE;
     sampler->sample.frame = first;
     uint64_t left = has_caller ? caller.registers.saved & first.registers.known : 0;
@@ -89,9 +89,9 @@ static bool read_popped(struct clew_sampler *sampler, uint64_t address, void *bu
         int slot = __builtin_ctzll(left);
         if (caller.registers.words[slot] != address)
             continue;
-        uint64_t value = first.registers.words[slot];
-        value = space->big_endian == HOST_IS_BIG_ENDIAN ? value : __builtin_bswap64(value);
-        memcpy(buffer, &value, size);
+        for (size_t i = 0; i < size; i++)
+            ((uint8_t *)buffer)[space->big_endian ? size - 1 - i : i] =
+                (uint8_t)(first.registers.words[slot] >> 8 * i);
         return true;
     }
     return false;

@@ -32,6 +32,13 @@ struct clew_sampler *sampler_new(const struct arch *arch, bool big_endian,
                                  const clew_sample_files *files, const clew_options *options,
                                  clew_error *error);
 
+/* One machine may run programs of two kinds. Their rules stay apart, as their modules do. */
+static inline void sampler_set_arch(struct clew_sampler *sampler, const struct arch *arch)
+{
+    sampler->space->unwinding.arch = arch;
+    sampler->space->unwinding.address_mask = arch->address_mask;
+}
+
 /* Call once `sample` is set. Its mappings must then not change until the next. */
 static inline void sampler_begin(struct clew_sampler *sampler)
 {

@@ -46,8 +46,8 @@ def as_file(recording):
     for feature in features:
         table += struct.pack("<QQ", place, len(feature))
         place += len(feature)
-    ids = struct.pack("<Q", 1)
-    return header + ids + attribute[8:] + struct.pack("<QQ", 104, 8) + data + table + b"".join(features)
+    event = struct.pack("<Q128sQQ", 1, attribute[8:], 104, 8)  # its id, and where that is
+    return header + event + data + table + b"".join(features)
 
 
 def compressed(recording):

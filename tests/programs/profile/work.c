@@ -8,7 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -86,7 +85,7 @@ static void handler(int signal_number)
 
 static void *in_thread(void *name)
 {
-    prctl(PR_SET_NAME, name);
+    pthread_setname_np(pthread_self(), name);
     repeat(LEAF);
     return NULL;
 }

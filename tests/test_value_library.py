@@ -183,14 +183,16 @@ RUST_RESULTS = {
 
 @pytest.mark.parametrize("compiler", [*CXX_COMPILERS, "/usr/bin/rustc", "rustc"])
 def test_returned_values(ask, tmp_path, compiler):
-    source, results = ("results.rs", RUST_RESULTS) if "rust" in compiler else ("results.cc", RESULTS)
-    scope = "results::" if "rust" in compiler else ""
+    is_rust = "rust" in compiler
+    source, results = ("results.rs", RUST_RESULTS) if is_rust else ("results.cc", RESULTS)
+    scope = "results::" if is_rust else ""
     program = build(tmp_path / "results", compiler, "-g", SOURCES / source)
-    stops = [["up", "tbreak *$pc", "continue", f"gcore {tmp_path / n}", "continue"] for n in results]
+    to_return = ["up", "tbreak *$pc", "continue"]
+    stops = [[*to_return, f"gcore {tmp_path / name}", "continue"] for name in results]
     gdb(program, commands=[*(f"break {scope}returns_{n}" for n in results), "run", *sum(stops, [])])
     found = {n: ask(tmp_path / n, [f"returned=returns_{n}"]).popitem()[1] for n in results}
     assert found == results
-    assert "rust" not in compiler or ask(tmp_path / "pair", ["TOTAL"]) == {"TOTAL": "10"}
+    assert not is_rust or ask(tmp_path / "pair", ["TOTAL"]) == {"TOTAL": "10"}
 
 
 def test_assigning_to_registers_of_any_frame_and_to_bit_fields(tmp_path):

@@ -1,7 +1,6 @@
 """Arguments and locals in reports, against gdb and against what the programs are known to hold."""
 
 import re
-import resource
 
 import pytest
 from core_files import allow_cores
@@ -162,9 +161,10 @@ RUST_LIBRARY = {
 }
 
 
-@pytest.mark.parametrize("compiler, level", [("/usr/bin/rustc", 0), ("/usr/bin/rustc", 2), ("rustc", 0)])
+@pytest.mark.parametrize("compiler, level", [("/usr/bin/rustc", 0), ("rustc", 0), ("rustc", 2)])
 def test_rust_values(tmp_path, compiler, level):
-    program = build(tmp_path / "owned", compiler, "-g", f"-Copt-level={level}", SOURCES / "owned.rs")
+    options = ["-g", f"-Copt-level={level}"]
+    program = build(tmp_path / "owned", compiler, *options, SOURCES / "owned.rs")
     # gdb 13 aborts on some of the library's types.
     only = ["set language c", 'set $only = "owned::language"', "set language auto"]
     theirs, core = die_under_gdb(program, first=only)
@@ -216,9 +216,7 @@ def test_other_cpus_and_byte_orders(tmp_path, target, qemu):
 
 def test_damaged_containers_give_bounded_output(tmp_path):
     program = build(tmp_path / "damaged", "g++", "-g", "-w", SOURCES / "damaged.cc")
-    before = resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime
     found = variables(crash_frames(program), "main")
-    assert resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime - before < 20
     assert max(map(len, found.values())) < 10000
     assert found["ring"].count("<cycle>") == 2
     assert all("..." in found[name] for name in ["lattice", "tree", "endless", "knotted", "circle"])

@@ -16,7 +16,8 @@ LIBSTDCXX_PRINTERS = (
 
 def built(tmp_path_factory, source, compiler, *options):
     """Several tests share each program."""
-    output = tmp_path_factory.getbasetemp() / "".join(["values-", source, compiler, *options]) / "program"
+    folder = "".join(["values-", source, compiler, *options])
+    output = tmp_path_factory.getbasetemp() / folder / "program"
     if not output.exists():
         output.parent.mkdir(exist_ok=True)
         build(output, compiler, "-g", *options, SOURCES / source)

@@ -37,7 +37,6 @@ clew_dwarf *clew_dwarf_open(clew_module *module, unsigned flags, clew_error *err
     module_retain(module);
     dwarf->module = module;
     dwarf->worker_count = flags & CLEW_USE_THREADS ? workers_available() : 1;
-    dwarf->starts = vector_in(&dwarf->arena);
     struct query query;
     if (query_begin(&query, dwarf)) {
         dwarf->main = find_main_dwarf(module, query.work);

@@ -14,13 +14,11 @@ struct clew_dwarf {
     struct dwarf *main;
     unsigned worker_count;
 
-    struct lock lock;     /* of `arena`, and of the next three */
-    struct vector starts; /* of uint64_t: the units of .debug_info before `walked` */
-    uint64_t walked;
+    struct lock lock;         /* of `arena` and `definitions` */
     struct table definitions; /* of clew_die, by the hash of a qualified name */
 
     struct once others_once;
-    struct vector others; /* of struct unit *: those that come after `starts` */
+    struct vector others; /* of struct unit *: those that come after .debug_info's */
 
     struct once index_once;
     const struct name_index *index;

@@ -8,8 +8,8 @@
 struct speller {
     struct writer *writer;
     bool skips_innermost;
- bool shortens;
- bool omits_keywords;
+    bool shortens;
+    bool omits_keywords;
     bool after_word;
     unsigned depth;
     unsigned steps;
@@ -46,7 +46,9 @@ static const char *pointer_sign(unsigned tag)
 
 static bool is_suffixed(clew_die type)
 {
-    return type.tag == DW_TAG_subprogram || ((type.tag == DW_TAG_array_type || type.tag == DW_TAG_subroutine_type) && !clew_die_name(type));
+    return type.tag == DW_TAG_subprogram ||
+           ((type.tag == DW_TAG_array_type || type.tag == DW_TAG_subroutine_type) &&
+            !clew_die_name(type));
 }
 
 /* Go and Rust name their pointers and arrays, in their own syntax. */
@@ -61,9 +63,12 @@ static bool is_innermost(clew_die type)
 static const char *shortened(const char *name)
 {
     static const char *const names[][2] = {
-        {"short int", "short"}, {"short unsigned int", "unsigned short"},
-        {"long int", "long"}, {"long unsigned int", "unsigned long"},
-        {"long long int", "long long"}, {"long long unsigned int", "unsigned long long"},
+        {"short int", "short"},
+        {"short unsigned int", "unsigned short"},
+        {"long int", "long"},
+        {"long unsigned int", "unsigned long"},
+        {"long long int", "long long"},
+        {"long long unsigned int", "unsigned long long"},
         {"__int128 unsigned", "unsigned __int128"},
     };
     for (size_t i = 0; i < COUNT_OF(names); i++) {
@@ -86,9 +91,10 @@ static void write_innermost(struct speller *speller, clew_die type)
         write_word(speller, keyword ? keyword : "");
         write_string(speller->writer, "{...}");
     } else if (speller->shortens && type.tag == DW_TAG_base_type) {
-write_word(speller, shortened(clew_die_name(type)));
-} else {
-bool needs_keyword = keyword && !speller->omits_keywords && !unit_language_mangles(unit) && unit->language != DW_LANG_Go;
+        write_word(speller, shortened(clew_die_name(type)));
+    } else {
+        bool needs_keyword = keyword && !speller->omits_keywords && !unit_language_mangles(unit) &&
+                             unit->language != DW_LANG_Go;
         write_word(speller, needs_keyword ? keyword : "");
         write_qualified_name(speller->writer, type);
     }
@@ -199,7 +205,7 @@ static void spell(struct speller speller, clew_die type, const char *name)
 {
     write_prefix(&speller, type);
     if (name || (speller.shortens && is_suffixed(unqualified(type))))
- write_word(&speller, name ? name : "");
+        write_word(&speller, name ? name : "");
     write_suffix(&speller, type);
 }
 
@@ -210,7 +216,8 @@ void write_declaration(struct writer *writer, clew_die type, const char *name)
 
 void write_as_in_source(struct writer *writer, clew_die type, const char *name, bool is_c)
 {
-    spell((struct speller){.writer = writer, .shortens = true, .omits_keywords = !is_c}, type, name);
+    spell((struct speller){.writer = writer, .shortens = true, .omits_keywords = !is_c}, type,
+          name);
 }
 
 void write_declarator(struct writer *writer, clew_die type, const char *name)

@@ -21,7 +21,8 @@ void write_declaration(struct writer *writer, clew_die type, const char *name);
 /* The same with `long` for `long int`, where the caller knows the language and the unit may not. */
 void write_as_in_source(struct writer *writer, clew_die type, const char *name, bool is_c);
 
-/* As write_declaration, but for the name of the innermost type, which the caller has written out in full. */
+/* As write_declaration, but for the name of the innermost type, which the caller has written out in
+ * full. */
 void write_declarator(struct writer *writer, clew_die type, const char *name);
 
 /* A writer that passes text to `to`, made safe for a terminal. Flush it at the end. */

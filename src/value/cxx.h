@@ -17,5 +17,9 @@ extern const struct view cxx_hash_set_view;
 extern const struct view cxx_list_view;
 extern const struct view cxx_deque_view;
 
+extern const struct view cxx_owner_view;
+extern const struct view cxx_optional_view;
+extern const struct view cxx_variant_view;
+
 /* `std::map`, from the name of a `map<int, int>`. */
 void print_template_name(struct printer *printer, const struct type *type);

@@ -9,9 +9,9 @@
 static void write_prefix(struct printer *printer, const struct type *character)
 {
     if (character->size > 1 && character->language != &language_rust)
-        write_char(printer->writer, character->size == 2            ? 'u'
-                                    : strstr(character->name, "32") ? 'U'
-                                                                    : 'L');
+        write_string(printer->writer, character->size == 2            ? "u"
+                                      : strstr(character->name, "32") ? "U"
+                                                                      : "L");
 }
 
 static size_t encode_utf8(uint32_t code, uint8_t bytes[LONGEST_UTF8])

@@ -47,7 +47,7 @@ static clew_value *slice_bytes(clew_value *slice)
 static clew_value *vec_elements(clew_value *vec)
 {
     uint64_t length;
-    if (!value_field_word(vec, "len", &length))
+    if (!vec || !value_field_word(vec, "len", &length))
         return NULL;
     return value_array_from(rust_buffer_field(vec, "ptr"), type_argument(vec->target, vec->type, 0),
                             length);

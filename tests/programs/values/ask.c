@@ -1,5 +1,6 @@
 /*
- * ask CORE-OR-PID QUESTION...: ends each answer with a NUL. A question is steps with spaces between:
+ * ask CORE-OR-PID QUESTION...: ends each answer with a NUL. A question is steps with spaces
+ * between:
  *
  *     thread=N  in=FUNCTION  NAME  global=NAME  register=NAME  returned=FUNCTION
  *     .MEMBER  #INDEX  ?KEY  *  dynamic
@@ -43,7 +44,8 @@ static clew_frame *frame_named(clew_frame *frame, const char *name)
 
 static clew_value *returned_by(clew_frame *frame, const char *name)
 {
-    clew_value_list results = clew_frame_returned(frame, clew_value_type(clew_frame_find(frame, name)));
+    clew_value_list results =
+        clew_frame_returned(frame, clew_value_type(clew_frame_find(frame, name)));
     return results.count ? results.items[0] : NULL;
 }
 
@@ -104,7 +106,8 @@ static void print_growth(clew_target *target, const clew_thread *thread)
         if (round == 1)
             getrusage(RUSAGE_SELF, &before);
         clew_mark mark = clew_target_mark(target);
-        for (clew_frame *frame = clew_thread_frame(target, thread); frame; frame = clew_frame_caller(frame)) {
+        for (clew_frame *frame = clew_thread_frame(target, thread); frame;
+             frame = clew_frame_caller(frame)) {
             clew_value_list locals = clew_frame_locals(frame);
             for (size_t i = 0; i < locals.count; i++)
                 clew_value_format(locals.items[i], NULL);
@@ -123,7 +126,8 @@ static bool answer(const struct question *q, const char *word)
     else if (strcmp(word, "/raw") == 0)
         print(clew_value_format(q->value, &(clew_print_options){.flags = CLEW_PRINT_RAW}));
     else if (*word == '/')
-        print(clew_value_format(q->value, &(clew_print_options){word[1], .flags = CLEW_PRINT_POINTER_TYPE}));
+        print(clew_value_format(q->value,
+                                &(clew_print_options){word[1], .flags = CLEW_PRINT_POINTER_TYPE}));
     else if (strcmp(word, "type") == 0)
         print(clew_value_type_name(q->value));
     else if (strcmp(word, "state") == 0)
@@ -145,8 +149,9 @@ static bool answer(const struct question *q, const char *word)
 
 int main(int argc, char **argv)
 {
-    clew_target *target = *argv[1] == '/' ? clew_core_open(&(clew_core_request){.path = argv[1]}, NULL, NULL)
-                                          : clew_target_hold((int)number(argv[1]), NULL, NULL);
+    clew_target *target = *argv[1] == '/'
+                              ? clew_core_open(&(clew_core_request){.path = argv[1]}, NULL, NULL)
+                              : clew_target_hold((int)number(argv[1]), NULL, NULL);
     for (int i = 2; target && i < argc; i++) {
         clew_mark mark = clew_target_mark(target);
         struct question question = {.target = target};

@@ -31,7 +31,8 @@ int main(int argc, char **argv)
     assign(clew_frame_find(frame, "constant"), clew_value_of_integer(target, 4));
     assign(bits, clew_value_of_integer(target, 4));
 
-    bool has_ended = clew_debugger_resume(debugger, NULL) && clew_debugger_wait(debugger, -1, &stop, NULL);
+    bool has_ended =
+        clew_debugger_resume(debugger, NULL) && clew_debugger_wait(debugger, -1, &stop, NULL);
     clew_debugger_free(debugger);
     return !has_ended;
 }

@@ -1,4 +1,4 @@
-"""For gdb: prints the selected thread's arguments and locals as JSON; with $only, one function's."""
+"""For gdb: prints a thread's arguments and locals as JSON; with $only, one function's."""
 
 import json
 

@@ -31,12 +31,20 @@ APART int stop()
     return sink;
 }
 
-namespace zoo {
-enum class Diet : char { plants = 1, meat };
-enum Size { small, large };
+namespace zoo
+{
+enum class Diet : char {
+    plants = 1,
+    meat
+};
+enum Size {
+    small,
+    large
+};
 int keepers = 3;
 
-struct Empty {};
+struct Empty {
+};
 
 struct Animal {
     virtual ~Animal() = default;
@@ -49,7 +57,10 @@ struct Swimmer : virtual Animal {
 
 struct Tagged {
     long tag = 77;
-    virtual int visit() { return 0; }
+    virtual int visit()
+    {
+        return 0;
+    }
 };
 
 struct Otter : Tagged, Swimmer {

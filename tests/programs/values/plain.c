@@ -10,8 +10,16 @@
 #define APART __attribute__((noinline))
 #define KEEP(variable) __extension__({ __asm__ volatile("" : : "r"(&(variable)) : "memory"); })
 
-enum colour { RED, GREEN = 5, BLUE = -2 };
-enum access { READ = 1, WRITE = 2, RUN = 8 };
+enum colour {
+    RED,
+    GREEN = 5,
+    BLUE = -2
+};
+enum access {
+    READ = 1,
+    WRITE = 2,
+    RUN = 8
+};
 
 struct point {
     int x, y;
@@ -56,7 +64,8 @@ APART int stop(int code)
     return code;
 }
 
-static inline __attribute__((always_inline)) int through(const struct point *at, int scale, int unused)
+static inline __attribute__((always_inline)) int through(const struct point *at, int scale,
+                                                         int unused)
 {
     (void)unused;
     int product = at->x * scale;

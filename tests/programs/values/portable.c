@@ -27,7 +27,7 @@ void _start(void)
 {
     struct bits bits = {5, -9, 0x123456789ab};
     float single = 1.5F;
-    long double extended = -2.25L;
+    volatile long double extended = -2.25L;
     const char *text = "text";
     unsigned short units[] = {1, 256};
     __asm__ volatile("" : : "r"(&bits), "r"(&single), "r"(&extended), "r"(&text) : "memory");

@@ -23,7 +23,7 @@ typedef enum clew_status {
                              */
     CLEW_ERROR_MISMATCH,    /* the file belongs to another build of the program */
     CLEW_ERROR_NO_PROCESS,  /* the process does not exist, or has ended */
-    CLEW_ERROR_DENIED,      /* the kernel does not let us trace the process */
+    CLEW_ERROR_DENIED,      /* we may not trace the process, or may not show the file */
     CLEW_ERROR_TRACED,      /* another tracer has the process */
 } clew_status;
 

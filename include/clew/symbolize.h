@@ -143,6 +143,13 @@ CLEW_API const clew_global *clew_location_global(clew_locations *locations, size
 CLEW_API size_t clew_find_symbols(clew_module *module, const char *name, unsigned flags,
                                   clew_symbol *symbols, size_t capacity);
 
+/*
+ * Opens a source file that the module's debug info names, in order to show it. Returns a descriptor
+ * for the caller to close, or -1. Only a regular file is opened, and for root only one that the
+ * owners of the module's files could read. Thread-safe and signal-safe.
+ */
+CLEW_API int clew_module_open_source(clew_module *module, const char *path, clew_error *error);
+
 /* Opens the debug file that has this build id, given in hex. Otherwise as clew_module_open. */
 CLEW_API clew_module *clew_module_open_build_id(const char *build_id, const clew_options *options,
                                                 clew_error *error);

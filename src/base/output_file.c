@@ -48,21 +48,13 @@ static const char *temporary_path(const char *folder, unsigned attempt, struct a
 }
 
 /* A file that has no name yet, and vanishes if we are killed. Only /proc can give it one. */
-struct nameless_file {
-    int fd;
-    char link[32];
-};
-
-static bool open_nameless(struct nameless_file *file, const char *folder)
+static int open_nameless(const char *folder)
 {
-    file->fd = open(folder, WRITE_FLAGS | O_TMPFILE, 0666);
-    struct writer writer = writer_to_string(file->link, sizeof file->link);
-    write_string(&writer, "/proc/self/fd/");
-    write_signed(&writer, file->fd);
-    if (file->fd < 0 || access(writer_string(&writer), F_OK) == 0)
-        return file->fd >= 0;
-    close(file->fd);
-    return false;
+    int fd = open(folder, WRITE_FLAGS | O_TMPFILE, 0666);
+    if (fd < 0 || access(descriptor_link(fd).path, F_OK) == 0)
+        return fd;
+    close(fd);
+    return -1;
 }
 
 /* Gives `link` a free name in the folder; or with no `link` makes a file, and sets `*fd`. */
@@ -90,14 +82,13 @@ static const char *write_temporary(const struct output *output, const char *fold
                                    struct arena *scratch, clew_error *error)
 {
     const char *path = NULL;
-    struct nameless_file nameless;
-    if (open_nameless(&nameless, folder)) {
-        if (write_out(output, nameless.fd, error))
-            path = claim_name(folder, nameless.link, NULL, scratch, error);
-        close(nameless.fd);
+    int fd = open_nameless(folder);
+    if (fd >= 0) {
+        if (write_out(output, fd, error))
+            path = claim_name(folder, descriptor_link(fd).path, NULL, scratch, error);
+        close(fd);
         return path;
     }
-    int fd;
     path = claim_name(folder, NULL, &fd, scratch, error);
     if (!path || write_and_close(output, fd, error))
         return path;

@@ -1,5 +1,7 @@
 #include "base/path.h"
 
+#include "base/writer.h"
+
 bool path_is_absolute(const char *path)
 {
     bool has_drive = (path[0] | 0x20) >= 'a' && (path[0] | 0x20) <= 'z' && path[1] == ':' &&
@@ -54,4 +56,14 @@ char *path_join(struct arena *arena, const char *const *parts, size_t count)
         end = stpcpy(end, parts[i]);
     }
     return path;
+}
+
+struct descriptor_link descriptor_link(int fd)
+{
+    struct descriptor_link link;
+    struct writer writer = writer_to_string(link.path, sizeof link.path);
+    write_string(&writer, "/proc/self/fd/");
+    write_signed(&writer, fd);
+    writer_string(&writer);
+    return link;
 }

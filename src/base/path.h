@@ -19,3 +19,10 @@ char *path_join(struct arena *arena, const char *const *parts, size_t count);
 #define PATH_JOIN(arena, ...)                            \
     path_join(arena, (const char *const[]){__VA_ARGS__}, \
               sizeof((const char *const[]){__VA_ARGS__}) / sizeof(char *))
+
+/* The link in /proc that leads to an open file, wherever that is now. */
+struct descriptor_link {
+    char path[32];
+};
+
+struct descriptor_link descriptor_link(int fd);

@@ -2,6 +2,7 @@
 #include <clew/dwarf.h>
 
 #include "base/path.h"
+#include "module/disclosure.h"
 #include "module/dsym.h"
 #include "module/module.h"
 #include "object/archive.h"
@@ -40,8 +41,11 @@ static bool follow_member(struct clew_module *module, struct module_file *file, 
         return fail_no_memory(error);
     if (!module_read_file(module, &named, &module->arena, error))
         return false;
+    bool may_show = may_disclose(file, &named, &module->arena);
     file_unmap(&file->mapping);
     file->mapping = named.mapping;
+    if (!may_show)
+        return refuse_to_disclose(error);
     member->bytes = named.object.bytes;
     if (!member->nested_offset)
         return true;

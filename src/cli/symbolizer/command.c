@@ -128,9 +128,11 @@ static bool add_frames(struct symbolizer *tool, const struct question *question,
     bool is_symbol = question->request.symbol != NULL;
     size_t count = settings->shows_inlines && !is_symbol ? location->frame_count : 1;
     struct shown_frame *last = NULL;
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         last = add_frame(
             tool, show_frame(settings, &location->frames[i], functions ? &functions[i] : NULL));
+        last->module = location->module;
+    }
     /* The last frame shown takes the symbol's name, except an inlined one in GNU's style. */
     const char *symbol = location->frames[location->frame_count - 1].function;
     bool keeps_name = last->source.inlined && settings->style == STYLE_GNU && !is_symbol;

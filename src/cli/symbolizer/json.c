@@ -35,7 +35,7 @@ static void print_frame(struct json *json, const struct shown_frame *frame, uint
     json_quoted(json, "FileName", source->file);
     json_quoted(json, "FunctionName", source->function);
     json_number(json, "Line", source->line);
-    char *context = source_context(source->file, source->line, context_lines);
+    char *context = source_context(frame, context_lines);
     if (context)
         json_quoted(json, "Source", context);
     free(context);

@@ -4,7 +4,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
+#include <unistd.h>
+
+#include "cli/cli.h"
 
 static void copy_lines(FILE *source, FILE *context, uint32_t line, uint64_t line_count)
 {
@@ -24,20 +26,28 @@ static void copy_lines(FILE *source, FILE *context, uint32_t line, uint64_t line
     free(text);
 }
 
-char *source_context(const char *path, uint32_t line, uint64_t line_count)
+static FILE *open_source(const struct shown_frame *frame)
 {
-    /* The path comes from the target, and may name a pipe or a device. */
-    struct stat status;
-    if (!path || line_count == 0 || stat(path, &status) != 0 || !S_ISREG(status.st_mode))
-        return NULL;
-    FILE *source = fopen(path, "re");
+    clew_error error;
+    int fd = clew_module_open_source(frame->module, frame->source.file, &error);
+    FILE *source = fd < 0 ? NULL : fdopen(fd, "r");
+    if (fd < 0 && error.status == CLEW_ERROR_DENIED)
+        complain_of(&error);
+    if (fd >= 0 && !source)
+        close(fd);
+    return source;
+}
+
+char *source_context(const struct shown_frame *frame, uint64_t line_count)
+{
+    FILE *source = frame->source.file && line_count ? open_source(frame) : NULL;
     if (!source)
         return NULL;
     char *text = NULL;
     size_t size = 0;
     FILE *context = open_memstream(&text, &size);
     if (context) {
-        copy_lines(source, context, line, line_count);
+        copy_lines(source, context, frame->source.line, line_count);
         fclose(context);
     }
     fclose(source);

@@ -6,6 +6,7 @@
 
 /* A frame with the names and paths that the settings ask for. */
 struct shown_frame {
+    clew_module *module; /* NULL if nothing is known */
     clew_source_frame source;
     clew_function function; /* zeros unless the style shows it */
 };

@@ -33,9 +33,9 @@ static void end_answer(struct printer *printer)
 }
 
 /* Of the control characters in the source, only its layout is let through. */
-static void print_context(struct printer *printer, const clew_source_frame *frame)
+static void print_context(struct printer *printer, const struct shown_frame *frame)
 {
-    char *context = source_context(frame->file, frame->line, printer->settings->context_lines);
+    char *context = source_context(frame, printer->settings->context_lines);
     for (char *piece = context; piece && *piece;) {
         char *end = piece + strcspn(piece, "\t\n");
         char separator = *end;
@@ -60,8 +60,6 @@ static void print_place(struct printer *printer, const clew_source_frame *frame)
     if (is_gnu && frame->discriminator)
         print_number(output, " (discriminator ", frame->discriminator, ")");
     output_string(output, "\n");
-    if (printer->settings->context_lines)
-        print_context(printer, frame);
 }
 
 static void print_verbose_place(struct printer *printer, const struct shown_frame *frame)
@@ -106,6 +104,8 @@ static void print_frames(struct printer *printer, const struct request *request,
             print_verbose_place(printer, frame);
         else
             print_place(printer, &frame->source);
+        if (settings->context_lines && !settings->is_verbose)
+            print_context(printer, frame);
     }
     end_answer(printer);
 }

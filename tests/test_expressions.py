@@ -24,7 +24,9 @@ class Subject:
         return answers.splitlines()
 
     def check(self, expected, function=None):
-        assert dict(zip(expected, self.ask(expected, function))) == expected
+        answers = zip(expected.items(), self.ask(expected, function), strict=True)
+        wrong = [f"{text}: {ours}, not {right}" for (text, right), ours in answers if ours != right]
+        assert not wrong, "\n".join(wrong)
 
     def ask_gdb(self, lines):
         commands = [f"frame function {self.function}", "set print symbol on"]
@@ -35,7 +37,7 @@ class Subject:
 
     def check_with_gdb(self, lines):
         theirs = self.ask_gdb(lines)
-        assert all(theirs) and len(theirs) == len(lines), list(zip(lines, theirs))
+        assert not [line for line, answer in zip(lines, theirs, strict=True) if not answer]
         self.check(dict(zip(lines, theirs)))
 
 

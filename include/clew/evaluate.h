@@ -46,6 +46,10 @@ typedef struct clew_context {
 CLEW_API clew_value *clew_evaluate(const clew_context *context, const char *text,
                                    clew_expression_error *error);
 
+/* Assigns the result to `place` as `=` would, and returns what was stored. NULL on failure. */
+CLEW_API clew_value *clew_evaluate_into(const clew_context *context, const char *text,
+                                        clew_value *place, clew_expression_error *error);
+
 /*
  * For the name of a type, or for an expression, a value that is good only for its type: see
  * clew_value_type. Nothing is assigned. `*names_type`, unless NULL, tells which of the two it was.

@@ -110,10 +110,10 @@ static clew_value *fitted(struct interpreter *run, const struct node *source_nod
                   type);
 }
 
-static clew_value *store(struct interpreter *run, const struct node *node, clew_value *place,
-                         clew_value *source)
+clew_value *store(struct interpreter *run, clew_value *place, clew_value *source,
+                  const struct node *source_node)
 {
-    if (!(source = value_snapshot(fitted(run, node->b, source, place))))
+    if (!(source = value_snapshot(fitted(run, source_node, source, place))))
         return NULL;
     clew_error cause;
     if (!clew_value_assign(place, source, &cause)) {
@@ -159,7 +159,7 @@ static clew_value *evaluate_assignment(struct interpreter *run, const struct nod
         !(source = apply_arithmetic(run, (struct operands){place, source, node})))
         return NULL;
     clew_value *after =
-        is_own ? store_own(run, node->a->text, source) : store(run, node, place, source);
+        is_own ? store_own(run, node->a->text, source) : store(run, place, source, node->b);
     return after && before ? before : after;
 }
 

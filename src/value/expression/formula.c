@@ -84,6 +84,20 @@ clew_value *clew_evaluate(const clew_context *context, const char *text,
     return value ? value : report(&run, error);
 }
 
+clew_value *clew_evaluate_into(const clew_context *context, const char *text, clew_value *place,
+                               clew_expression_error *error)
+{
+    struct interpreter run;
+    if (!interpreter_begin(&run, context))
+        return report(&run, error);
+    struct type_oracle oracle = {.run = &run};
+    const struct node *tree = parse_in(&oracle, text, false, value_arena(run.target));
+    clew_value *source = tree ? evaluate_referent(&run, tree) : NULL;
+    place = value_referent(place);
+    clew_value *stored = source && place ? store(&run, place, source, tree) : NULL;
+    return stored ? stored : report(&run, error);
+}
+
 clew_value *clew_evaluate_type(const clew_context *context, const char *text, bool *names_type,
                                clew_expression_error *error)
 {

@@ -35,6 +35,10 @@ clew_value *evaluate(struct interpreter *run, const struct node *node);
 /* The same, through a C++ reference. */
 clew_value *evaluate_referent(struct interpreter *run, const struct node *node);
 
+/* Returns what was stored. The node tells `nil` and a string from other values. */
+clew_value *store(struct interpreter *run, clew_value *place, clew_value *source,
+                  const struct node *source_node);
+
 /* See word_error. Returns NULL. */
 void *refuse_with(struct interpreter *run, const char *message, const char *const *names);
 #define REFUSE(run, message, ...) refuse_with(run, message, (const char *const[]){__VA_ARGS__})

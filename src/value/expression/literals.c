@@ -185,7 +185,10 @@ static struct character take_character(const char **at)
 static char *put_character(char *to, struct character character)
 {
     uint32_t code = character.code;
-    unsigned more = character.is_byte || code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
+    unsigned more = character.is_byte || code < 0x80 ? 0
+                    : code < 0x800                   ? 1
+                    : code < 0x10000                 ? 2
+                                                     : 3;
     *to++ = (char)(more ? 0xff80U >> more | code >> 6 * more : code);
     while (more--)
         *to++ = (char)(0x80 | (code >> 6 * more & 0x3f));

@@ -1,0 +1,179 @@
+/* Source files: their paths on both sides, and their text for a client on another machine. */
+#include <ctype.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "dap/session.h"
+
+#define FILE_SCHEME "file://"
+#define LARGEST_SOURCE ((off_t)64 << 20)
+
+enum side {
+    PROGRAM_SIDE,
+    CLIENT_SIDE
+};
+
+bool read_source_maps(struct session *session, json_t *settings)
+{
+    json_t *given = json_object_get(settings, "sourceMap");
+    json_t *maps = json_array();
+    json_array_extend(maps, given);
+    const char *from;
+    json_t *to;
+    json_object_foreach(given, from, to) json_array_append_new(maps, json_pack("[sO]", from, to));
+    const clew_options *files = &session->options->files;
+    for (size_t i = 0; i < files->source_map_count; i++)
+        json_array_append_new(maps, json_pack("[oo]", text_of(files->source_maps[i].from),
+                                              text_of(files->source_maps[i].to)));
+    for (size_t i = 0; i < json_array_size(maps); i++) {
+        if (json_unpack(json_array_get(maps, i), "[ss!]", &from, &from) != 0) {
+            json_decref(maps);
+            return refuse(session, "\"sourceMap\" must map folders to folders.");
+        }
+    }
+    json_decref(session->source_maps);
+    session->source_maps = maps;
+    return true;
+}
+
+static int size_without_slash(const char *folder)
+{
+    size_t size = strlen(folder);
+    return (int)(size - (size && folder[size - 1] == '/'));
+}
+
+static json_t *mapped(const struct session *session, const char *path, enum side from)
+{
+    for (size_t i = 0; i < json_array_size(session->source_maps); i++) {
+        json_t *pair = json_array_get(session->source_maps, i);
+        const char *old = json_string_value(json_array_get(pair, from));
+        const char *new = json_string_value(json_array_get(pair, !from));
+        int size = size_without_slash(old);
+        if (strncmp(path, old, (size_t)size) == 0 && path[size] == '/')
+            return text_of_format("%.*s%s", size_without_slash(new), new, path + size);
+    }
+    return text_of(path);
+}
+
+json_t *path_in_program(const struct session *session, const char *path)
+{
+    return mapped(session, path, CLIENT_SIDE);
+}
+
+static json_t *uri_of(const char *path)
+{
+    char *uri = malloc(sizeof FILE_SCHEME + 3 * strlen(path));
+    if (!uri)
+        return NULL;
+    char *to = stpcpy(uri, FILE_SCHEME);
+    for (const unsigned char *at = (const unsigned char *)path; *at; at++)
+        to += sprintf(to, isalnum(*at) || strchr("/-._~", *at) ? "%c" : "%%%02X", *at);
+    json_t *text = json_string(uri);
+    free(uri);
+    return text;
+}
+
+static json_t *path_of_uri(const char *uri)
+{
+    const char *host = uri + strlen(FILE_SCHEME);
+    char *path = strdup(host + strcspn(host, "/"));
+    if (!path)
+        return NULL;
+    char *to = path;
+    for (const char *at = path; *at; at++) {
+        if (at[0] == '%' && isxdigit((unsigned char)at[1]) && isxdigit((unsigned char)at[2])) {
+            *to++ = (char)strtol((char[]){at[1], at[2], '\0'}, NULL, 16);
+            at += 2;
+        } else {
+            *to++ = *at;
+        }
+    }
+    *to = '\0';
+    json_t *text = text_of(path);
+    free(path);
+    return text;
+}
+
+/* Only a file that the program's debug info names can be asked for. */
+static json_t *note_source(struct session *session, const char *file, const char *client_path)
+{
+    if (!json_object_get(session->references, client_path) &&
+        json_array_append_new(session->sources, json_string_nocheck(file)) == 0)
+        put(session->references, client_path,
+            json_integer((json_int_t)json_array_size(session->sources)));
+    return json_object_get(session->references, client_path);
+}
+
+void add_source_place(struct session *session, json_t *object, const char *file, uint32_t line)
+{
+    json_t *text = file && line ? mapped(session, file, PROGRAM_SIDE) : NULL;
+    const char *path = json_string_value(text);
+    if (!path)
+        return;
+    json_t *reference = note_source(session, file, path);
+    bool is_uri = session->client.takes_uris && path[0] == '/';
+    json_t *source = json_pack("{ss so}", "name", last_component(path), "path",
+                               is_uri ? uri_of(path) : json_incref(text));
+    /* A file that is mapped is one that the client has. */
+    if (flag_in(session->settings, "remoteSources") && strcmp(path, file) == 0)
+        json_object_set(source, "sourceReference", reference);
+    put(object, "source", source);
+    put(object, "line", json_integer((json_int_t)line - !session->client.first_line));
+    json_decref(text);
+}
+
+static const char *referenced_file(const struct session *session, uint64_t reference)
+{
+    return json_string_value(json_array_get(session->sources, reference - 1));
+}
+
+json_t *path_of_source(struct session *session, json_t *source)
+{
+    const char *file = referenced_file(session, count_in(source, "sourceReference"));
+    const char *path = string_in(source, "path");
+    if (file)
+        return mapped(session, file, PROGRAM_SIDE);
+    return path && strncmp(path, FILE_SCHEME, strlen(FILE_SCHEME)) == 0 ? path_of_uri(path)
+                                                                        : text_of(path);
+}
+
+/* NULL, with errno set, on failure. */
+static json_t *text_of_file(const char *path)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
+    struct stat status;
+    if (fd < 0)
+        return NULL;
+    errno = EINVAL;
+    bool is_fit =
+        fstat(fd, &status) == 0 && S_ISREG(status.st_mode) && status.st_size <= LARGEST_SOURCE;
+    char *bytes = is_fit ? malloc((size_t)status.st_size + 1) : NULL;
+    ssize_t size = bytes ? read(fd, bytes, (size_t)status.st_size) : -1;
+    json_t *text = size >= 0 ? text_of_bytes(bytes, (size_t)size) : NULL;
+    free(bytes);
+    close(fd);
+    return text;
+}
+
+json_t *on_source(struct session *session, json_t *arguments)
+{
+    json_t *source = json_object_get(arguments, "source");
+    json_t *path =
+        path_of_source(session, count_in(arguments, "sourceReference") ? arguments : source);
+    const char *client_path = json_string_value(path);
+    const char *file =
+        client_path ? referenced_file(session, count_in(session->references, client_path)) : NULL;
+    json_t *content = file ? text_of_file(file) : NULL;
+    if (file && !content)
+        content = text_of_file(client_path);
+    if (!content && file)
+        refuse(session, "Cannot read %s: %s", client_path, strerror(errno));
+    else if (!content)
+        refuse(session, "That is not a source of the program.");
+    json_decref(path);
+    return content ? json_pack("{so}", "content", content) : NULL;
+}

@@ -22,8 +22,11 @@ static bool names_type(void *context, const char *name)
 {
     struct type_oracle *oracle = context;
     oracle->was_asked = true;
-    return oracle->run ? !find_value(oracle->run, name) && find_type(oracle->run, name)
-                       : oracle->guess;
+    if (!oracle->run)
+        return oracle->guess;
+    clew_value *value = find_value(oracle->run, name);
+    bool may_be_constructor = oracle->run->language == CLEW_LANGUAGE_CXX && clew_value_kind_of(value) == CLEW_KIND_FUNCTION;
+    return (!value || may_be_constructor) && find_type(oracle->run, name);
 }
 
 bool interpreter_begin(struct interpreter *run, const clew_context *context)

@@ -1,6 +1,7 @@
 /*
  * usage: client CORE FUNCTION. Answers each line of stdin with one line, in the innermost frame of
- * that function, or for "-" in none. A line is an expression, or starts with one of the verbs below.
+ * that function, or for "-" in none. A line is an expression, or starts with one of the verbs
+ * below.
  */
 #include <clew/clew.h>
 #include <inttypes.h>

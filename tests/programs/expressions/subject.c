@@ -1,7 +1,11 @@
 /* Operands of every kind, for expressions. It stops in `inspect`. */
 #include <stdint.h>
 
-enum color { RED, GREEN = 5, BLUE };
+enum color {
+    RED,
+    GREEN = 5,
+    BLUE
+};
 typedef unsigned short count_t;
 
 struct point {

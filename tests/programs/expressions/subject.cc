@@ -4,9 +4,13 @@
 #include <string>
 #include <vector>
 
-namespace geometry {
+namespace geometry
+{
 int origin = 17;
-enum class Side { Left, Right };
+enum class Side {
+    Left,
+    Right
+};
 
 template <typename A, typename B> struct Pair {
     static int made;

@@ -1,0 +1,6 @@
+int plugged(void);
+
+int plugged(void)
+{
+    return 7; /* plugged */
+}

@@ -56,7 +56,7 @@ static bool make_debugger(struct session *session, const clew_options *files)
 {
     clew_debugger_callbacks callbacks = {.log = log_message,
                                          .breakpoint_moved = announce_point,
-                                         .thread_changed = note_thread,
+                                         .thread_changed = announce_thread,
                                          .context = session};
     clew_error error;
     clew_debugger *debugger = clew_debugger_new(&callbacks, files, &error);

@@ -113,7 +113,7 @@ const char *exception_caught_by(struct session *session, const clew_breakpoint *
 /* threads.c. A thread that runs a goroutine goes by the goroutine's id. */
 json_int_t id_of_thread(clew_target *target, const clew_thread *thread);
 const clew_thread *requested_thread(struct session *session, json_t *arguments);
-void note_thread(void *session, int thread_id, bool has_started);
+void announce_thread(void *session, int thread_id, bool has_started);
 void note_first_threads(struct session *session);
 
 /* handles.c. 0 without memory. */

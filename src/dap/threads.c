@@ -57,7 +57,7 @@ static void remember_thread(struct session *session, const clew_thread *thread, 
         json_object_del(session->live_threads, key);
 }
 
-void note_thread(void *context, int thread_id, bool has_started)
+void announce_thread(void *context, int thread_id, bool has_started)
 {
     struct session *session = context;
     remember_thread(session, &(clew_thread){.id = thread_id}, has_started);

@@ -134,13 +134,13 @@ def test_log_messages_and_flawed_breakpoints(client, program):
     line = line_of("loop")
     logging = {"line": line, "logMessage": "i={i} {total}", "condition": "i > 7"}
     flawed = [{"line": line, "condition": "i >"}, {"line": line, "hitCondition": "x"}, {"line": -1}]
-    answers = break_at(client, logging, *flawed, {"line": line_of("end of sum"), "condition": "no"})
+    answers = break_at(client, logging, *flawed, {"line": line_of("end of sum"), "condition": "nope"})
     assert [each.get("reason") for each in answers] == [None, "failed", "failed", "failed", None]
     assert "syntax error" in answers[1]["message"]
     client.go("configurationDone")
     assert client.output("console").splitlines() == [
         "i=8 140", "i=9 204",
-        'The breakpoint\'s condition failed: No symbol "no" in current context.',
+        'The breakpoint\'s condition failed: No symbol "nope" in current context.',
     ]
 
 
@@ -151,6 +151,8 @@ def test_a_breakpoint_that_is_sent_again_keeps_its_count(client, program):
     client.go("configurationDone")
     assert break_at(client, fifth)[0]["id"] == first[0]["id"]
     client.go()
+    assert client.value("i") == "4"
+    client.go("restart")
     assert client.value("i") == "4"
 
 
@@ -313,7 +315,7 @@ def test_threads(client, program):
     break_at(client, "work")
     client.go("configurationDone")
     pid = client.wait("process")["systemProcessId"]
-    assert client.wait("thread") == {"reason": "started", "threadId": client.thread}
+    assert {"reason": "started", "threadId": client.thread} in [e.get("body") for e in client.events]
     assert {each["id"] for each in client.ask("threads")["threads"]} == {pid, client.thread}
     assert "no thread" in client.refusal("stackTrace", threadId=1)
 

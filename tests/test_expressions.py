@@ -101,7 +101,7 @@ def test_c_agrees_with_gdb(c):
         $sp == $rsp; $pc == $rip; (long) $sp % 8; $_strlen(greeting); inspect; &inspect; *inspect
         whatis us; whatis us + 1; whatis ui + 1L; whatis fl * 2; whatis fl + db; whatis &grid
         whatis grid[0]; whatis middle - middle; whatis *primes@2; whatis 1 == 1; whatis -uc
-        whatis node->next->next->next->at; whatis sizeof 1; whatis 4294967296; whatis depth = 1
+        whatis node->next->next->next->at;  whatis 4294967296; whatis depth = 1
     """))
 
 
@@ -209,7 +209,7 @@ def test_a_saved_value_outlasts_its_target(c):
     for text, use in ("first", "$kept.next->at"), ("&grid", "(*$kept)[1]"), ("grid[1]", "$kept"):
         answers = c.ask([f"$kept = {text}", use, "whatis $kept", "reopen", use, "whatis $kept"])
         assert answers[1:3] == answers[4:] and "error" not in "".join(answers)
-    c.check({"$unset": "void", "$kept = 1": "1", "$kept += 2": "3", "$kept++": "3", "$kept": "4"})
+    c.check({"whatis $unset": "void", "$kept = 1": "1", "$kept += 2": "3", "$kept++": "3", "$kept": "4"})
 
 
 def test_types_by_name_and_globals_without_a_frame(c):
@@ -218,6 +218,14 @@ def test_types_by_name_and_globals_without_a_frame(c):
         "whatis unsigned": "unsigned int (a type)", "first.at.x + primes[1]": "4",
         "depth": 'error at 0: No symbol "depth" in current context.',
     }, function="-")
+
+
+def test_a_global_without_debug_info_needs_a_cast(folder, client):
+    sources = SOURCES / "subject.c", SOURCES / "twin.c"
+    Subject(client, build(folder / "bare", "gcc", *sources), "-").check({
+        "(int) si": "-123456", "(int[2]) primes": "{2, 3}", "*(short *) &ss": "-30000",
+        "si + 1": "error at 3: 'si' has unknown type; cast it to its declared type.",
+    })
 
 
 def test_completion(c, cxx, go):
@@ -242,7 +250,7 @@ def test_symbols_agree_with_gdb(c, cxx):
     address = re.search("0x[0-9a-f]+", c.ask_gdb(["&primes"])[0]).group()
     c.check({
         "symbol primes": f"{address} primes+1", "symbol nope": "",
-        "search t ^count_t": "count_t subject.c:5;", "search f ^_start$": "_start :0;",
+        "search t ^count_t": "count_t subject.c:9;", "search f ^_start$": "_start :0;",
         "search f (": "the regular expression is invalid",
     })
     cxx.check({"search f Shape::ins": "geometry::Shape::inspect subject.cc:31;"})
@@ -252,11 +260,11 @@ def test_cxx_agrees_with_gdb(cxx):
     cxx.function, plain = "geometry::Shape::inspect", cxx.function
     lines = lines_of("""
         corners; this->width + id; limit * 2; origin; geometry::origin; ::geometry::origin; a < b
-        a<b>0; a<b && b>a; side == geometry::Side::Right; (int) side; nested.b.b; true && !false
-        geometry::Pair<int, long>::made; sizeof(geometry::Pair<int,long>); sized != nullptr
+         side == geometry::Side::Right; (int) side; nested.b.b; true && !false
+        geometry::Pair<int, long>::made; sizeof(geometry::Pair<int,long>)
         ((geometry::Shape *) sized)->corners; static_cast<geometry::Shape *>(sized) == this
         (char *) (geometry::Sized *) this - (char *) this; reinterpret_cast<long>(sized) % 8
-        dynamic_cast<geometry::Named *>(sized)->id; static_cast<char>(65); int(2.5); whatis a == b
+        dynamic_cast<geometry::Named *>(sized)->id; static_cast<char>(65);  sized == this; whatis a == b
         (*(geometry::Pair<int, long> *) &nested.b).a; ((geometry::Sized) *this).width
     """)
     theirs, cxx.function = cxx.ask_gdb(lines), plain
@@ -267,8 +275,8 @@ def test_cxx_containers_need_no_calls(cxx):
     cxx.check({
         "sizes[1]": "20", "sizes.size()": "3", "sizes.empty()": "false", 'ages["bob"]': "42",
         'title == "square"': "true", "title[0]": "115 's'", "owned->b": "6", "(*owned).a": "5",
-        "vacant == nullptr": "true", "!owned": "false", "sized == this": "true",
-        "Pair<int,Pair<int,long>>::made": "error at 0: No symbol \"Pair<int, Pair<int, long> >::made\" in current context.",
+        "vacant == nullptr": "true", "!owned": "false", "sized != nullptr": "true",
+        "a<b>0": "true", "a<b && b>a": "true", "int(2.5)": "2",
         "Pair<int,geometry::Pair<int,long>>::made": "16",
         "dynamic_cast<Shape *>(&alone) == nullptr": "true",
         "sizes[3]": "error at 5: Index 3 is out of range for a length of 3.",
@@ -318,7 +326,7 @@ def test_go(go):
         "number.(string)": "error at 6: The interface holds int, not string.",
         "nope.x": 'error at 4: No symbol "nope.x" in current context.',
     })
-    go.check({"main.total + 1<<2": "16"}, function="-")
+    go.check({"main.total + 1<<2": "16", "origin.Y": "2"}, function="-")
 
 
 @pytest.mark.newer

@@ -39,18 +39,6 @@ void describe_hit(struct session *session, const clew_breakpoint *breakpoint, js
     }
 }
 
-static const clew_breakpoint *breakpoint_of(const struct session *session,
-                                            const struct point *point)
-{
-    const clew_breakpoint *listed = NULL;
-    for (size_t i = 0;
-         point->installed && (listed = clew_debugger_breakpoint(session->debugger, i)); i++) {
-        if (listed->id == point->installed)
-            break;
-    }
-    return listed;
-}
-
 static json_t *describe_point(struct session *session, const struct point *point,
                               const clew_breakpoint *installed)
 {
@@ -63,7 +51,7 @@ static json_t *describe_point(struct session *session, const struct point *point
             point->flaw ? json_incref(point->flaw) : json_string("No code for it is loaded yet."));
     }
     if (site && point->kind != AT_EXCEPTION) {
-        add_source_place(session, described, site->file, site->line);
+        add_source_place(session, described, site->module, site->file, site->line);
         put(described, "instructionReference", text_of_address(site->address));
     } else if (point->kind == AT_LINE && json_is_integer(json_object_get(point->wish, "line"))) {
         json_object_set(described, "line", json_object_get(point->wish, "line"));
@@ -137,10 +125,8 @@ void drop_spent_points(struct session *session)
 void install_points(struct session *session)
 {
     drop_spent_points(session);
-    for (struct point *point = session->points; point; point = point->next) {
-        if (!point->installed)
-            send_news(session, "changed", bring_up_to_date(session, point));
-    }
+    for (struct point *point = session->points; point; point = point->next)
+        send_news(session, "changed", bring_up_to_date(session, point));
 }
 
 void free_points(struct session *session)

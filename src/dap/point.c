@@ -160,6 +160,17 @@ static const clew_breakpoint *watch(struct session *session, json_t *wish,
                                kind, trigger, error);
 }
 
+const clew_breakpoint *breakpoint_of(const struct session *session, const struct point *point)
+{
+    const clew_breakpoint *listed = NULL;
+    for (size_t i = 0;
+         point->installed && (listed = clew_debugger_breakpoint(session->debugger, i)); i++) {
+        if (listed->id == point->installed)
+            break;
+    }
+    return listed;
+}
+
 void install_point(struct session *session, struct point *point)
 {
     clew_trigger trigger;
@@ -168,11 +179,15 @@ void install_point(struct session *session, struct point *point)
     if (!read_trigger(session, point->wish, &trigger) ||
         (point->kind != AT_DATA && !read_place(session, point, &place)))
         return;
+    const clew_breakpoint *installed = breakpoint_of(session, point);
     if (session->core) {
         refuse(session, "A core dump cannot run.");
     } else if (flag_in(session->settings, "noDebug")) {
         refuse(session, "The program is run without debugging.");
-    } else if (point->installed) {
+    } else if (installed) {
+        /* The debugger counts those to ignore from now, and the client from the start. */
+        uint64_t hits = installed->hit_count;
+        trigger.ignore_count -= hits < trigger.ignore_count ? hits : trigger.ignore_count;
         if (!clew_debugger_set_trigger(session->debugger, point->installed, &trigger, &error))
             refuse_for(session, &error);
     } else if (session->settings) {

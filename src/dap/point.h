@@ -26,5 +26,8 @@ struct point {
 /* Gives it to the debugger, if there is one yet, or changes its trigger there. Else refuses. */
 void install_point(struct session *session, struct point *point);
 
+/* NULL if the debugger does not have it. */
+const clew_breakpoint *breakpoint_of(const struct session *session, const struct point *point);
+
 /* The label of its filter, or NULL. */
 const char *filter_label(const struct point *point);

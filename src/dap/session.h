@@ -65,8 +65,8 @@ struct session {
     struct point *points; /* a list of breakpoints */
     json_int_t point_count;
     json_t *source_maps; /* pairs: a folder as the program has it, and as the client does */
-    json_t *sources;     /* the program's paths; a reference is an index plus one */
-    json_t *references;  /* by path */
+    json_t *sources; /* pairs of a file and its module's path; a reference is an index plus one */
+    json_t *references; /* by path */
 };
 
 /* Each returns the body of its response, or NULL for none. It has failed if it called `refuse`. */
@@ -145,7 +145,8 @@ json_t *describe_value(struct session *session, const struct handle *place,
 
 /* sources.c. Lines are counted from 1 everywhere but in messages. */
 bool read_source_maps(struct session *session, json_t *settings);
-void add_source_place(struct session *session, json_t *object, const char *file, uint32_t line);
+void add_source_place(struct session *session, json_t *object, const clew_module *module,
+                      const char *file, uint32_t line);
 
 /* The path of a Source on the client's side, or NULL; and the same as the program has it. */
 json_t *path_of_source(struct session *session, json_t *source);

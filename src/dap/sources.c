@@ -1,7 +1,6 @@
 /* Source files: their paths on both sides, and their text for a client on another machine. */
 #include <ctype.h>
-#include <errno.h>
-#include <fcntl.h>
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -99,22 +98,27 @@ static json_t *path_of_uri(const char *uri)
 }
 
 /* Only a file that the program's debug info names can be asked for. */
-static json_t *note_source(struct session *session, const char *file, const char *client_path)
+static json_t *note_source(struct session *session, const clew_module *module, const char *file,
+                           const char *client_path)
 {
-    if (!json_object_get(session->references, client_path) &&
-        json_array_append_new(session->sources, json_string_nocheck(file)) == 0)
+    if (json_object_get(session->references, client_path))
+        return json_object_get(session->references, client_path);
+    json_t *pair =
+        json_pack("[oo]", json_string_nocheck(file), json_string_nocheck(clew_module_path(module)));
+    if (json_array_append_new(session->sources, pair) == 0)
         put(session->references, client_path,
             json_integer((json_int_t)json_array_size(session->sources)));
     return json_object_get(session->references, client_path);
 }
 
-void add_source_place(struct session *session, json_t *object, const char *file, uint32_t line)
+void add_source_place(struct session *session, json_t *object, const clew_module *module,
+                      const char *file, uint32_t line)
 {
-    json_t *text = file && line ? mapped(session, file, PROGRAM_SIDE) : NULL;
+    json_t *text = module && file && line ? mapped(session, file, PROGRAM_SIDE) : NULL;
     const char *path = json_string_value(text);
     if (!path)
         return;
-    json_t *reference = note_source(session, file, path);
+    json_t *reference = note_source(session, module, file, path);
     bool is_uri = session->client.takes_uris && path[0] == '/';
     json_t *source = json_pack("{ss so}", "name", last_component(path), "path",
                                is_uri ? uri_of(path) : json_incref(text));
@@ -126,14 +130,20 @@ void add_source_place(struct session *session, json_t *object, const char *file,
     json_decref(text);
 }
 
-static const char *referenced_file(const struct session *session, uint64_t reference)
+enum source_part {
+    SOURCE_FILE,
+    SOURCE_MODULE
+};
+
+static const char *referenced(const struct session *session, uint64_t reference,
+                              enum source_part part)
 {
-    return json_string_value(json_array_get(session->sources, reference - 1));
+    return json_string_value(json_array_get(json_array_get(session->sources, reference - 1), part));
 }
 
 json_t *path_of_source(struct session *session, json_t *source)
 {
-    const char *file = referenced_file(session, count_in(source, "sourceReference"));
+    const char *file = referenced(session, count_in(source, "sourceReference"), SOURCE_FILE);
     const char *path = string_in(source, "path");
     if (file)
         return mapped(session, file, PROGRAM_SIDE);
@@ -141,21 +151,32 @@ json_t *path_of_source(struct session *session, json_t *source)
                                                                         : text_of(path);
 }
 
-/* NULL, with errno set, on failure. */
-static json_t *text_of_file(const char *path)
+/* Closes the file. */
+static json_t *text_of_file(struct session *session, int fd)
 {
-    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
     struct stat status;
-    if (fd < 0)
-        return NULL;
-    errno = EINVAL;
-    bool is_fit =
-        fstat(fd, &status) == 0 && S_ISREG(status.st_mode) && status.st_size <= LARGEST_SOURCE;
-    char *bytes = is_fit ? malloc((size_t)status.st_size + 1) : NULL;
+    bool fits = fstat(fd, &status) == 0 && status.st_size <= LARGEST_SOURCE;
+    char *bytes = fits ? malloc((size_t)status.st_size + 1) : NULL;
     ssize_t size = bytes ? read(fd, bytes, (size_t)status.st_size) : -1;
     json_t *text = size >= 0 ? text_of_bytes(bytes, (size_t)size) : NULL;
     free(bytes);
     close(fd);
+    return text ? text : refuse(session, "The source is too large, or cannot be read.");
+}
+
+/* The module is opened anew, since the program may be running, or gone. */
+static json_t *text_of_source(struct session *session, uint64_t reference, const char *client_path)
+{
+    clew_error error;
+    clew_module *module =
+        clew_module_open(referenced(session, reference, SOURCE_MODULE), NULL, &error);
+    int fd = module ? clew_module_open_source(module, referenced(session, reference, SOURCE_FILE),
+                                              &error)
+                    : -1;
+    if (module && fd < 0)
+        fd = clew_module_open_source(module, client_path, NULL);
+    json_t *text = fd >= 0 ? text_of_file(session, fd) : refuse_for(session, &error);
+    clew_module_close(module);
     return text;
 }
 
@@ -164,16 +185,9 @@ json_t *on_source(struct session *session, json_t *arguments)
     json_t *source = json_object_get(arguments, "source");
     json_t *path =
         path_of_source(session, count_in(arguments, "sourceReference") ? arguments : source);
-    const char *client_path = json_string_value(path);
-    const char *file =
-        client_path ? referenced_file(session, count_in(session->references, client_path)) : NULL;
-    json_t *content = file ? text_of_file(file) : NULL;
-    if (file && !content)
-        content = text_of_file(client_path);
-    if (!content && file)
-        refuse(session, "Cannot read %s: %s", client_path, strerror(errno));
-    else if (!content)
-        refuse(session, "That is not a source of the program.");
+    uint64_t reference = path ? count_in(session->references, json_string_value(path)) : 0;
+    json_t *content = reference ? text_of_source(session, reference, json_string_value(path))
+                                : refuse(session, "That is not a source of the program.");
     json_decref(path);
     return content ? json_pack("{so}", "content", content) : NULL;
 }

@@ -113,8 +113,8 @@ static json_t *describe_frame(struct session *session, clew_frame *frame, struct
         json_pack("{sI so si si so}", "id", add_handle(session, place), "name",
                   source.function ? text_of(source.function) : text_of_address(pc), "line", 0,
                   "column", 0, "instructionPointerReference", text_of_address(pc));
-    if (source.file && source.line) {
-        add_source_place(session, object, source.file, source.line);
+    if (location && source.file && source.line) {
+        add_source_place(session, object, location->module, source.file, source.line);
         put(object, "column",
             json_integer((source.column ? source.column - 1 : 0) +
                          (json_int_t)session->client.first_column));

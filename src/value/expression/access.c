@@ -2,6 +2,8 @@
 #include "value/expression/interpreter.h"
 #include "value/number.h"
 
+#define MOST_EMBEDDED 64
+
 clew_value *decay(clew_value *value)
 {
     uint64_t address;
@@ -45,6 +47,28 @@ bool leads_on(const clew_value *value)
     return kind_is_address(kind) || kind == CLEW_KIND_HOLDER;
 }
 
+/* Go promotes the fields of embedded structs, the shallowest first. */
+static clew_value *find_embedded(struct interpreter *run, clew_value *record, const char *name)
+{
+    clew_value *queue[MOST_EMBEDDED] = {record};
+    for (size_t next = 0, count = 1; next < count; next++) {
+        record = queue[next];
+        clew_value *found = value_field(record, name);
+        if (found)
+            return found;
+        const struct members *members = type_members(run->target, record->type);
+        for (size_t i = 0; i < members->count && count < MOST_EMBEDDED; i++) {
+            if (!clew_die_own_attribute(members->items[i].die, DW_AT_GO_embedded_field).number)
+                continue;
+            clew_value *field = value_member(record, &members->items[i]);
+            queue[count] =
+                clew_value_kind_of(field) == CLEW_KIND_POINTER ? value_dereference(field) : field;
+            count += clew_value_kind_of(queue[count]) == CLEW_KIND_STRUCT;
+        }
+    }
+    return NULL;
+}
+
 static clew_value *find_member(struct interpreter *run, clew_value *value, const char *name)
 {
     /* Rust's tuples have fields `__0`, `__1` and so on. */
@@ -54,6 +78,9 @@ static clew_value *find_member(struct interpreter *run, clew_value *value, const
         value = clew_value_element(value, 0);
     for (int i = 0; stored && value && i < MOST_INDIRECTIONS; i++) {
         clew_value *member = clew_value_member(value, stored);
+        if (!member && value->type->language == &language_go &&
+            value->type->kind == CLEW_KIND_STRUCT)
+            member = find_embedded(run, value, name);
         if (member || !leads_on(value))
             return member;
         value = clew_value_pointee(value);

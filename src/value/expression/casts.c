@@ -55,9 +55,11 @@ static clew_value *find_relative(struct interpreter *run, clew_value *object, st
                                             : NULL;
 }
 
-static bool points_to_class(struct interpreter *run, struct type *type)
+bool points_to_class(struct interpreter *run, struct type *type)
 {
-    struct type *pointee = type->kind == CLEW_KIND_POINTER ? type_target(run->target, type) : NULL;
+    struct type *pointee = run->language == CLEW_LANGUAGE_CXX && type->kind == CLEW_KIND_POINTER
+                               ? type_target(run->target, type)
+                               : NULL;
     return pointee && pointee->kind == CLEW_KIND_STRUCT;
 }
 
@@ -82,8 +84,7 @@ static clew_value *convert_number(struct interpreter *run, clew_value *value, st
         return NULL;
     if (run->wants_only_type && clew_value_state_of(value) != CLEW_VALUE_PRESENT)
         return value_from_integer(run->target, type, 0);
-    if (run->language == CLEW_LANGUAGE_CXX && kind != CAST_REINTERPRET &&
-        points_to_class(run, type) && points_to_class(run, value->type))
+    if (kind != CAST_REINTERPRET && points_to_class(run, type) && points_to_class(run, value->type))
         return convert_class_pointer(run, value, (uint64_t)number.bits, type, kind);
     return value_convert(value, type);
 }
@@ -95,6 +96,8 @@ clew_value *convert(struct interpreter *run, clew_value *value, struct type *typ
         return NULL;
     if (type->kind == CLEW_KIND_VOID)
         return value_missing(run->target, type, CLEW_VALUE_UNAVAILABLE);
+    if (is_undescribed(value))
+        return value_part(value, type, 0);
     bool is_number = kind_is_integral(type->kind) || type->kind == CLEW_KIND_FLOAT ||
                      type->kind == CLEW_KIND_POINTER;
     clew_value *converted = NULL;

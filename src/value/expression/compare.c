@@ -106,6 +106,9 @@ static bool compare_numbers(struct interpreter *run, struct operands operands, i
     struct number b;
     operands.left = decay(operands.left);
     operands.right = decay(operands.right);
+    if (operands.left && operands.right && points_to_class(run, operands.left->type) &&
+        points_to_class(run, operands.right->type))
+        operands.right = convert(run, operands.right, operands.left->type, CAST_STATIC);
     if (!balance_numbers(run, operands, &a, &b))
         return false;
     if (a.type->kind == CLEW_KIND_FLOAT) {

@@ -25,7 +25,8 @@ static bool names_type(void *context, const char *name)
     if (!oracle->run)
         return oracle->guess;
     clew_value *value = find_value(oracle->run, name);
-    bool may_be_constructor = oracle->run->language == CLEW_LANGUAGE_CXX && clew_value_kind_of(value) == CLEW_KIND_FUNCTION;
+    bool may_be_constructor = oracle->run->language == CLEW_LANGUAGE_CXX &&
+                              clew_value_kind_of(value) == CLEW_KIND_FUNCTION;
     return (!value || may_be_constructor) && find_type(oracle->run, name);
 }
 

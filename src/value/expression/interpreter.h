@@ -57,6 +57,12 @@ static inline bool follows_c(const struct interpreter *run)
     return run->language == CLEW_LANGUAGE_C || run->language == CLEW_LANGUAGE_CXX;
 }
 
+/* A global that only a symbol table knows. A cast says what it is. */
+static inline bool is_undescribed(const clew_value *value)
+{
+    return value->type->kind == CLEW_KIND_VOID && value->name && !value->pieces;
+}
+
 /* names.c: those that are called `find` do not count absence as a failure. */
 
 /* For an expression outside any frame. */
@@ -70,9 +76,9 @@ clew_value *evaluate_dollar(struct interpreter *run, const char *name);
 /* In Go, "a.b" for a member's node whose `a` could be a package; else NULL. */
 const char *name_in_package(struct interpreter *run, const struct node *member);
 
-/* Calls `find` with the name, and in Go with each whole path that its package may have. */
+/* Tries the name; then each compiler's spelling of it, or each path that Go's package may have. */
 typedef void *name_finder(struct interpreter *run, const char *name);
-void *find_in_packages(struct interpreter *run, const char *name, name_finder *find);
+void *find_by_any_spelling(struct interpreter *run, const char *name, name_finder *find);
 
 /* primitives.c */
 
@@ -164,6 +170,10 @@ bool read_length(struct interpreter *run, clew_value *value, uint64_t *length);
 
 clew_value *convert(struct interpreter *run, clew_value *value, struct type *type,
                     enum cast_kind kind);
+
+/* Whether it is a pointer that a cast in C++ may move. */
+bool points_to_class(struct interpreter *run, struct type *type);
+
 clew_value *evaluate_assertion(struct interpreter *run, const struct node *node);
 
 /* calls.c */

@@ -32,12 +32,14 @@ static bool path_ends_with(const char *path, struct span tail)
 }
 
 /* Go's units are named for their packages. */
-void *find_in_packages(struct interpreter *run, const char *name, name_finder *find)
+static void *find_in_packages(struct interpreter *run, const char *name, name_finder *find)
 {
-    void *found = find(run, name);
     const char *dot = strchr(name, '.');
-    if (found || !dot || run->language != CLEW_LANGUAGE_GO)
-        return found;
+    if (!dot) {
+        const char *full = ARENA_CONCAT(value_arena(run->target), "main.", name);
+        return full ? find(run, full) : NULL;
+    }
+    void *found = NULL;
     struct span package = {(const uint8_t *)name, (size_t)(dot - name)};
     size_t count;
     const clew_loaded_module *modules = clew_target_modules(run->target, &count);
@@ -51,6 +53,19 @@ void *find_in_packages(struct interpreter *run, const char *name, name_finder *f
                                ? ARENA_CONCAT(value_arena(run->target), path, dot)
                                : NULL;
         found = full ? find(run, full) : NULL;
+    }
+    return found;
+}
+
+void *find_by_any_spelling(struct interpreter *run, const char *name, name_finder *find)
+{
+    void *found = find(run, name);
+    if (!found && run->language == CLEW_LANGUAGE_GO)
+        return find_in_packages(run, name, find);
+    for (enum compiler compiler = 0; !found && compiler <= COMPILER_CLANG && strchr(name, '<');
+         compiler++) {
+        const char *other = respell(name, compiler, value_arena(run->target));
+        found = other ? find(run, other) : NULL;
     }
     return found;
 }
@@ -73,7 +88,7 @@ static void *find_program_value(struct interpreter *run, const char *name)
 
 clew_value *find_value(struct interpreter *run, const char *name)
 {
-    return noted(run, find_in_packages(run, name, find_program_value));
+    return noted(run, find_by_any_spelling(run, name, find_program_value));
 }
 
 /* A local of the nearest call of that function. */
@@ -159,7 +174,9 @@ const char *name_in_package(struct interpreter *run, const struct node *member)
     if (first->kind != NODE_STRING &&
         (first->kind != NODE_NAME || run->language != CLEW_LANGUAGE_GO))
         return NULL;
-    clew_value *variable = first->kind == NODE_NAME ? find_program_value(run, first->text) : NULL;
+    clew_value *variable = first->kind == NODE_NAME
+                               ? find_by_any_spelling(run, first->text, find_program_value)
+                               : NULL;
     if (variable && (variable->frame || variable->type->language == &language_go) &&
         variable->type->kind != CLEW_KIND_FUNCTION)
         return NULL;

@@ -32,6 +32,8 @@ bool read_number(struct interpreter *run, clew_value *value, struct number *numb
         return false;
     struct type *type = value->type;
     *number = (struct number){.type = type};
+    if (is_undescribed(value))
+        return REFUSE(run, "'%' has unknown type; cast it to its declared type.", value->name);
     if (!type_is_number(type))
         return REFUSE(run, "A value of type % is not a number.", clew_value_type_name(value));
     bool is_read =

@@ -62,6 +62,9 @@ struct node *parse_single_quoted(struct parser *parser);
 /* `a::b<c>::d`. NULL, which is no failure, if none starts here. */
 const char *take_qualified_name(struct parser *parser);
 
+/* `unsigned long` and the like. It allocates nothing. */
+bool take_basic_type(struct parser *parser, enum basic_type *basic);
+
 /*
  * A type as C writes it, if one is next and `closer` follows, which is taken too. Else NULL, which
  * is no failure, and nothing is taken.

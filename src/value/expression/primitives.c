@@ -126,7 +126,7 @@ struct type *find_type(struct interpreter *run, const char *name)
         if (spelling && strcmp(spelling, name) == 0)
             return primitive_type(run, &primitives[i]);
     }
-    return find_in_packages(run, name, find_program_type);
+    return find_by_any_spelling(run, name, find_program_type);
 }
 
 struct type *array_type(struct interpreter *run, struct type *element, uint64_t length)

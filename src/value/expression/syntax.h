@@ -107,6 +107,14 @@ struct grammar {
 const struct node *parse_expression(const char *text, const struct grammar *grammar,
                                     struct arena *arena, clew_expression_error *error);
 
+enum compiler {
+    COMPILER_GCC,
+    COMPILER_CLANG
+};
+
+/* `Box<long int, char*>` or `Box<long, char *>`. NULL without memory. */
+const char *respell(const char *name, enum compiler compiler, struct arena *arena);
+
 /* Each `%` of `message` stands for the next of `names`. */
 void word_error(clew_expression_error *error, const char *message, const char *const *names);
 

@@ -43,7 +43,6 @@ static const char *skip_qualified_name(const char *at, clew_language language)
     return end;
 }
 
-/* With the spaces that compilers write: `pair<int, box<int> >`. */
 const char *take_qualified_name(struct parser *parser)
 {
     const char *start = parser->at;
@@ -51,20 +50,7 @@ const char *take_qualified_name(struct parser *parser)
     if (!end)
         return NULL;
     move_to(parser, end);
-    size_t size = (size_t)(end - start);
-    char *name = memchr(start, '<', size) ? arena_alloc(parser->arena, 2 * size + 1) : NULL;
-    if (!name)
-        return copy_text(parser, start, end);
-    char *to = name;
-    for (const char *at = start; at < end; at++) {
-        *to++ = *at;
-        bool closes_twice = at[0] == '>' && at[1] == '>' && at + 1 < end;
-        if ((at[0] == ',' && at[1] != ' ') ||
-            (closes_twice && parser->language == CLEW_LANGUAGE_CXX))
-            *to++ = ' ';
-    }
-    *to = '\0';
-    return name;
+    return copy_text(parser, start, end);
 }
 
 static bool skip_qualifiers(struct parser *parser)
@@ -106,7 +92,7 @@ static enum basic_type basic_type_of(const unsigned counts[SPECIFIERS])
     return counts[UNSIGNED] ? with_sign + 1 : with_sign;
 }
 
-static struct node *take_basic_type(struct parser *parser)
+bool take_basic_type(struct parser *parser, enum basic_type *basic)
 {
     static const char *const words[SPECIFIERS] = {"void",   "char",     "short", "int",
                                                   "long",   "__int128", "float", "double",
@@ -120,8 +106,8 @@ static struct node *take_basic_type(struct parser *parser)
         skip_qualifiers(parser);
         i = 0;
     }
-    struct node type = {.kind = NODE_BASIC_TYPE, .basic = basic_type_of(counts)};
-    return parser->at == start ? NULL : add_node(parser, start, type);
+    *basic = basic_type_of(counts);
+    return parser->at != start;
 }
 
 /* `*is_certain` is set once the text cannot be an expression. */
@@ -132,10 +118,10 @@ static struct node *take_specifiers(struct parser *parser, bool *is_certain)
     *is_certain = skip_qualifiers(parser);
     bool has_keywords =
         parser->language == CLEW_LANGUAGE_C || parser->language == CLEW_LANGUAGE_CXX;
-    struct node *basic = has_keywords ? take_basic_type(parser) : NULL;
-    if (basic) {
+    struct node basic = {.kind = NODE_BASIC_TYPE};
+    if (has_keywords && take_basic_type(parser, &basic.basic)) {
         *is_certain = true;
-        return basic;
+        return add_node(parser, start, basic);
     }
     const char *tag = NULL;
     for (size_t i = 0; !tag && i < COUNT_OF(tags); i++)

@@ -155,14 +155,15 @@ static void note_signal(int number)
     eventfd_write(signalled, 1);
 }
 
+static const int caught_signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGPIPE};
+
 /* With handlers, since the program would inherit signals that are blocked or ignored. */
-static void catch_signals(void)
+static void catch_signals(struct sigaction *before)
 {
-    static const int numbers[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGPIPE};
-    for (size_t i = 0; i < COUNT_OF(numbers); i++) {
-        struct sigaction action;
-        if (sigaction(numbers[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN)
-            sigaction(numbers[i], &(struct sigaction){.sa_handler = note_signal}, NULL);
+    for (size_t i = 0; i < COUNT_OF(caught_signals); i++) {
+        sigaction(caught_signals[i], NULL, &before[i]);
+        if (before[i].sa_handler != SIG_IGN)
+            sigaction(caught_signals[i], &(struct sigaction){.sa_handler = note_signal}, NULL);
     }
 }
 
@@ -184,11 +185,28 @@ static void take_turn(struct session *session)
         wait_for_stop(session, ready ? 0 : -1);
 }
 
+static void end_session(struct session *session)
+{
+    streams_stop_watching(&session->streams);
+    clew_debugger_free(session->debugger);
+    clew_target_close(session->core);
+    streams_close(&session->streams);
+    free_points(session);
+    forget_handles(session);
+    free(session->handles.items);
+    json_t *owned[] = {session->settings, session->live_threads, session->source_maps,
+                       session->sources, session->references};
+    for (size_t i = 0; i < COUNT_OF(owned); i++)
+        json_decref(owned[i]);
+    wire_free(&session->wire);
+}
+
 bool dap_serve(const struct dap_options *options)
 {
     if ((signalled = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)) < 0)
         return false;
-    catch_signals();
+    struct sigaction before[COUNT_OF(caught_signals)];
+    catch_signals(before);
     struct session session = {
         .options = options,
         .wire = {.input = options->input, .output = options->output, .must_end = &must_end},
@@ -200,18 +218,9 @@ bool dap_serve(const struct dap_options *options)
     while (!session.is_over)
         take_turn(&session);
 
-    streams_stop_watching(&session.streams);
-    clew_debugger_free(session.debugger);
-    clew_target_close(session.core);
-    streams_close(&session.streams);
-    free_points(&session);
-    forget_handles(&session);
-    free(session.handles.items);
-    json_t *owned[] = {session.settings, session.live_threads, session.source_maps, session.sources,
-                       session.references};
-    for (size_t i = 0; i < COUNT_OF(owned); i++)
-        json_decref(owned[i]);
-    wire_free(&session.wire);
+    end_session(&session);
+    for (size_t i = 0; i < COUNT_OF(caught_signals); i++)
+        sigaction(caught_signals[i], &before[i], NULL);
     close(signalled);
     return true;
 }

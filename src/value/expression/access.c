@@ -1,4 +1,5 @@
 /* Members, elements, slices and pointees. */
+#include "dwarf/constants.h"
 #include "value/expression/interpreter.h"
 #include "value/number.h"
 

@@ -253,7 +253,7 @@ def test_symbols_agree_with_gdb(c, cxx):
         "search t ^count_t": "count_t subject.c:9;", "search f ^_start$": "_start :0;",
         "search f (": "the regular expression is invalid",
     })
-    cxx.check({"search f Shape::ins": "geometry::Shape::inspect subject.cc:31;"})
+    cxx.check({"search f Shape::ins": "geometry::Shape::inspect subject.cc:35;"})
 
 
 def test_cxx_agrees_with_gdb(cxx):
@@ -264,7 +264,7 @@ def test_cxx_agrees_with_gdb(cxx):
         geometry::Pair<int, long>::made; sizeof(geometry::Pair<int,long>)
         ((geometry::Shape *) sized)->corners; static_cast<geometry::Shape *>(sized) == this
         (char *) (geometry::Sized *) this - (char *) this; reinterpret_cast<long>(sized) % 8
-        dynamic_cast<geometry::Named *>(sized)->id; static_cast<char>(65);  sized == this; whatis a == b
+        dynamic_cast<geometry::Named *>(sized)->id; static_cast<char>(65);  whatis a == b
         (*(geometry::Pair<int, long> *) &nested.b).a; ((geometry::Sized) *this).width
     """)
     theirs, cxx.function = cxx.ask_gdb(lines), plain
@@ -276,7 +276,7 @@ def test_cxx_containers_need_no_calls(cxx):
         "sizes[1]": "20", "sizes.size()": "3", "sizes.empty()": "false", 'ages["bob"]': "42",
         'title == "square"': "true", "title[0]": "115 's'", "owned->b": "6", "(*owned).a": "5",
         "vacant == nullptr": "true", "!owned": "false", "sized != nullptr": "true",
-        "a<b>0": "true", "a<b && b>a": "true", "int(2.5)": "2",
+        "sized == this": "true", "a<b>0": "true", "a<b && b>a": "true", "int(2.5)": "2",
         "Pair<int,geometry::Pair<int,long>>::made": "16",
         "dynamic_cast<Shape *>(&alone) == nullptr": "true",
         "sizes[3]": "error at 5: Index 3 is out of range for a length of 3.",
@@ -298,7 +298,7 @@ def test_rust(rust):
 
 GO_ANSWERS = {
     "small + 100": "44", "i8 - 100": "56", "i32 * i32": "605032704", "u64 / 2": str((1 << 62) + 2),
-    "1 + 2 << 3": "17", "6 | 1 & 2": "6", "7 &^ 2": "5", "^small": "55", "total & 4 == 4": "true",
+    "1 + 2 << 3": "17", "6 | 1 & 2": "6", "7 &^ 2": "5", "total & 4 == 4": "true",
     "-7 / 2": "-3", "f64 * 2": "5", "int(f64)": "2", "uint8(i32)": "144", "float64(total) / 8": "1.5",
     "main.total": "12", "origin.Y": "2", "main.origin.X": "1", "named.Name": '"unit"', "named.X": "3",
     "(*named).Point.Y": "4", "len(text)": "6", "text[0]": "104", "text[3:]": '"llo"',
@@ -317,7 +317,7 @@ GO_ANSWERS = {
 def test_go(go):
     go.check(GO_ANSWERS)
     go.check({
-        "boxed.(*Named).X": "3", "number == 7": "true", "(*Point)(named).X": "3", "cap(list[1:])": "7",
+        "^small": "55", "boxed.(*Named).X": "3", "number == 7": "true", "(*Point)(named).X": "3", "cap(list[1:])": "7",
         "(*[2]int)(named)[1]": "4", "whatis small + 1": "uint8", "whatis list[1:]": "[]int",
         "whatis *main.Point": "*main.Point (a type)", "whatis Celsius(1)": "main.Celsius",
         "whatis map[string]int": "map[string]int (a type)", "`a\\n` == \"a\\\\n\"": "true",

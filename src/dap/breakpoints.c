@@ -91,7 +91,7 @@ static json_t *bring_up_to_date(struct session *session, struct point *point)
     session->failure = NULL;
     if (point->flaw)
         uninstall(session, point);
-    return describe_point(session, point, breakpoint_of(session, point));
+    return describe_point(session, point, installed_for(session, point));
 }
 
 static void remove_point(struct point **link)
@@ -113,7 +113,7 @@ void drop_spent_points(struct session *session)
     for (struct point **link = &session->points; *link;) {
         struct point *point = *link;
         if (point->kind == AT_DATA && point->installed &&
-            (point->installed == leaving || !breakpoint_of(session, point))) {
+            (point->installed == leaving || !installed_for(session, point))) {
             send_news(session, "removed", json_pack("{sI sb}", "id", point->id, "verified", false));
             remove_point(link);
         } else {

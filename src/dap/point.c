@@ -160,7 +160,7 @@ static const clew_breakpoint *watch(struct session *session, json_t *wish,
                                kind, trigger, error);
 }
 
-const clew_breakpoint *breakpoint_of(const struct session *session, const struct point *point)
+const clew_breakpoint *installed_for(const struct session *session, const struct point *point)
 {
     const clew_breakpoint *listed = NULL;
     for (size_t i = 0;
@@ -179,7 +179,7 @@ void install_point(struct session *session, struct point *point)
     if (!read_trigger(session, point->wish, &trigger) ||
         (point->kind != AT_DATA && !read_place(session, point, &place)))
         return;
-    const clew_breakpoint *installed = breakpoint_of(session, point);
+    const clew_breakpoint *installed = installed_for(session, point);
     if (session->core) {
         refuse(session, "A core dump cannot run.");
     } else if (flag_in(session->settings, "noDebug")) {

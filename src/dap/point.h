@@ -27,7 +27,7 @@ struct point {
 void install_point(struct session *session, struct point *point);
 
 /* NULL if the debugger does not have it. */
-const clew_breakpoint *breakpoint_of(const struct session *session, const struct point *point);
+const clew_breakpoint *installed_for(const struct session *session, const struct point *point);
 
 /* The label of its filter, or NULL. */
 const char *filter_label(const struct point *point);

@@ -15,7 +15,7 @@ import pytest
 
 from core_files import (
     GDB, NT_ARM_PAC_MASK, NT_AUXV, NT_FILE, NT_PRSTATUS, Core, Segment, allow_cores, dump,
-    eu_stack_pcs, piped_report, report,
+    eu_stack_pcs, kernel_leaves_cores_here, piped_report, report,
 )
 from file_support import build_id, by_build_id, put
 from reports import assert_whole, crash, frame_of, functions, line_with, pcs, started
@@ -164,7 +164,7 @@ def test_pcs_equal_eu_stacks(crashes, tmp_path, writer, way):
 
 
 @pytest.mark.parametrize(
-    "way", ["divide", "ends_in_abort", "call_null", "past_end_of_file", "overflow_with_handler"])
+    "way", ["divide", "ends_in_abort", "call_null", "past_end_of_file", "overflow"])
 def test_core_tells_what_the_live_crash_does(crashes, tmp_path, way):
     command = ["prlimit", "--stack=200000", crashes, way]
     dump(tmp_path / "core", *command)
@@ -449,13 +449,15 @@ def test_more_segments_than_the_header_can_count(usual, tmp_path):
     assert report(path) == piped_report(path) == report(usual.core)
 
 
-def test_core_that_lists_no_files_has_the_loaders_list(usual, tmp_path):
-    core = Core.read(usual.core)
+def test_core_that_lists_no_files_has_the_loaders_list(holder, tmp_path):
+    # gdb, standing in for the kernel, writes no segment for what it does not save.
+    made = crashed(holder, coredump_filter=0x33 if kernel_leaves_cores_here() else 0x3F)
+    core = Core.read(made.core)
     core.notes = [note for note in core.notes if note[1] != NT_FILE]
-    for options in [], ["--exe", usual.program]:
-        thread = first_thread(core.write(tmp_path / "core"), *options)
+    for options in [], ["--exe", made.program]:
+        thread = first_thread(core.write(tmp_path / "bare"), *options)
         assert_whole(thread, *INNERMOST)
-        assert pcs(thread) == pcs(first_thread(usual.core))
+        assert pcs(thread) == pcs(first_thread(made.core))
 
 
 def test_aarch64_core_from_qemu_with_signed_return_addresses(tmp_path):

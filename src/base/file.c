@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/path.h"
 
 /* O_NONBLOCK keeps a FIFO from holding us until its other end is opened. */
 #define READ_FLAGS (O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY)
@@ -206,11 +207,7 @@ const char *file_real_path(const char *path, struct arena *arena)
     int fd = open(path, O_PATH | O_CLOEXEC);
     if (fd < 0)
         return path;
-    char link[32];
-    struct writer writer = writer_to_string(link, sizeof link);
-    write_string(&writer, "/proc/self/fd/");
-    write_signed(&writer, fd);
-    const char *real = file_read_link(AT_FDCWD, writer_string(&writer), arena);
+    const char *real = file_read_link(AT_FDCWD, descriptor_link(fd).path, arena);
     close(fd);
     return real ? real : path;
 }

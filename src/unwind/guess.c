@@ -223,7 +223,7 @@ clew_end guess_caller(struct address_space *space, struct frame *frame, enum cod
 {
     struct caller caller;
     /* On some CPUs the C library's entry point has had no tables to say that it is the end. */
-    if (kind != NOT_CODE && !space->is_unchanged && space->entry && !frame->pc_is_exact &&
+    if (kind != NOT_CODE && space->entry && !frame->pc_is_exact &&
         frame->pc - 1 - space->entry < LONGEST_START)
         return CLEW_END_OUTERMOST;
     if (frame->pc_is_exact && guess_leaf(space, frame, kind, &caller))
@@ -232,6 +232,11 @@ clew_end guess_caller(struct address_space *space, struct frame *frame, enum cod
         is_unseen_code(space, lookup_address(frame->pc, frame->pc_is_exact)) ||
         !seek_caller(space, frame, guessing, &caller))
         return follow_frame_pointer(space, frame);
+    /* V8's builtins lie so close that a search mistakes an outer call for the one that led here. */
+    struct caller linked;
+    if (read_link(space, frame, &linked) && linked.pc_place <= caller.pc_place &&
+        follow_frame_pointer(space, frame) == CLEW_END_NONE)
+        return CLEW_END_NONE;
     clew_end end = frame_become(space, frame, caller);
     if (!end)
         frame->registers.known = slot_bit(space->arch->stack_pointer);

@@ -292,8 +292,10 @@ def test_a_step_over_a_call_ends_where_its_exception_is_caught(debugger, thrower
 )  # fmt: skip
 def test_functions_as_people_name_them(debugger, thrower, name, count):
     debugger("launch", thrower)
-    found = debugger("break", name)["functions"]
-    assert len([function for function in found.split(";") if function]) == count
+    # The last of them are found through an index.
+    for _ in range(10):
+        found = debugger("break", name)["functions"]
+        assert len([function for function in found.split(";") if function]) == count
 
 
 @pytest.mark.parametrize("name", ["./throws.cc", "control/throws.cc", "../control/./throws.cc"])

@@ -160,7 +160,8 @@ typedef enum clew_match {
                        */
     CLEW_MATCH_REGEX, /* a POSIX extended expression, anywhere in a name or linkage name */
     CLEW_MATCH_SIMILAR, /* but for case, a few typing errors, or template arguments */
-    CLEW_MATCH_STEM, /* but for template arguments, or Go's package and receiver; not qualified */
+    /* The bare identifier: `max` for `max<int>`, `Run` for `main.(*T).Run`, `operator` for any. */
+    CLEW_MATCH_STEM,
 } clew_match;
 
 /* Start from all zeros. */
@@ -195,7 +196,7 @@ CLEW_API void clew_dies_free(clew_dies *dies);
 CLEW_API clew_die clew_dwarf_find_first(clew_dwarf *dwarf, const clew_search *search);
 
 /*
- * Makes later searches by CLEW_MATCH_NAME cheap, for 8 bytes a name. It pays after some tens of
+ * Makes later searches by name or stem cheap, for 8 bytes a name. It pays after some tens of
  * searches. False if memory ran out; searches then work as before.
  */
 CLEW_API bool clew_dwarf_index_names(clew_dwarf *dwarf);

@@ -1,10 +1,9 @@
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "cli/cli.h"
+#include "cli/shrunken_file.h"
 
 static const struct command *const commands[] = {
     &run_command,   &stack_command, &resolve_command, &addr2line_command, &symbolizer_command,
@@ -15,20 +14,11 @@ static const struct command *const commands[] = {
 static void list_commands(FILE *stream)
 {
     fputs("usage: clew COMMAND [OPTIONS]\n\n"
-          "Tells where a native program is, and how it got there.\n\n",
+          "Tells where a native program is, how it got there and what it holds.\n\n",
           stream);
     for (const struct command *const *command = commands; *command; command++)
         fprintf(stream, "  %-12s%s\n", (*command)->name, (*command)->summary);
     fputs("\n'clew COMMAND --help' says more.\n", stream);
-}
-
-static void report_shrunken_file(int signal_number)
-{
-    static const char message[] =
-        "clew: a file shrank, or its disk failed, while it was being read\n";
-    (void)signal_number;
-    (void)!write(STDERR_FILENO, message, sizeof message - 1);
-    _exit(EXIT_FAILURE);
 }
 
 /* Distributions add to the names: x86_64-linux-gnu-addr2line, llvm-symbolizer-22. */
@@ -44,9 +34,7 @@ static const struct command *command_called_as(const char *path)
 
 int main(int argc, char **argv)
 {
-    /* A program that we run inherits a signal that is ignored, but not one that is handled. */
-    if (signal(SIGBUS, report_shrunken_file) == SIG_IGN)
-        signal(SIGBUS, SIG_IGN);
+    catch_shrunken_files();
     const struct command *tool = argc > 0 ? command_called_as(argv[0]) : NULL;
     if (tool)
         return tool->run(argc, argv);

@@ -71,11 +71,11 @@ static bool search_unit(void *context, struct query *query, struct unit *unit, s
 static bool gather(clew_dwarf *dwarf, struct finder *finder, struct die_list *list)
 {
     const clew_search *search = finder->search;
-    if (search->match == CLEW_MATCH_NAME && once_is_done(&dwarf->index_once))
+    bool is_by_name = search->match == CLEW_MATCH_NAME || search->match == CLEW_MATCH_STEM;
+    if (is_by_name && once_is_done(&dwarf->index_once))
         finder->index = dwarf->index;
     /* A search that may end in the first unit should not begin by reading every string. */
-    if ((search->match == CLEW_MATCH_NAME || search->match == CLEW_MATCH_STEM) && !finder->index &&
-        !search->limit)
+    if (is_by_name && !finder->index && !search->limit)
         string_filter_build(&finder->filter, dwarf->main, &finder->matchers[0]);
     struct vector *hits = &finder->hits;
     if (!for_each_unit(dwarf, search_unit, finder) ||

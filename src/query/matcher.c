@@ -42,9 +42,23 @@ void matcher_release(struct matcher *matcher)
         regfree(&matcher->regex);
 }
 
-static bool ends_stem(char next)
+struct span name_stem(const char *name)
 {
-    return next == '\0' || next == '<' || next == '[';
+    if (string_starts_with(name, "operator") && !is_word_character(name[strlen("operator")]))
+        return (struct span){(const uint8_t *)name, strlen("operator")};
+    const char *start = name;
+    const char *end = NULL;
+    const char *at = name;
+    for (int depth = 0; *at && (depth || *at != '<'); at++) {
+        if (*at == '[' && depth++ == 0 && !end)
+            end = at;
+        depth -= *at == ']' && depth > 0;
+        if (*at == '.' && depth == 0) {
+            start = at + 1;
+            end = NULL;
+        }
+    }
+    return (struct span){(const uint8_t *)start, (size_t)((end ? end : at) - start)};
 }
 
 static void mark_place(struct string_filter *filter, size_t offset)
@@ -60,7 +74,7 @@ static void mark_places(struct string_filter *filter, struct span strings, const
     size_t size = strlen(name) + !is_stem;
     for (const uint8_t *at = strings.data;
          size && (at = memmem(at, (size_t)(end - at), name, size)); at++) {
-        if (is_stem && (at + size == end || !ends_stem((char)at[size])))
+        if (is_stem && (at + size == end || is_word_character((char)at[size])))
             continue;
         size_t offset = (size_t)(at - strings.data);
         mark_place(filter, offset);
@@ -69,15 +83,6 @@ static void mark_places(struct string_filter *filter, struct span strings, const
                 mark_place(filter, --offset);
         }
     }
-}
-
-static bool has_stem(const char *name, const char *stem)
-{
-    for (const char *at = name; stem[0] && (at = strstr(at, stem)); at++) {
-        if ((at == name || at[-1] == '.') && ends_stem(at[strlen(stem)]))
-            return true;
-    }
-    return false;
 }
 
 void string_filter_build(struct string_filter *filter, struct dwarf *file,
@@ -139,7 +144,8 @@ bool matcher_accepts(struct matcher *matcher, const char *name)
         return (name[0] == matcher->last_part[0] && strcmp(name, matcher->last_part) == 0) ||
                (matcher->last_part != matcher->name && strcmp(name, matcher->name) == 0);
     if (matcher->match == CLEW_MATCH_STEM)
-        return has_stem(name, matcher->name);
+        return strstr(name, matcher->name) &&
+               span_equal(name_stem(name), span_of_string(matcher->name));
     if (!matcher->verdicts)
         return judge(matcher, name);
     struct verdict *verdict =

@@ -29,6 +29,16 @@ void matcher_release(struct matcher *matcher);
 void string_filter_build(struct string_filter *filter, struct dwarf *file,
                          const struct matcher *matcher);
 
+static inline bool is_word_character(char character)
+{
+    return character == '_' || (unsigned char)character >= 0x80 ||
+           (character >= '0' && character <= '9') ||
+           ((character | 0x20) >= 'a' && (character | 0x20) <= 'z');
+}
+
+/* See CLEW_MATCH_STEM. */
+struct span name_stem(const char *name);
+
 /* For a qualified name, the last part is enough here. */
 bool matcher_accepts(struct matcher *matcher, const char *name);
 

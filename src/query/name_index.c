@@ -15,16 +15,24 @@ struct name_index {
     struct unit_names *units;
 };
 
-static uint64_t key_of(const char *name)
+static uint64_t key_of(struct span name)
 {
-    return hash_bytes(0, span_of_string(name)) & ~(uint64_t)UINT32_MAX;
+    return hash_bytes(0, name) & ~(uint64_t)UINT32_MAX;
 }
 
 static void add_name(struct vector *entries, const char *name, const struct die *die)
 {
-    uint64_t entry = name ? key_of(name) | (die->offset - die->unit->offset) : 0;
-    if (entry)
+    if (!name)
+        return;
+    struct span whole = span_of_string(name);
+    uint64_t offset = die->offset - die->unit->offset;
+    uint64_t entry = key_of(whole) | offset;
+    VECTOR_PUSH(entries, entry);
+    struct span stem = name[strcspn(name, "<[.")] || name[0] == 'o' ? name_stem(name) : whole;
+    if (stem.size != whole.size) {
+        entry = key_of(stem) | offset;
         VECTOR_PUSH(entries, entry);
+    }
 }
 
 static bool index_unit(void *index, struct query *query, struct unit *unit, size_t number,
@@ -73,7 +81,7 @@ bool clew_dwarf_index_names(clew_dwarf *dwarf)
 static void look_up(const struct unit_names *names, const char *name, struct unit *unit,
                     struct matcher *matcher, struct vector *offsets, struct workspace *work)
 {
-    uint64_t key = key_of(name);
+    uint64_t key = key_of(span_of_string(name));
     const uint64_t *entries = names->entries;
     /* No DIE is at offset 0 of its unit, so no entry equals the key. */
     for (size_t i = count_at_most(entries, names->count, sizeof key, key);

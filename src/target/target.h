@@ -37,7 +37,7 @@ struct clew_target {
     unsigned user; /* whose files the program may read */
     const char *program;
     uint64_t entry;        /* AT_ENTRY, which tells the program from its libraries; or 0 */
-    uint64_t loader; /* AT_BASE, of a process */
+    uint64_t loader;       /* AT_BASE, of a process */
     struct vector threads; /* of struct target_thread * */
     struct vector notes;   /* of const char *: see clew_stacks */
     struct vector modules; /* of clew_loaded_module, listed on first need */
@@ -95,6 +95,7 @@ struct module_knowledge {
     struct module_values *values;
     struct module_go *go;
     struct table statements; /* the debugger's, by unit */
+    size_t function_searches;
 };
 
 /* NULL without memory. */

@@ -8,6 +8,9 @@
 #include "query/query.h"
 #include "symbolize/demangle.h"
 
+/* Indexing a module's names costs about as much as this many searches of them. */
+#define SEARCHES_BEFORE_INDEX 8
+
 struct function_search {
     struct site_search *sites;
     const char *wanted; /* NULL for a regular expression */
@@ -69,6 +72,8 @@ static void add_dies(struct function_search *search)
     struct site_search *sites = search->sites;
     if (!sites->known->dwarf || (search->wanted && !may_mention(sites, search->stem, false)))
         return;
+    if (search->wanted && ++sites->known->function_searches == SEARCHES_BEFORE_INDEX)
+        clew_dwarf_index_names(sites->known->dwarf);
     clew_search wanted = {
         .name = search->wanted ? search->stem : sites->place->regex,
         .match = search->wanted ? CLEW_MATCH_STEM : CLEW_MATCH_REGEX,
@@ -107,15 +112,19 @@ static bool is_thunk(const struct function_search *search, const struct symbol *
 }
 
 /* An IFUNC's symbol is for its resolver, which returns one of the functions that it points to. */
-static bool add_implementations(struct site_search *sites, const struct symbol *resolver, const char *name)
+static bool add_implementations(struct site_search *sites, const struct symbol *resolver,
+                                const char *name)
 {
     const struct object *program = &sites->loaded.module->program->object;
     struct span code = object_bytes_at(program, resolver->address);
     bool has_any = false;
-    for (uint64_t at = 0; program->machine == EM_X86_64 && at < resolver->size && span_holds(code, at, CODE_WINDOW);) {
-        struct instruction instruction = x86_64_instructions.decode(code.data + at, resolver->address + at);
-        const struct object_section *section =
-            instruction.kind == INSTRUCTION_ADDRESS ? object_section_at(program, instruction.target) : NULL;
+    for (uint64_t at = 0; program->machine == EM_X86_64 && at < resolver->size &&
+                          span_holds(code, at, CODE_WINDOW);) {
+        struct instruction instruction =
+            x86_64_instructions.decode(code.data + at, resolver->address + at);
+        const struct object_section *section = instruction.kind == INSTRUCTION_ADDRESS
+                                                   ? object_section_at(program, instruction.target)
+                                                   : NULL;
         if (section && section->is_code) {
             add_entry(sites, instruction.target, (clew_die){0}, name);
             has_any = true;
@@ -145,8 +154,7 @@ static void add_named(struct site_search *sites, const char *wanted)
 {
     struct function_search search = {
         sites, wanted, function_stem(wanted, &sites->scratch), "", {0}};
-    search.word =
-        string_starts_with(search.stem, "operator") ? "" : search.stem + (search.stem[0] == '~');
+    search.word = strcmp(search.stem, "operator") == 0 ? "" : search.stem + (search.stem[0] == '~');
     add_dies(&search);
     module_each_function(sites->loaded.module, add_symbol, &search);
 }

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "query/matcher.h"
 
 #define OPERATOR "operator"
 #define ANONYMOUS "(anonymous namespace)::"
@@ -10,13 +11,6 @@ struct spelling {
     const char *name;       /* without blanks, and a Go receiver's brackets */
     const char *parameters; /* from their bracket on, or "" */
 };
-
-static bool is_word_character(char character)
-{
-    return character == '_' || (unsigned char)character >= 0x80 ||
-           (character >= '0' && character <= '9') ||
-           ((character | 0x20) >= 'a' && (character | 0x20) <= 'z');
-}
 
 static bool starts_operator(const char *text, const char *at)
 {
@@ -102,7 +96,7 @@ const char *function_stem(const char *wanted, struct arena *arena)
     const char *stem = name;
     for (const char *at = name; *at && !starts_operator(name, at); at++)
         stem = *at == ':' || *at == '.' ? at + 1 : stem;
-    return stem;
+    return starts_operator(stem, stem) ? OPERATOR : stem;
 }
 
 bool names_parameters(const char *wanted)

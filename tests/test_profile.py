@@ -19,7 +19,7 @@ from recordings import (
     record_command,
     work_program,
 )
-from support import CLEW, PROGRAMS, ROOT, build, build_client, llvm_frames, run
+from support import CLEW, PROGRAMS, ROOT, build, build_client, clew, llvm_frames, run
 
 OUTERMOST = {"_start", "clone3", "__clone3", "__GI___clone3", "runtime.goexit.abi0"}
 
@@ -301,8 +301,11 @@ def test_pipe(data, work, options):
         compare_with_perf(data)
 
 
-def test_file_through_a_pipe(data, work):
+def test_file_on_stdin(data, work):
     record(data, DWARF, work, "plain", 30)
+    with open(data, "rb") as file:
+        assert clew("profile", stdin=file).stdout == profile(data).stdout
+    assert clew("profile", input="", cwd=data.parent).stdout == profile(data).stdout
     assert through_pipe(data, "-f", "folded", "-") == profile(data, "-f", "folded").stdout
 
 

@@ -94,6 +94,7 @@ typedef struct clew_profile_progress {
     uint64_t bytes_read;
     uint64_t size; /* 0 for a pipe */
     uint64_t samples;
+    uint64_t places_to_name; /* not 0 just before debug info is read, which may take long */
     bool is_over; /* this is the last call, and only output remains */
 } clew_profile_progress;
 
@@ -104,7 +105,7 @@ typedef struct clew_profile_request {
     bool use_threads;  /* start threads for the length of the call */
     const char *event; /* the only one wanted, such as "cycles"; or NULL */
 
-    /* If not NULL, called many times a second while there is input, on the caller's thread. */
+    /* If not NULL, called every few hundred records, on the caller's thread. */
     void (*on_progress)(void *context, const clew_profile_progress *progress);
     void *progress_context;
     uint64_t reserved[4];

@@ -52,7 +52,7 @@ void kernel_identify(struct kernel *kernel, const struct recording *recording)
         kernel->is_running =
             uname(&host) == 0 && strcmp(host.release, recording->kernel_release) == 0;
     else
-        kernel->is_running = is_since_boot(recording->written);
+        kernel->is_running = kernel->is_assumed = is_since_boot(recording->written);
     if (kernel->is_running && !kernel->build_id)
         kernel->build_id = running;
 }
@@ -195,7 +195,7 @@ const char *kernel_symbol_at(struct kernel *kernel, const struct sampled_files *
                              uint64_t address, uint64_t *start)
 {
     const struct kernel_listing *listing = listing_for(kernel, files, address);
-    if (!listing)
+    if (!listing || (listing->shift && kernel->is_assumed))
         return NULL;
     address += listing->shift;
     size_t started =

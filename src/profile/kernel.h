@@ -22,6 +22,7 @@ struct kernel {
     struct range code; /* less modules */
 
     bool is_running;
+    bool is_assumed; /* to be running, since the recording does not say */
     struct kernel_listing cached;
     struct mapped_file cached_file;
     struct kernel_listing live;

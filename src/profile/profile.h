@@ -66,3 +66,6 @@ void find_symbols(struct clew_profile *profile, struct code_file *file, struct s
 
 /* Adds the problems to the summary, once all is read and named. */
 void summarize(struct clew_profile *profile);
+
+/* Fills in the counts, for a caller who asked. */
+void tell_progress(const struct clew_profile *profile, clew_profile_progress progress);

@@ -142,14 +142,6 @@ static void take_record(struct clew_profile *profile, const struct record *recor
     }
 }
 
-static void tell_progress(const struct clew_profile *profile, bool is_over)
-{
-    clew_profile_progress progress = {recording_bytes_read(&profile->recording),
-                                      profile->recording.size, profile->summary.samples, is_over};
-    if (profile->request.on_progress)
-        profile->request.on_progress(profile->request.progress_context, &progress);
-}
-
 static bool take_all(struct reading *reading)
 {
     struct clew_profile *profile = reading->profile;
@@ -162,7 +154,7 @@ static bool take_all(struct reading *reading)
         else if (!take_sample(reading, next->sample))
             return false;
         if (count % RECORDS_PER_PROGRESS == 0)
-            tell_progress(profile, false);
+            tell_progress(profile, (clew_profile_progress){0});
         if (reading->script && reading->script->writer->failed)
             return true;
     }
@@ -208,7 +200,7 @@ bool read_profile(struct clew_profile *profile, struct script *script, clew_erro
         return false;
     struct reading reading = {profile, script};
     bool had_memory = take_all(&reading);
-    tell_progress(profile, true);
+    tell_progress(profile, (clew_profile_progress){.is_over = true});
     summarize(profile);
     if (profile->sampler)
         had_memory &= space_end_visit(profile->sampler->space, NULL);

@@ -1,4 +1,4 @@
-/* What was wrong with the recording, and what kept the code in it from being named. */
+/* What the caller is told: progress, damage to the recording, and why code in it has no names. */
 #include "profile/profile.h"
 
 static void note(struct vector *problems, clew_status status, const char *path, const char *what,
@@ -76,4 +76,14 @@ void summarize(struct clew_profile *profile)
     profile->summary.problem_count = problems.count;
     /* The kernel tells of losses as they happen, and newer versions of perf add them up again. */
     profile->summary.lost_samples = max_u64(profile->lost_records, profile->lost_samples);
+}
+
+void tell_progress(const struct clew_profile *profile, clew_profile_progress progress)
+{
+    if (!profile->request.on_progress)
+        return;
+    progress.bytes_read = recording_bytes_read(&profile->recording);
+    progress.size = profile->recording.size;
+    progress.samples = profile->summary.samples;
+    profile->request.on_progress(profile->request.progress_context, &progress);
 }

@@ -1,5 +1,6 @@
 /* `clew profile`: from perf.data to stacks, a table or a flame graph. */
 #include <errno.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -8,6 +9,7 @@
 #include <unistd.h>
 
 #include "cli/file_options.h"
+#include "cli/profile/progress.h"
 #include "cli/profile/summary.h"
 
 struct job {
@@ -65,6 +67,17 @@ static bool is_pipe(int fd)
     return fstat(fd, &status) == 0 && S_ISFIFO(status.st_mode);
 }
 
+/* A script's stdin is often a pipe that nobody meant for us, and that has nothing in it. */
+static bool has_recording_on_stdin(void)
+{
+    struct pollfd input = {.fd = STDIN_FILENO, .events = POLLIN};
+    if (is_pipe(STDIN_FILENO))
+        return poll(&input, 1, -1) != 1 || input.revents & POLLIN;
+    char magic[8];
+    return pread(STDIN_FILENO, magic, sizeof magic, 0) == sizeof magic &&
+           memcmp(magic, "PERFILE2", sizeof magic) == 0;
+}
+
 static bool would_replace_input(const struct job *job)
 {
     struct stat input, output;
@@ -95,7 +108,7 @@ static bool write_to_stdout(void *context, const char *bytes, size_t size)
 
 static bool write_profile(clew_profile *profile, struct job *job, clew_error *error)
 {
-    struct progress_line line = {0};
+    struct progress_line line = PROGRESS_LINE;
     clew_profile_request request = job->request;
     if (isatty(STDERR_FILENO) &&
         !(request.format == CLEW_PROFILE_SCRIPT && prints_to_terminal(job))) {
@@ -197,7 +210,7 @@ static int run_with(struct job *job, int argc, char **argv)
         return usage_error(&profile_command, "name one recording");
     if (optind < argc)
         job->input = path_or_standard(argv[optind]);
-    else if (!is_pipe(STDIN_FILENO))
+    else if (!has_recording_on_stdin())
         job->input = "perf.data";
     if (!choose_format(job))
         return usage_error(&profile_command,
@@ -223,7 +236,7 @@ const struct command profile_command = {
     .help =
         "usage: clew profile [OPTIONS] [RECORDING]\n\n"
         "Unwinds and names the samples of `perf record`. RECORDING is perf.data by default,\n"
-        "or stdin if that is a pipe or is named as -. With no format, a terminal gets the\n"
+        "or stdin if that has one or is named as -. With no format, a terminal gets the\n"
         "table, OUT what its ending asks for (.svg, .pprof, .folded), and all else the script.\n\n"
         "  -f, --format FORMAT              script, folded, pprof, svg or table\n"
         "  -o, --output OUT                 write to this file, whole or not at all\n"

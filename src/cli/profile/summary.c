@@ -2,34 +2,11 @@
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <time.h>
 
-#define QUIET_SECONDS 0.5
-#define SECONDS_BETWEEN_LINES 0.1
 #define MOST_PROBLEMS 10
 
 /* The most that fits in a record. */
 #define LARGEST_COPY 65528
-
-void show_progress(void *line, const clew_profile_progress *progress)
-{
-    struct progress_line *shown = line;
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    double now = (double)time.tv_sec + (double)time.tv_nsec / 1e9;
-    if (shown->due == 0)
-        shown->due = now + QUIET_SECONDS;
-    if (progress->is_over && shown->is_shown)
-        fputs("\r\033[K", stderr);
-    if (progress->is_over || now < shown->due)
-        return;
-    *shown = (struct progress_line){now + SECONDS_BETWEEN_LINES, true};
-    char share[32] = "";
-    if (progress->size)
-        snprintf(share, sizeof share, " of %.0f", (double)progress->size / 1e6);
-    fprintf(stderr, "\r\033[Kclew: read %.0f%s MB, %" PRIu64 " samples",
-            (double)progress->bytes_read / 1e6, share, progress->samples);
-}
 
 static double percent(uint64_t part, uint64_t whole)
 {

@@ -61,8 +61,8 @@ enum {
 
 /*
  * One thread for each sample, in order. A stack that goes on past its copy ends with
- * CLEW_END_STACK_COPY. Takes the flags of clew_symbolize too, and keeps nothing of `batch`. NULL on
- * failure.
+ * CLEW_END_STACK_COPY, or after a switch of stacks CLEW_END_OTHER_STACK. Takes the flags of
+ * clew_symbolize too, and keeps nothing of `batch`. NULL on failure.
  */
 CLEW_API clew_stacks *clew_sampler_stacks(clew_sampler *sampler, const clew_sample_batch *batch,
                                           unsigned flags, clew_error *error);
@@ -95,7 +95,7 @@ typedef struct clew_profile_progress {
     uint64_t size; /* 0 for a pipe */
     uint64_t samples;
     uint64_t places_to_name; /* not 0 just before debug info is read, which may take long */
-    bool is_over; /* this is the last call, and only output remains */
+    bool is_over;            /* this is the last call, and only output remains */
 } clew_profile_progress;
 
 typedef struct clew_profile_request {

@@ -175,7 +175,8 @@ bool name_sites(struct clew_profile *profile, bool wants_inlines)
     struct naming *naming = &profile->naming;
     if (naming->named == profile->sites.list.count)
         return true;
-    tell_progress(profile, (clew_profile_progress){.places_to_name = profile->sites.list.count - naming->named});
+    tell_progress(profile, (clew_profile_progress){.places_to_name =
+                                                       profile->sites.list.count - naming->named});
     struct pass pass = {.profile = profile,
                         .wants_inlines = wants_inlines,
                         .worker_count = profile->request.use_threads ? workers_available() : 1};

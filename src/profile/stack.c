@@ -110,7 +110,7 @@ static clew_sample_end explain(const struct walk *walk, clew_end end, const clew
     end = sampler_explain_end(sampler, end, last);
     if (end == CLEW_END_OUTERMOST)
         return CLEW_SAMPLE_WHOLE;
-    if (end == CLEW_END_STACK_COPY && sampler_left_stack(sampler, last))
+    if (end == CLEW_END_OTHER_STACK)
         return CLEW_SAMPLE_OTHER_STACK;
     if (end == CLEW_END_STACK_COPY)
         return walk->sample->copy_is_full ? CLEW_SAMPLE_COPY_IS_FULL : CLEW_SAMPLE_COPY_FAILED;

@@ -2,7 +2,6 @@
 
 #include <elf.h>
 
-#include "module/go_table.h"
 #include "target/mapped_module.h"
 #include "target/snapshot.h"
 
@@ -145,27 +144,21 @@ static bool is_at_entry(const struct sampled_mapping *mapping, uint64_t pc)
            pc - mapping->bias - entry < ENTRY_CODE_SIZE;
 }
 
-bool sampler_left_stack(struct clew_sampler *sampler, const clew_stack_frame *last)
-{
-    struct address_space *space = &sampler->space->unwinding;
-    struct go_code code;
-    return !is_on_stack(&sampler->sample, last->sp) ||
-           (space->find_go_code(space, address_to_locate(last), &code) && code.writes_sp);
-}
-
 clew_end sampler_explain_end(struct clew_sampler *sampler, clew_end end,
                              const clew_stack_frame *last)
 {
     uint64_t pc = address_to_locate(last);
-    if (end == CLEW_END_OUTERMOST)
+    if (end == CLEW_END_OUTERMOST || end == CLEW_END_OTHER_STACK)
         return end;
     const struct sampled_mapping *mapping = sampler_mapping_at(sampler, pc);
     if (end == CLEW_END_NO_UNWIND_INFO && mapping && mapping->module && is_at_entry(mapping, pc))
         return CLEW_END_OUTERMOST;
     /* With no tables, a guess may have looked anywhere. */
-    bool is_unexplained = !mapping || sampled_file_is_missing(mapping->file);
-    bool lacks_stack = sampler->read_past_copy || sampler_left_stack(sampler, last);
-    return lacks_stack && !is_unexplained ? CLEW_END_STACK_COPY : end;
+    if (!mapping || sampled_file_is_missing(mapping->file))
+        return end;
+    if (!is_on_stack(&sampler->sample, last->sp))
+        return CLEW_END_OTHER_STACK;
+    return sampler->read_past_copy ? CLEW_END_STACK_COPY : end;
 }
 
 struct clew_sampler *sampler_new(const struct arch *arch, bool big_endian,

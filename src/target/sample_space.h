@@ -60,6 +60,3 @@ static inline struct sampled_mapping *sampler_mapping_at(struct clew_sampler *sa
 /* Why the walk of the sample really ended, given the unwinder's reason and the last frame. */
 clew_end sampler_explain_end(struct clew_sampler *sampler, clew_end end,
                              const clew_stack_frame *last);
-
-/* Whether that frame, or its caller, is on another stack than the one that was copied. */
-bool sampler_left_stack(struct clew_sampler *sampler, const clew_stack_frame *last);

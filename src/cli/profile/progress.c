@@ -37,7 +37,8 @@ static void *keep_drawing(void *context)
     struct progress_line *line = context;
     bool is_shown = false;
     pthread_mutex_lock(&line->lock);
-    for (; wait_for(line, is_shown ? MILLISECONDS_BETWEEN_LINES : QUIET_MILLISECONDS); is_shown = true) {
+    for (; wait_for(line, is_shown ? MILLISECONDS_BETWEEN_LINES : QUIET_MILLISECONDS);
+         is_shown = true) {
         if (line->is_stale)
             draw(&line->latest);
         line->is_stale = false;

@@ -51,7 +51,8 @@ void show_summary(const clew_profile_summary *summary)
         summary, CLEW_SAMPLE_CHAIN_IS_FULL, "truncated",
         "the kernel records only so many frames; raise the sysctl kernel.perf_event_max_stack");
     show_end(summary, CLEW_SAMPLE_OTHER_STACK, "truncated",
-             "they go on in another stack, and perf copies only one");
+             "they go on in another stack, and perf copies only one; for Go, record with "
+             "--call-graph fp");
     show_end(summary, CLEW_SAMPLE_FILE_MISSING, "incomplete",
              "they lead into a file that is missing or has changed");
     show_end(summary, CLEW_SAMPLE_UNWIND_FAILED, "incomplete",

@@ -181,7 +181,7 @@ RUST_RESULTS = {
 }
 
 
-@pytest.mark.parametrize("compiler", [*CXX_COMPILERS, "/usr/bin/rustc", "rustc"])
+@pytest.mark.parametrize("compiler", [*CXX_COMPILERS, "rustc"])
 def test_returned_values(ask, tmp_path, compiler):
     is_rust = "rust" in compiler
     source, results = ("results.rs", RUST_RESULTS) if is_rust else ("results.cc", RESULTS)

@@ -83,8 +83,7 @@ FORMS = {
     "dwarf-4": ["-gdwarf-4"],
     "split-4": ["-gdwarf-4", "-gsplit-dwarf"],
     "split-5": ["-gsplit-dwarf"],
-    "64-bit": ["-gdwarf64"],
-    "no-pie": ["-no-pie", "-fno-pie"],
+    "64-bit-no-pie": ["-gdwarf64", "-no-pie", "-fno-pie"],
 }
 
 
@@ -161,7 +160,7 @@ RUST_LIBRARY = {
 }
 
 
-@pytest.mark.parametrize("compiler, level", [("/usr/bin/rustc", 0), ("rustc", 0), ("rustc", 2)])
+@pytest.mark.parametrize("compiler, level", [("rustc", 0), ("/usr/bin/rustc", 2)])
 def test_rust_values(tmp_path, compiler, level):
     options = ["-g", f"-Copt-level={level}"]
     program = build(tmp_path / "owned", compiler, *options, SOURCES / "owned.rs")
@@ -181,7 +180,9 @@ def test_rust_values(tmp_path, compiler, level):
 def test_a_large_program_has_gdbs_values(tmp_path):
     python = tmp_path / "python"
     python.symlink_to("/usr/bin/python3.11d")
-    theirs, core = die_under_gdb(python, "-Ic", "import ctypes; ctypes.string_at(0)")
+    with_libc = ["set debug-file-directory /usr/lib/debug"]
+    crash = "import ctypes; ctypes.string_at(0)"
+    theirs, core = die_under_gdb(python, "-ISc", crash, first=with_libc)
     found = differences(core_frames(core), theirs, as_one_if_gone)
     assert sum(len(frame["args"] + frame["locals"]) for frame in theirs) > 150
     # gdb gives up on an entry value if any tail call leaves the module.

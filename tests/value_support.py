@@ -7,7 +7,12 @@ from support import PROGRAMS, build, clew, run
 
 SOURCES = PROGRAMS / "values"
 GDB = ["gdb", "-nx", "-batch", "-iex", "set debuginfod enabled off", "-iex", "set auto-load off"]
-SETTINGS = ["set print static-members off", "set charset UTF-8", "set max-value-size unlimited"]
+SETTINGS = [
+    "set print static-members off",
+    "set charset UTF-8",
+    "set max-value-size unlimited",
+    "set debug-file-directory /nowhere",  # reading libc's would take most of gdb's time
+]
 LIBSTDCXX_PRINTERS = (
     "python import sys; sys.path.insert(0, '/usr/share/gcc/python');"
     "from libstdcxx.v6 import register_libstdcxx_printers as register; register(None)"

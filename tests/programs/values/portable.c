@@ -23,11 +23,11 @@ APART int stop(short narrow, long long wide)
     return pieces.first + pieces.second + constant + (int)(wide >> 31) + (int)wide;
 }
 
-void _start(void)
+__attribute__((optnone)) void _start(void)
 {
     struct bits bits = {5, -9, 0x123456789ab};
     float single = 1.5F;
-    volatile long double extended = -2.25L;
+    long double extended = -2.25L;
     const char *text = "text";
     unsigned short units[] = {1, 256};
     __asm__ volatile("" : : "r"(&bits), "r"(&single), "r"(&extended), "r"(&text) : "memory");

@@ -4,6 +4,7 @@ import os
 import random
 import re
 import resource
+import string
 import struct
 import subprocess
 
@@ -278,3 +279,38 @@ def test_unit_of_an_unknown_type_is_passed_over(tmp_path, tally):
     done = clew("dwarf", "dump", tmp_path / "a")
     assert ".debug_info at 0x0: the unit is of a type" in done.stderr
     assert "hidden_square" in done.stdout
+
+
+def base_36(number):
+    return "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"[number]
+
+
+def base_62(number):
+    digits = string.digits + string.ascii_lowercase + string.ascii_uppercase
+    return (base_62(number // 62) if number >= 62 else "") + digits[number % 62]
+
+
+def doubling_rust_name():
+    """Each tuple holds the one before it twice."""
+    name, last = "INvC1a1f", 8
+    name += "TuuE"
+    for _ in range(60):
+        name, last = name + "T" + f"B{base_62(last - 1)}_" * 2 + "E", len(name)
+    return f"_R{name}E"
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "_Z1f1AIiiE" + "".join(f"S_IS{base_36(i)}_S{base_36(i)}_E" for i in range(35)),
+        doubling_rust_name(),
+        "_Z1f" + "P" * 8000 + "i",
+        "_Z1f" + "1AI" * 2000 + "i" + "E" * 2000,
+        "_RINvC1a1f" + "R" * 8000 + "uE",
+    ],
+    ids=["C++ doubling", "Rust doubling", "pointers", "templates", "references"],
+)
+def test_name_that_demangles_without_end(tmp_path, host, name):
+    dies = host.root()
+    dies.add("function", name=name, low=host.start, length=CODE_SIZE)
+    bounded("addr2line", "-Cfe", host.write(tmp_path / "a", dies.sections()), hex(host.start))

@@ -6,6 +6,7 @@
 
 #define HAVE_DECL_BASENAME 1
 #include <libiberty/demangle.h>
+#include <setjmp.h>
 
 #include "base/vector.h"
 
@@ -16,17 +17,38 @@
 #define LONGEST_NAME (8 * KIB)
 #define LONGEST_RESULT MIB
 
+struct result {
+    struct vector text;
+    jmp_buf escape;
+};
+
+/*
+ * Each back reference can double the text, and a callback has no other way to stop a demangler.
+ * They keep their state on the stack, so the jump loses at most one word in punycode.
+ */
 static void append(const char *text, size_t size, void *context)
 {
-    struct vector *result = context;
-    size_t needed = result->count + size + 1;
+    struct result *result = context;
+    size_t needed = result->text.count + size + 1;
     if (needed > LONGEST_RESULT ||
-        (needed > result->capacity && !vector_reserve(result, 2 * needed, 1))) {
-        result->count = LONGEST_RESULT;
-        return;
+        (needed > result->text.capacity && !vector_reserve(&result->text, 2 * needed, 1)))
+        _longjmp(result->escape, 1);
+    memcpy((char *)result->text.items + result->text.count, text, size);
+    result->text.count += size;
+}
+
+static bool run_demanglers(const char *stem, const char *suffix, int style, struct result *result)
+{
+    if (_setjmp(result->escape))
+        return false;
+    /* Rust goes first, since its older names are also valid C++. */
+    if (!rust_demangle_callback(stem, style, append, result)) {
+        result->text.count = 0;
+        if (!cplus_demangle_v3_callback(stem, style | DMGL_NO_RECURSE_LIMIT, append, result))
+            return false;
     }
-    memcpy((char *)result->items + result->count, text, size);
-    result->count += size;
+    append(suffix, strlen(suffix), result);
+    return result->text.count > 0;
 }
 
 /* Rust writes other scripts in punycode, as u<length>..., and decoding that calls malloc. */
@@ -61,22 +83,16 @@ const char *demangle(const char *name, struct arena *arena, enum demangling how)
                 : name;
     if (!stem)
         return name;
-    struct vector result = vector_in(arena);
+    struct result result;
+    result.text = vector_in(arena);
     int style = how == DEMANGLE_NAME_ONLY ? DMGL_NO_OPTS : DMGL_PARAMS | DMGL_ANSI;
-    /* Rust goes first, since its older names are also valid C++. */
-    bool done = rust_demangle_callback(stem, style, append, &result);
-    if (!done) {
-        result.count = 0;
-        done = cplus_demangle_v3_callback(stem, style | DMGL_NO_RECURSE_LIMIT, append, &result);
-    }
-    append(suffix, strlen(suffix), &result);
-    if (!done || result.count == 0 || result.count == LONGEST_RESULT) {
+    if (!run_demanglers(stem, suffix, style, &result)) {
         arena_rewind(arena, mark);
         return name;
     }
-    char *text = result.items;
-    text[result.count] = '\0';
-    return arena_resize(arena, text, result.capacity, result.count + 1);
+    char *text = result.text.items;
+    text[result.text.count] = '\0';
+    return arena_resize(arena, text, result.text.capacity, result.text.count + 1);
 }
 
 #else

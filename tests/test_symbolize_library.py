@@ -3,7 +3,7 @@
 import os
 
 import pytest
-from support import build, build_client, code_addresses, run, symbols
+from support import build, build_client, code_addresses, our_frames, run, symbols
 from tool_support import SHAPES, build_folded, source_line
 
 
@@ -59,3 +59,14 @@ def test_every_function_at_a_folded_address(tmp_path, client, linker, with_lines
     for name, place, _ in candidates[:with_lines]:
         assert f"int {name}(int value) {{" in source_line(place)
     assert len(rows(client, "folded", program, table["main"][0])) == 1
+
+
+def test_names_alone_need_no_line_table(tmp_path, shapes):
+    client = build_client(tmp_path / "names_only", "gcc", "tools/names_only.c")
+    (tmp_path / "noise").write_bytes(b"noise" * 100)
+    run("objcopy", "--decompress-debug-sections", shapes, tmp_path / "a")
+    run("objcopy", f"--update-section=.debug_line={tmp_path}/noise", tmp_path / "a")
+    addresses = code_addresses(shapes)
+    due = [[f"{name}:0" for name, _ in frames] for frames in our_frames(shapes, addresses)]
+    lines = run(client, tmp_path / "a", *addresses).stdout.splitlines()
+    assert [line.split() for line in lines] == due and max(map(len, due)) > 1

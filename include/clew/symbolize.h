@@ -60,6 +60,8 @@ enum {
     CLEW_PREFER_SYMBOLS = 1 << 2,
     /* Where DWARF gives an instruction no line, take the nearest line before it. */
     CLEW_SKIP_LINE_ZERO = 1 << 3,
+    /* Leave out DWARF's files and lines, which are much of the work. */
+    CLEW_NAMES_ONLY = 1 << 4,
 };
 
 /*

@@ -149,6 +149,7 @@ static bool prepare_modules(struct run *run, bool has_threads)
             return false;
         module_retain(module);
         struct read_ahead_plan plan = read_ahead_begin(has_threads ? module : NULL);
+        plan.skips_lines = run->flags & CLEW_NAMES_ONLY;
         for (end = first;
              end < run->query_count && batch->items[run->queries[end].index].module == module;
              end++)

@@ -30,14 +30,19 @@ static void find_function(struct locator *locator, uint64_t address, struct clai
     }
 }
 
+static bool wants_lines(const struct locator *locator)
+{
+    return !(locator->flags & CLEW_NAMES_ONLY);
+}
+
 struct claim ask_unit(struct locator *locator, struct unit *unit, uint64_t address)
 {
     struct claim claim = {.address = address, .unit = unit_with_dies(unit, locator->work)};
     /* In a program of one huge unit, this gives two threads a half each. */
-    if (once_is_running(&claim.unit->functions_once[SEARCH_OUTER_SCOPES]))
+    if (wants_lines(locator) && once_is_running(&claim.unit->functions_once[SEARCH_OUTER_SCOPES]))
         unit_lines(unit, locator->work);
     find_function(locator, address, &claim);
-    claim.lines = unit_lines(unit, locator->work);
+    claim.lines = wants_lines(locator) ? unit_lines(unit, locator->work) : NULL;
     claim.sequence =
         claim.lines ? range_map_find_near(&claim.lines->ranges, address, &locator->sequence_hint)
                     : NULL;
@@ -54,7 +59,8 @@ static void ask_units(struct locator *locator, struct dwarf *dwarf, const struct
          range && !best->function; range = range_map_next(&map->ranges, range, address)) {
         struct unit *unit = unit_map_open(dwarf, map, range, locator->work);
         struct claim claim = unit ? ask_unit(locator, unit, address) : (struct claim){0};
-        if (claim.function || (claim.sequence && !best->sequence))
+        if (claim.function ||
+            (wants_lines(locator) ? claim.sequence && !best->sequence : !best->unit))
             *best = claim;
     }
 }
@@ -127,12 +133,13 @@ static void push_scopes(struct locator *locator, struct unit *unit, const struct
         VECTOR_PUSH(locator->frames, frame);
         if (index == 0)
             return;
-        frame = (clew_source_frame){
-            .file = unit_file_path(unit, scope->call_file, locator->work),
-            .line = scope->call_line,
-            .column = scope->call_column,
-            .discriminator = scope->call_discriminator,
-        };
+        if (wants_lines(locator))
+            frame = (clew_source_frame){
+                .file = unit_file_path(unit, scope->call_file, locator->work),
+                .line = scope->call_line,
+                .column = scope->call_column,
+                .discriminator = scope->call_discriminator,
+            };
         index = scope->caller;
     }
 }
@@ -172,7 +179,8 @@ struct finding push_claim(struct locator *locator, const struct claim *claim)
     struct finding finding = {.lacks_split_file = unit_is_skeleton(claim->unit)};
     const struct scope_tree *tree = claim_scopes(claim, locator->work);
     if (!tree) {
-        VECTOR_PUSH(locator->frames, frame);
+        if (claim->sequence)
+            VECTOR_PUSH(locator->frames, frame);
         return finding;
     }
     push_scopes(locator, claim->unit, tree, claim->address, frame);

@@ -40,11 +40,11 @@ static void add_symbol(struct locator *locator, struct finding finding, clew_loc
     location->function_address = symbol.address;
 }
 
-static bool frames_are_whole(const struct locator *locator)
+static bool frames_are_whole(const struct locator *locator, bool needs_files)
 {
     const clew_source_frame *frames = locator->frames->items;
     for (size_t i = 0; i < locator->frames->count; i++) {
-        if (!frames[i].function || !frames[i].file)
+        if (!frames[i].function || (needs_files && !frames[i].file))
             return false;
     }
     return locator->frames->count > 0;
@@ -56,7 +56,9 @@ static clew_missing explain(const struct locator *locator, struct finding findin
     const struct clew_module *module = locator->module;
     if (finding.lacks_split_file)
         return CLEW_MISSING_SPLIT_FILE;
-    if (has_lines && frames_are_whole(locator))
+    bool names_only = locator->flags & CLEW_NAMES_ONLY;
+    if ((has_lines || (names_only && finding.has_function)) &&
+        frames_are_whole(locator, !names_only))
         return CLEW_MISSING_NOTHING;
     if (!range_map_find(&module->code, address))
         return CLEW_MISSING_CODE;

@@ -8,7 +8,8 @@
 
 struct read_ahead_plan read_ahead_begin(struct clew_module *module)
 {
-    struct read_ahead_plan plan = {module, module ? module_borrow_workspace(module) : NULL, 0};
+    struct read_ahead_plan plan = {.module = module,
+                                   .work = module ? module_borrow_workspace(module) : NULL};
     if (!plan.work)
         return plan;
     module_find_debug_info(module, plan.work);
@@ -42,7 +43,8 @@ void read_ahead_end(struct read_ahead_plan *plan, struct vector *tasks)
     double share = (double)min_u64(plan->last_unit_offset, sections[DEBUG_INFO].size) / info_size;
     for (size_t i = 0; i < DEBUG_LOC; i++) {
         struct read_ahead task = {&sections[i], (uint64_t)(share * (double)sections[i].size)};
-        if (task.size > sections[i].ready + LEAST_WORTH_A_TASK)
+        if (task.size > sections[i].ready + LEAST_WORTH_A_TASK &&
+            !(i == DEBUG_LINE && plan->skips_lines))
             VECTOR_PUSH(tasks, task);
     }
     module_return_workspace(plan->module, plan->work);

@@ -15,6 +15,7 @@ struct read_ahead_plan {
     struct clew_module *module;
     struct workspace *work; /* NULL if there is nothing to plan */
     uint64_t last_unit_offset;
+    bool skips_lines;
 };
 
 /* With a NULL module, or one that is not compressed, the plan stays empty. */

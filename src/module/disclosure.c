@@ -7,27 +7,11 @@
 #include "base/path.h"
 
 #define ROOT ((uid_t)0)
-#define STRANGER ((uid_t)-1) /* who owns nothing */
-
-/* Opens it anew. Fails if it came from memory, or its path now leads elsewhere. */
-static int reopen(const struct module_file *file, struct stat *status)
-{
-    int fd = file_open(file->root, file->path, NULL);
-    if (fd < 0 || (fstat(fd, status) == 0 && status->st_ino == file->mapping.inode &&
-                   status->st_dev == file->mapping.device))
-        return fd;
-    close(fd);
-    return -1;
-}
+#define STRANGER ((uid_t)-1) /* for a module that came from memory: one who owns nothing */
 
 static uid_t owner_of(const struct module_file *file)
 {
-    struct stat status;
-    int fd = reopen(file, &status);
-    if (fd < 0)
-        return STRANGER;
-    close(fd);
-    return status.st_uid;
+    return file->mapping.inode ? file->mapping.owner : STRANGER;
 }
 
 static bool could_read(uid_t user, int fd, struct arena *scratch)
@@ -55,11 +39,12 @@ bool may_disclose(const struct module_file *author, const struct module_file *na
 {
     if (geteuid() != ROOT)
         return true;
-    struct stat status;
-    int fd = reopen(named, &status);
+    int fd = file_open(named->root, named->path, NULL);
     if (fd < 0)
         return false;
-    bool may = could_read(owner_of(author), fd, scratch);
+    struct stat status;
+    bool may = fstat(fd, &status) == 0 && status.st_ino == named->mapping.inode &&
+               status.st_dev == named->mapping.device && could_read(owner_of(author), fd, scratch);
     close(fd);
     return may;
 }
@@ -75,14 +60,15 @@ bool refuse_to_disclose(clew_error *error)
 /* Any of the module's files may have given the path. A member of an archive counts as that. */
 static bool all_owners_could_read(struct clew_module *module, int fd, struct arena *scratch)
 {
-    if (could_read(STRANGER, fd, scratch))
-        return true;
     lock_acquire(&module->lock);
     const struct module_file *file = module->files;
     lock_release(&module->lock);
-    for (; file; file = file->next) {
+    for (uid_t checked = ROOT; file; file = file->next) {
         bool is_member = file != module->program && !file->mapping.inode;
-        if (!is_member && !could_read(owner_of(file), fd, scratch))
+        if (is_member || owner_of(file) == checked)
+            continue;
+        checked = owner_of(file);
+        if (!could_read(checked, fd, scratch))
             return false;
     }
     return true;

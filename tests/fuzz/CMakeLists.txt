@@ -17,7 +17,8 @@ file(GLOB harness_sources CONFIGURE_DEPENDS harness/*.c)
 add_library(harness OBJECT ${harness_sources})
 target_link_libraries(harness PUBLIC clew_objects command)
 target_link_options(harness PUBLIC -fsanitize=fuzzer,address,undefined -fuse-ld=lld
-  LINKER:--wrap=file_map,--wrap=file_unmap,--wrap=module_open_object,--wrap=arena_unmap_idle)
+  LINKER:--wrap=file_map,--wrap=file_unmap,--wrap=module_open_object,--wrap=arena_unmap_idle
+  LINKER:--wrap=may_disclose)
 
 file(GLOB targets CONFIGURE_DEPENDS fuzz_*.c)
 foreach(source ${targets})

@@ -4,12 +4,13 @@
 #include <stdlib.h>
 
 #include "harness.h"
-#include "module/module.h"
+#include "module/disclosure.h"
 
 #define MOST_SECTIONS 32
 
 __typeof__(file_map) __wrap_file_map;
 __typeof__(file_unmap) __wrap_file_unmap;
+__typeof__(may_disclose) __wrap_may_disclose;
 __typeof__(module_open_object) __wrap_module_open_object, __real_module_open_object;
 
 struct span take_until(struct cursor *cursor, const char *mark)
@@ -59,6 +60,14 @@ void __wrap_file_unmap(struct mapped_file *file)
 {
     free((void *)file->bytes.data);
     *file = (struct mapped_file){0};
+}
+
+/* It would open a real file at a path that the input gave. */
+bool __wrap_may_disclose(const struct module_file *author, const struct module_file *named,
+                         struct arena *scratch)
+{
+    (void)author, (void)named, (void)scratch;
+    return true;
 }
 
 static void visit_no_symbols(const struct object *object, symbol_visitor *visit, void *context)

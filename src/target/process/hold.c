@@ -12,6 +12,7 @@
 #include "target/process/refusal.h"
 
 #define REAPING_INTERVAL_MILLISECONDS 50
+#define MOST_ATTEMPTS 5
 
 struct hold {
     struct freeze freeze;
@@ -94,16 +95,11 @@ static bool may_read(struct freeze *freeze, clew_error *error)
            errno == ESRCH || fail_refused(freeze->pid, tid, EACCES, error);
 }
 
-struct clew_target *process_hold(int pid, bool stops_nothing, const clew_options *options,
-                                 clew_error *error)
+static struct clew_target *try_to_hold(int pid, bool stops_nothing, const clew_options *options,
+                                       clew_error *error)
 {
     static const struct target_kind held_process = {.register_set = freeze_register_set,
                                                     .release = release};
-    pid = proc_process_of(pid);
-    if (pid == getpid() && !stops_nothing) {
-        fail(error, CLEW_ERROR_ARGUMENT, "a process cannot stop itself");
-        return NULL;
-    }
     struct hold *hold = ARENA_NEW_OWNER(struct hold, arena);
     if (!hold) {
         fail_no_memory(error);
@@ -117,6 +113,28 @@ struct clew_target *process_hold(int pid, bool stops_nothing, const clew_options
     if (!target)
         let_go(hold);
     return target;
+}
+
+struct clew_target *process_hold(int pid, bool stops_nothing, const clew_options *options,
+                                 clew_error *error)
+{
+    pid = proc_process_of(pid);
+    if (pid == getpid() && !stops_nothing) {
+        fail(error, CLEW_ERROR_ARGUMENT, "a process cannot stop itself");
+        return NULL;
+    }
+    /* An execve that was under way kills the threads that we had stopped, /proc entries and all. */
+    clew_error failure = {.system_error = ENOENT};
+    for (int i = 0;
+         i < MOST_ATTEMPTS && (failure.system_error == ENOENT || failure.system_error == ESRCH);
+         i++) {
+        failure = (clew_error){0};
+        struct clew_target *target = try_to_hold(pid, stops_nothing, options, &failure);
+        if (target)
+            return target;
+    }
+    fail_with(error, failure);
+    return NULL;
 }
 
 clew_target *clew_target_hold(int pid, const clew_options *options, clew_error *error)

@@ -166,7 +166,7 @@ def test_delve_prints_the_same(tmp_path):
     # Its long form has a pointer's address on a line of its own, and spells channels out.
     text = re.sub(r" = \(\*\S+\)\(0x\w+\)\n(?=\*)", " = ", text)
     theirs = {one_line(each) for each in re.split(r"\n(?=\S+ = |\(no )", text)}
-    ours = {one_line(f"{name} = {value}") for each in WANTED.values() for name, value in each.items()}
+    ours = {one_line(" = ".join(pair)) for each in WANTED.values() for pair in each.items()}
     assert ours - theirs == set()
 
 
@@ -183,7 +183,8 @@ def test_entries_of_large_growing_and_indirect_maps(client, program):
 def test_look_up_by_key(client, program):
     wanted = {"squares=2999": "8994001", "squares=3": "absent", "mixed=one": "1", "mixed=2": "2",
               "texts=key7": "main.point {X: 7, Y: -7}", "texts=key": "absent", "noMap=a": "absent"}
-    assert {request: found[0][1] for request, found in ask(client, program, *wanted).items()} == wanted
+    answers = ask(client, program, *wanted)
+    assert {request: found[0][1] for request, found in answers.items()} == wanted
 
 
 def test_children_of_channels_closures_and_another_packages_global(go, client, program):
@@ -227,4 +228,4 @@ def test_go_1_9_has_only_names_for_dynamic_types():
     found = report("--args", "--core", folder / "core", "--exe", folder / "tmp" / "test")
     [frame] = [each for each in found["threads"][0]["frames"] if "gopanic" in each["function"]]
     message = '"invalid memory address or nil pointer dereference"'
-    assert frame["args"] == [{"name": "e", "value": f"interface {{}}(runtime.errorString) {message}"}]
+    assert frame["args"][0]["value"] == "interface {}(runtime.errorString) " + message

@@ -51,13 +51,13 @@ enum go_role go_role_of(const struct go_code *code)
     return code->writes_sp ? GO_OTHER_SWITCH : GO_ORDINARY;
 }
 
-/* Registers that the runtime's assembly stores one after another, by their DWARF numbers. */
+/* Registers that the runtime's assembly stores one after another, by their slots. */
 struct save_area {
     uint16_t machine;
     enum go_role role;
     uint8_t first_word;
     uint8_t count;
-    uint8_t numbers[26];
+    uint8_t slots[26];
 };
 
 /* clang-format off */
@@ -67,7 +67,7 @@ static const struct save_area save_areas[] = {
     {EM_AARCH64, GO_PREEMPTION, 1, 26,
      {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 19, 20, 21, 22, 23, 24, 25, 26}},
     {EM_AARCH64, GO_ENTRY_FROM_C, 4, 19,
-     {19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 72, 73, 74, 75, 76, 77, 78, 79, 29}},
+     {19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 32, 33, 34, 35, 36, 37, 38, 39, 29}},
 };
 /* clang-format on */
 
@@ -139,7 +139,7 @@ static void restore_saved(const struct arch *arch, enum go_role role, uint64_t s
          area++) {
         for (size_t i = 0; area->machine == arch->machine && area->role == role && i < area->count;
              i++)
-            register_set_saved(registers, arch_slot(arch, area->numbers[i]),
+            register_set_saved(registers, area->slots[i],
                                sp + (area->first_word + i) * arch->address_size);
     }
 }

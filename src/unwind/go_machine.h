@@ -28,8 +28,9 @@ uint8_t go_g_register(const struct arch *arch);
 
 static inline void go_set_g(const struct arch *arch, struct frame *frame, uint64_t g)
 {
-    if (go_g_register(arch) != NO_REGISTER)
-        register_set(&frame->registers, go_g_register(arch), g);
+    uint8_t slot = go_g_register(arch);
+    if (slot != NO_REGISTER)
+        register_set(&frame->registers, slot, g);
 }
 
 /* The m that runs a frame of Go code. False if it cannot be found. */

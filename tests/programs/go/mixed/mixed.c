@@ -6,6 +6,7 @@ void go_outer(void);
 void go_inner(void);
 
 static volatile int calls;
+int *nowhere;
 
 void c_outer(void)
 {
@@ -28,8 +29,7 @@ void c_wait(void)
 
 void c_fault(void)
 {
-    int *volatile pointer = NULL;
-    *pointer = 1; /* faults */
+    *nowhere = 1; /* faults */
 }
 
 static void *c_thread(void *unused)

@@ -30,6 +30,7 @@ enum {
     OPTION_HABIT,
 };
 
+/* It lasts as long as the process, so only what concerns others is undone at its end. */
 static struct session the_session;
 
 /* It also runs at exit, so that running out of memory leaves no breakpoint behind. */
@@ -39,6 +40,7 @@ static void end_session(void)
     if (!session->debugger)
         return;
     int pid = session->state == PROGRAM_ATTACHED ? clew_debugger_pid(session->debugger) : 0;
+    session->state = PROGRAM_NONE;
     interrupts_stop();
     clew_debugger_free(session->debugger);
     session->debugger = NULL;

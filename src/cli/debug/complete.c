@@ -32,14 +32,17 @@ static const char *add_paths(const char *text, struct texts *found)
 
 static const char *add_functions(clew_target *target, const char *text, struct texts *found)
 {
-    const char *regex = "^";
+    const char *regex = "(^|::)";
     for (const char *next = text; *next; next++)
         regex = scratch_format("%s%s%c", regex, strchr("\\.[(){*+?|^$", *next) ? "\\" : "", *next);
+    const char *inner = scratch_format("::%s", text);
     const clew_target_symbol *symbols;
     size_t count;
     if (*text && clew_target_search(target, CLEW_SYMBOL_FUNCTION, regex, &symbols, &count, NULL)) {
-        for (size_t i = 0; i < count; i++)
-            texts_add(found, symbols[i].name);
+        for (size_t i = 0; i < count; i++) {
+            const char *name = symbols[i].name, *scoped = strstr(name, inner);
+            texts_add(found, scoped ? scoped + 2 : name);
+        }
     }
     return text;
 }

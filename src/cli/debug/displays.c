@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "cli/debug/frames.h"
+#include "cli/debug/input.h"
 #include "cli/debug/values.h"
 #include "cli/grow_array.h"
 
@@ -82,7 +83,8 @@ bool do_display(struct session *session, const char *text)
     display.text = lasting_copy(text);
     session->displays = grow_array(session->displays, session->display_count, sizeof display);
     session->displays[session->display_count++] = display;
-    show_display(session, &display);
+    if (is_chatty(session))
+        show_display(session, &display);
     return true;
 }
 

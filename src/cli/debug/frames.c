@@ -28,8 +28,10 @@ const char *function_name(clew_frame *frame)
     clew_die function = clew_frame_function(frame);
     const char *name = clew_die_name(function);
     clew_language language = clew_frame_language(frame);
-    if (name && (language == CLEW_LANGUAGE_CXX || language == CLEW_LANGUAGE_RUST))
-        return qualified_name(function);
+    if (name && (language == CLEW_LANGUAGE_CXX || language == CLEW_LANGUAGE_RUST)) {
+        const char *qualified = qualified_name(function);
+        return strstr(qualified, "(anonymous)::") ? name : qualified; /* a lambda's class */
+    }
     if (!name)
         name = source_frame_of(frame).function;
     return name ? name : "??";
@@ -41,9 +43,11 @@ void say_arguments(struct session *session, clew_frame *frame)
     clew_print_options options = print_options(session, &(struct format){0});
     options.flags = strcmp(which, "all") == 0 ? 0 : CLEW_PRINT_BRIEF;
     clew_value_list args = clew_frame_args(frame);
-    for (size_t i = 0; i < args.count; i++) {
+    for (size_t i = 0, count = 0; i < args.count; i++) {
         const char *name = clew_value_name(args.items[i]);
-        say("%s%s%s%s", i ? ", " : "", name ? name : "", name ? "=" : "",
+        if (name && *name == '~') /* a result that Go has yet to compute */
+            continue;
+        say("%s%s%s%s", count++ ? ", " : "", name ? name : "", name ? "=" : "",
             strcmp(which, "none") == 0 ? "..." : formatted(args.items[i], &options));
     }
 }

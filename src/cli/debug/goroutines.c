@@ -9,6 +9,14 @@ const clew_thread *goroutine_of(clew_target *target, const clew_thread *thread)
     return !thread || thread->goroutine ? thread : clew_target_goroutine_on(target, thread);
 }
 
+bool is_go_program(clew_target *target)
+{
+    size_t count;
+    const clew_loaded_module *modules = clew_target_modules(target, &count);
+    uint64_t address, size;
+    return count && clew_module_section_address(modules->module, ".go.buildinfo", &address, &size);
+}
+
 static bool is_in_runtime(clew_frame *frame)
 {
     const char *name = function_name(frame);
@@ -16,13 +24,16 @@ static bool is_in_runtime(clew_frame *frame)
            strncmp(name, "internal/", 9) == 0;
 }
 
-/* Nearly every goroutine is in gopark, so the first frame outside the runtime tells more. */
+/*
+ * Nearly every goroutine is in gopark. The first frame outside the runtime tells more, and for the
+ * runtime's own goroutines the last before goexit.
+ */
 static clew_frame *telling_frame(struct session *session, const clew_thread *goroutine)
 {
-    clew_frame *innermost = innermost_frame(session, goroutine), *frame = innermost;
-    while (frame && is_in_runtime(frame))
+    clew_frame *frame = innermost_frame(session, goroutine);
+    while (is_in_runtime(frame) && clew_frame_caller(clew_frame_caller(frame)))
         frame = clew_frame_caller(frame);
-    return frame ? frame : innermost;
+    return frame;
 }
 
 static const char *state_of(const clew_goroutine *goroutine)

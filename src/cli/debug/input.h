@@ -44,7 +44,6 @@ action do_if, do_while, do_loop_break, do_loop_continue;
 /* macros.c: the one that the line starts with, or NULL. */
 struct macro *find_macro(const struct session *session, const char *line);
 bool run_macro(struct session *session, const struct macro *macro, const char *text);
-void forget_macros(struct session *session);
 action do_define, do_document;
 
 /* table.c */

@@ -27,7 +27,8 @@ static bool launch(struct session *session, const char *arguments, enum program_
         clew_launch request = {.argv = line.words.items,
                                .environment = environment,
                                .streams = line.streams,
-                               .has_own_group = session->terminal.fd >= 0,
+                               .has_own_group =
+                                   session->terminal.exists, /* or Ctrl-C would reach both */
                                .randomizes_addresses = !session->settings.fixes_addresses};
         clew_error error;
         if (clew_debugger_launch(session->debugger, &request, &error))
@@ -63,6 +64,7 @@ static bool can_run_primed(const struct session *session)
 
 static void select_first_thread(struct session *session)
 {
+    session->is_go = is_go_program(current_target(session));
     note_all_threads(session);
     session->thread = clew_target_thread(current_target(session), 0);
 }
@@ -97,7 +99,12 @@ bool do_run(struct session *session, const char *text)
 
 bool do_start(struct session *session, const char *text)
 {
-    return start_program(session, text) && break_at_main(session) && resume_program(session);
+    if (!start_program(session, text))
+        return false;
+    if (break_at_main(session))
+        return resume_program(session);
+    drop_program(session);
+    return false;
 }
 
 bool do_starti(struct session *session, const char *text)

@@ -29,7 +29,10 @@ static bool visit_row(void *context, const clew_line_row *row)
         stretch->end = row->address;
         return false;
     }
+    bool is_statement =
+        row->is_statement || (start->is_statement && start->address == row->address);
     stretch->start = row->ends_sequence ? (clew_line_row){0} : *row;
+    stretch->start.is_statement = is_statement;
     return true;
 }
 
@@ -43,7 +46,7 @@ static struct stretch stretch_at(clew_die die, uint64_t address)
 bool starts_line(clew_die die, uint64_t address)
 {
     struct stretch stretch = stretch_at(die, address);
-    return stretch.end && stretch.start.address == address;
+    return stretch.end && stretch.start.address == address && stretch.start.is_statement;
 }
 
 static void close_dwarf(void *dwarf)

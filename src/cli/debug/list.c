@@ -115,6 +115,8 @@ bool do_list(struct session *session, const char *text)
         return need_listing(session) &&
                list_onward(session, listing->last ? listing->last + 1 : first_around_line(session));
     const char *rest = text, *from = take_until(&rest, ",", "(<", ")>");
+    if (!*from && !*rest)
+        return fail("Two empty args do not say what lines to list.");
     if (!go_to(session, *from ? from : rest))
         return false;
     int64_t line = listing->line;

@@ -77,12 +77,3 @@ bool do_document(struct session *session, const char *text)
         continue;
     return true;
 }
-
-void forget_macros(struct session *session)
-{
-    for (size_t i = 0; i < session->macro_count; i++) {
-        free(session->macros[i].name);
-        texts_clear(&session->macros[i].lines);
-    }
-    free(session->macros);
-}

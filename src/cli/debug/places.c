@@ -104,14 +104,6 @@ bool need_site(struct session *session, const clew_place *place, clew_site *site
     return false;
 }
 
-static bool is_go_program(clew_target *target)
-{
-    size_t count;
-    const clew_loaded_module *modules = clew_target_modules(target, &count);
-    uint64_t address, size;
-    return count && clew_module_section_address(modules->module, ".go.buildinfo", &address, &size);
-}
-
 /* Rust has a `main` without lines, which calls the user's `crate::main`. */
 static int rank_as_main(const clew_site *site)
 {

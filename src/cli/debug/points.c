@@ -78,7 +78,8 @@ const clew_breakpoint *breakpoint_of(const struct session *session, const struct
 void forget_lost_points(struct session *session)
 {
     for (size_t i = session->point_count; i--;) {
-        if (!breakpoint_of(session, &session->points[i]))
+        const clew_breakpoint *breakpoint = breakpoint_of(session, &session->points[i]);
+        if (!breakpoint || (breakpoint->trigger.thread_id && session->state == PROGRAM_NONE))
             delete_point(session, &session->points[i]);
     }
 }

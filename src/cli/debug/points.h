@@ -41,7 +41,7 @@ void delete_point(struct session *session, struct point *point);
 struct point *point_with_id(const struct session *session, int id);
 const clew_breakpoint *breakpoint_of(const struct session *session, const struct point *point);
 
-/* A watchpoint goes with its frame or its program. Call after anything that may end those. */
+/* A local's watchpoint goes with its frame, and a thread's breakpoint with its program. */
 void forget_lost_points(struct session *session);
 
 void note_hit_counts(struct session *session);

@@ -27,8 +27,10 @@ void say_value(struct session *session, clew_value *value, const struct format *
 {
     clew_print_options options = print_options(session, format);
     options.flags |= CLEW_PRINT_POINTER_TYPE;
-    say_block(
-        formatted(session->settings.prints_objects ? clew_value_dynamic(value) : value, &options));
+    if (session->settings.prints_objects)
+        value = clew_value_dynamic(value);
+    bool is_nothing = clew_value_kind_of(value) == CLEW_KIND_VOID && !clew_value_name(value);
+    say_block(is_nothing ? "void" : formatted(value, &options));
 }
 
 void record_and_say(struct session *session, clew_value *value, const struct format *format)

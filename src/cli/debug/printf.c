@@ -7,6 +7,7 @@
 
 #define MOST_STRING_BYTES (1 << 20)
 #define MOST_WIDTH 4096
+#define WRONG_COUNT "Wrong number of arguments for specified format-string"
 
 struct conversion {
     const char *start; /* the percent sign, flags, width and precision */
@@ -110,7 +111,7 @@ static bool take_piece(const clew_context *context, const char **format, const c
     if (!take_conversion(format, &conversion))
         return false;
     if (!**arguments)
-        return fail("Bad format string: too few arguments");
+        return fail(WRONG_COUNT);
     clew_value *value = evaluate_in(context, take_until(arguments, ",", "([{", ")]}"));
     piece->value = value ? convert(context->target, &conversion, value) : NULL;
     return piece->value;
@@ -131,7 +132,7 @@ bool say_printf(const clew_context *context, const char *text)
             return false;
     }
     if (*text)
-        return fail("Wrong number of arguments for specified format-string");
+        return fail(WRONG_COUNT);
     for (size_t i = 0; i < count; i++) {
         say_verbatim(pieces[i].literal, pieces[i].size);
         say_block(pieces[i].value);

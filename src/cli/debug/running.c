@@ -86,15 +86,23 @@ static bool make_steps(struct session *session, const char *text, clew_step step
     int64_t count = 1;
     if (!need_process(session) || (*text && !evaluate_integer(session, text, &count)))
         return false;
-    for (clew_stop stop = {.reason = CLEW_STOP_STEP}; count > 0 && stop.reason == CLEW_STOP_STEP;
-         count--) {
-        size_t mark = scratch_mark();
-        clew_frame *frame = selected_frame(session);
-        if (is_cancelled() || !run_to_stop(session, &step, frame, &stop))
-            return false;
-        report_stop(session, &stop);
-        scratch_release(mark);
+    clew_frame *innermost = innermost_frame(session, session->thread);
+    if (step >= CLEW_STEP_INTO && !source_frame_of(innermost).file) {
+        say("Single stepping until exit from function %s,\n", function_name(innermost));
+        say("which has no line number information.\n");
     }
+    clew_stop stop = {.reason = CLEW_STOP_STEP};
+    bool has_changed_frame = false;
+    for (int64_t made = 0; made < count && stop.reason == CLEW_STOP_STEP; made++) {
+        if (!run_to_stop(session, &step, selected_frame(session), &stop))
+            return false;
+        has_changed_frame |= stop.has_changed_frame;
+        if (take_signal(SIGINT) || must_end())
+            break;
+    }
+    stop.has_changed_frame = has_changed_frame;
+    if (count > 0)
+        report_stop(session, &stop);
     return true;
 }
 

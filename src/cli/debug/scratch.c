@@ -60,7 +60,12 @@ char *scratch_format(const char *format, ...)
 bool to_scratch(void *context, const char *bytes, size_t size)
 {
     const char **text = context;
-    *text = scratch_format("%s%.*s", *text, (int)size, bytes);
+    const char *head = *text;
+    bool is_newest = adopted_count && adopted[adopted_count - 1].thing == head;
+    adopted_count -= is_newest;
+    *text = scratch_format("%s%.*s", head, (int)size, bytes);
+    if (is_newest)
+        free((char *)head);
     return true;
 }
 

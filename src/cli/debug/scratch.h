@@ -17,7 +17,7 @@ char *scratch_format(const char *format, ...) __attribute__((format(printf, 1, 2
 char *scratch_format_list(const char *format, va_list arguments)
     __attribute__((format(printf, 1, 0)));
 
-/* A clew_write_function that appends to the scratch string at `*context`. */
+/* A clew_write_function that makes a scratch string in `*context`, which starts as "". */
 bool to_scratch(void *context, const char *bytes, size_t size);
 
 /* A copy that lasts until it is freed. */

@@ -83,6 +83,7 @@ struct session {
     struct known_thread *threads;
     size_t thread_count;
     int last_thread_number;
+    bool is_go;         /* so its threads are the runtime's affair */
     int last_thread_id; /* selected when the program last ran */
 
     struct point *points;
@@ -176,6 +177,7 @@ action do_thread, info_threads;
 
 /* goroutines.c: the goroutine that `thread` is or runs, or NULL. */
 const clew_thread *goroutine_of(clew_target *target, const clew_thread *thread);
+bool is_go_program(clew_target *target);
 action do_goroutine, info_goroutines;
 
 /* stack.c */

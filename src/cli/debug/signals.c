@@ -8,56 +8,50 @@
 #define LAST_SIGNAL 64
 
 /* The words are gdb's, which differ from libc's. */
-static const struct {
-    const char *name;
-    const char *meaning;
-} known[LAST_SIGNAL + 1] = {
-    [SIGHUP] = {"SIGHUP", "Hangup"},
-    [SIGINT] = {"SIGINT", "Interrupt"},
-    [SIGQUIT] = {"SIGQUIT", "Quit"},
-    [SIGILL] = {"SIGILL", "Illegal instruction"},
-    [SIGTRAP] = {"SIGTRAP", "Trace/breakpoint trap"},
-    [SIGABRT] = {"SIGABRT", "Aborted"},
-    [SIGBUS] = {"SIGBUS", "Bus error"},
-    [SIGFPE] = {"SIGFPE", "Arithmetic exception"},
-    [SIGKILL] = {"SIGKILL", "Killed"},
-    [SIGUSR1] = {"SIGUSR1", "User defined signal 1"},
-    [SIGSEGV] = {"SIGSEGV", "Segmentation fault"},
-    [SIGUSR2] = {"SIGUSR2", "User defined signal 2"},
-    [SIGPIPE] = {"SIGPIPE", "Broken pipe"},
-    [SIGALRM] = {"SIGALRM", "Alarm clock"},
-    [SIGTERM] = {"SIGTERM", "Terminated"},
-    [SIGSTKFLT] = {"SIGSTKFLT", "Stack fault"},
-    [SIGCHLD] = {"SIGCHLD", "Child status changed"},
-    [SIGCONT] = {"SIGCONT", "Continued"},
-    [SIGSTOP] = {"SIGSTOP", "Stopped (signal)"},
-    [SIGTSTP] = {"SIGTSTP", "Stopped (user)"},
-    [SIGTTIN] = {"SIGTTIN", "Stopped (tty input)"},
-    [SIGTTOU] = {"SIGTTOU", "Stopped (tty output)"},
-    [SIGURG] = {"SIGURG", "Urgent I/O condition"},
-    [SIGXCPU] = {"SIGXCPU", "CPU time limit exceeded"},
-    [SIGXFSZ] = {"SIGXFSZ", "File size limit exceeded"},
-    [SIGVTALRM] = {"SIGVTALRM", "Virtual timer expired"},
-    [SIGPROF] = {"SIGPROF", "Profiling timer expired"},
-    [SIGWINCH] = {"SIGWINCH", "Window size changed"},
-    [SIGIO] = {"SIGIO", "I/O possible"},
-    [SIGPWR] = {"SIGPWR", "Power fail/restart"},
-    [SIGSYS] = {"SIGSYS", "Bad system call"},
+static const char *const meanings[LAST_SIGNAL + 1] = {
+    [SIGHUP] = "Hangup",
+    [SIGINT] = "Interrupt",
+    [SIGQUIT] = "Quit",
+    [SIGILL] = "Illegal instruction",
+    [SIGTRAP] = "Trace/breakpoint trap",
+    [SIGABRT] = "Aborted",
+    [SIGBUS] = "Bus error",
+    [SIGFPE] = "Arithmetic exception",
+    [SIGKILL] = "Killed",
+    [SIGUSR1] = "User defined signal 1",
+    [SIGSEGV] = "Segmentation fault",
+    [SIGUSR2] = "User defined signal 2",
+    [SIGPIPE] = "Broken pipe",
+    [SIGALRM] = "Alarm clock",
+    [SIGTERM] = "Terminated",
+    [SIGSTKFLT] = "Stack fault",
+    [SIGCHLD] = "Child status changed",
+    [SIGCONT] = "Continued",
+    [SIGSTOP] = "Stopped (signal)",
+    [SIGTSTP] = "Stopped (user)",
+    [SIGTTIN] = "Stopped (tty input)",
+    [SIGTTOU] = "Stopped (tty output)",
+    [SIGURG] = "Urgent I/O condition",
+    [SIGXCPU] = "CPU time limit exceeded",
+    [SIGXFSZ] = "File size limit exceeded",
+    [SIGVTALRM] = "Virtual timer expired",
+    [SIGPROF] = "Profiling timer expired",
+    [SIGWINCH] = "Window size changed",
+    [SIGIO] = "I/O possible",
+    [SIGPWR] = "Power fail/restart",
+    [SIGSYS] = "Bad system call",
 };
-
-static bool is_known(int number)
-{
-    return number > 0 && number <= LAST_SIGNAL && known[number].name;
-}
 
 static const char *name_of(int number)
 {
-    return is_known(number) ? known[number].name : scratch_format("SIG%d", number);
+    const char *name = clew_signal_name(number);
+    return name ? name : scratch_format("SIG%d", number);
 }
 
 static const char *meaning_of(int number)
 {
-    return is_known(number) ? known[number].meaning : scratch_format("Real-time event %d", number);
+    bool is_known = number > 0 && number <= LAST_SIGNAL && meanings[number];
+    return is_known ? meanings[number] : scratch_format("Real-time event %d", number);
 }
 
 const char *describe_signal(int number)

@@ -23,8 +23,9 @@ bool path_ends_with(const char *path, const char *end)
 
 const char *path_in_unit(const char *path, const char *folder)
 {
-    const char *rest = folder && folder[0] == '/' && folder[1] ? path_within(path, folder) : NULL;
-    return rest ? rest : path;
+    const char *rest = folder && strlen(folder) > 1 ? path_within(path, folder) : NULL;
+    /* A relative folder, as in Debian's packages, is all that tells its own files from others. */
+    return rest && (*folder == '/' || path_within(rest, "..")) ? rest : path;
 }
 
 static const char *compiled_in(struct session *session, uint64_t address)

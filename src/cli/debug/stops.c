@@ -117,6 +117,17 @@ static bool is_silent(const struct point *point)
     return point->commands.count && strcmp(point->commands.items[0], "silent") == 0;
 }
 
+/* The first that caused the stop and is not silent, or NULL. */
+static struct point *first_to_speak(struct session *session)
+{
+    for (size_t i = 0; i < session->point_count; i++) {
+        struct point *point = &session->points[i];
+        if (point->has_stopped && !is_watchpoint(point) && !is_silent(point))
+            return point;
+    }
+    return NULL;
+}
+
 void report_stop(struct session *session, const clew_stop *stop)
 {
     note_hit_counts(session);
@@ -133,7 +144,8 @@ void report_stop(struct session *session, const clew_stop *stop)
         point->fate = FATE_DELETE;
         texts_clear(&point->commands);
     }
-    if (!point || stop->problem || !is_silent(point)) {
+    bool is_told = !point || stop->problem || !is_silent(point);
+    if (is_told || (point = first_to_speak(session))) {
         report_reason(session, stop, point);
         bool is_same_frame = stop->reason == CLEW_STOP_STEP && !stop->has_changed_frame;
         show_frame(session, is_same_frame ? LINE_ONLY : WITHOUT_LEVEL);

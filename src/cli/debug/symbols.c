@@ -103,18 +103,22 @@ bool info_types(struct session *session, const char *text)
     return list_symbols(session, text, CLEW_SYMBOL_TYPE, "types");
 }
 
-static const char *section_at(const clew_location *location)
+/* Says nothing of an address in none of the usual sections. */
+static void say_section(clew_target *target, uint64_t address)
 {
-    static const char *const names[] = {".text",     ".data", ".bss",         ".rodata",
-                                        ".plt",      ".init", ".data.rel.ro", ".noptrdata",
-                                        ".noptrbss", ".fini"};
-    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
-        uint64_t start, size;
-        if (clew_module_section_address(location->module, names[i], &start, &size) &&
-            location->address - start < size)
-            return names[i];
+    static const char *const names[] = {".text", ".data", ".bss",  ".rodata",    ".data.rel.ro",
+                                        ".plt",  ".init", ".fini", ".noptrdata", ".noptrbss"};
+    size_t count;
+    const clew_loaded_module *modules = clew_target_modules(target, &count);
+    for (size_t i = 0; i < count; i++) {
+        for (size_t j = 0; j < sizeof names / sizeof *names; j++) {
+            uint64_t start, size;
+            if (clew_module_section_address(modules[i].module, names[j], &start, &size) &&
+                address - modules[i].bias - start < size)
+                say(" in section %s%s%s", names[j], i ? " of " : "",
+                    i ? clew_module_path(modules[i].module) : "");
+        }
     }
-    return NULL;
 }
 
 bool info_symbol(struct session *session, const char *text)
@@ -133,14 +137,7 @@ bool info_symbol(struct session *session, const char *text)
     say("%s", name);
     if (offset)
         say(" + %" PRIu64, offset);
-    size_t count;
-    const clew_loaded_module *program = clew_target_modules(target, &count);
-    const clew_locations *found = locate(session, address);
-    clew_module *module = found ? found->items->module : NULL;
-    if (module && section_at(found->items))
-        say(" in section %s", section_at(found->items));
-    if (module && count && module != program->module)
-        say(" of %s", clew_module_path(module));
+    say_section(target, address);
     say("\n");
     return true;
 }

@@ -27,6 +27,10 @@ void terminal_open(struct terminal *terminal)
 {
     bool is_ours = tcgetpgrp(STDIN_FILENO) > 0;
     *terminal = (struct terminal){.fd = is_ours ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3) : -1};
+    int controlling = open("/dev/tty", O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    terminal->exists = is_ours || controlling >= 0;
+    if (controlling >= 0)
+        close(controlling);
     if (is_ours)
         save_modes(terminal->fd, &terminal->ours);
 }

@@ -10,7 +10,8 @@ struct terminal_modes {
 };
 
 struct terminal {
-    int fd; /* -1 unless stdin is our controlling terminal */
+    int fd;      /* -1 unless stdin is our controlling terminal */
+    bool exists; /* we have one, though perhaps not as stdin */
     bool is_lent;
     struct terminal_modes ours;
     struct terminal_modes programs;

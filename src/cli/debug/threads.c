@@ -44,7 +44,8 @@ void note_thread(void *context, int thread_id, bool has_started)
     else
         remove_item(session->threads, &session->thread_count, (size_t)(known - session->threads),
                     sizeof *known);
-    if (session->settings.prints_thread_events && thread_id != session->program.pid) {
+    if (session->settings.prints_thread_events && !session->is_go &&
+        thread_id != session->program.pid) {
         say(has_started ? "[New LWP %d]\n" : "[LWP %d exited]\n", thread_id);
         say_flush();
     }
@@ -56,8 +57,10 @@ void note_all_threads(struct session *session)
     for (size_t i = 0; i < session->thread_count; i++)
         session->threads[i].thread = NULL;
     const clew_thread *thread;
-    for (size_t i = 0; (thread = clew_target_thread(target, i)); i++)
-        add_thread(session, thread->id)->thread = thread;
+    for (size_t i = 0; (thread = clew_target_thread(target, i)); i++) {
+        bool is_in_place = i < session->thread_count && session->threads[i].id == thread->id;
+        (is_in_place ? &session->threads[i] : add_thread(session, thread->id))->thread = thread;
+    }
     for (size_t i = session->thread_count; i--;) {
         if (!session->threads[i].thread)
             remove_item(session->threads, &session->thread_count, i, sizeof *session->threads);

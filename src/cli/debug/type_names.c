@@ -58,6 +58,8 @@ const char *function_declaration(clew_die function, const char *name)
 {
     const char *parameters = parameter_types(function, false);
     clew_die result = clew_die_type(function);
+    if (result.tag == DW_TAG_unspecified_type && !clew_die_name(result)) /* by an assembler */
+        result = (clew_die){0};
     switch (language_of(function)) {
     case CLEW_LANGUAGE_RUST:
         return scratch_format("fn %s(%s)%s%s", name, parameters, result.tag ? " -> " : "",

@@ -42,6 +42,16 @@ static const char *access_of(clew_die owner, clew_die member)
                                       : names[owner.tag == DW_TAG_class_type ? 3 : 1];
 }
 
+static bool has_stated_access(clew_die type)
+{
+    for (clew_die child = clew_die_child(type); child.tag; child = clew_die_sibling(child)) {
+        if (child.tag != DW_TAG_inheritance &&
+            strcmp(access_of(type, child), access_of(type, (clew_die){0})) != 0)
+            return true;
+    }
+    return false;
+}
+
 static void say_bases(clew_die type)
 {
     const char *separator = ": ";
@@ -95,6 +105,7 @@ static void say_method(clew_die owner, clew_die method, int depth)
 static bool say_members(clew_die type, int depth, bool are_methods, const char **access)
 {
     clew_language language = language_of(type);
+    bool is_labelled = language == CLEW_LANGUAGE_CXX && (are_methods || has_stated_access(type));
     bool has_any = false;
     for (clew_die child = clew_die_child(type); child.tag; child = clew_die_sibling(child)) {
         clew_member member = {0};
@@ -106,10 +117,10 @@ static bool say_members(clew_die type, int depth, bool are_methods, const char *
             say("\n");
         has_any = true;
         const char *own = access_of(type, child);
-        const char *current = *access ? *access : type.tag == DW_TAG_class_type ? "" : "public";
-        if (strcmp(own, current) != 0)
+        if (is_labelled && (!*access || strcmp(own, *access) != 0)) {
             say("%*s%s:\n", INDENT * depth - 2, "", own);
-        *access = own;
+            *access = own;
+        }
         size_t mark = scratch_mark();
         if (are_methods)
             say_method(type, child, depth);

@@ -36,8 +36,10 @@ clew_value *evaluate(struct session *session, const char *text)
     if (!need_context(session, &context))
         return NULL;
     /* To the user a primed program is only a file, so no assignment may reach the next run. */
-    if (strchr(text, '=') || strstr(text, "++") || strstr(text, "--"))
+    if (session->state == PROGRAM_PRIMED && *text == '$')
         session->program.is_primed_as_asked = false;
+    else if (session->state == PROGRAM_PRIMED)
+        context.flags = CLEW_FORBID_ASSIGNMENT;
     return evaluate_in(&context, text);
 }
 

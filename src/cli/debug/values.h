@@ -43,7 +43,6 @@ void unset_variable(struct session *session, const char *name);
 
 /* Returns its number in the history. */
 size_t record_value(struct session *session, clew_value *value);
-void forget_variables(struct session *session);
 
 /* print.c */
 clew_print_options print_options(const struct session *session, const struct format *format);

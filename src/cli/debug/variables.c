@@ -94,13 +94,3 @@ size_t record_value(struct session *session, clew_value *value)
     session->history[session->history_count++] = clew_value_save(value);
     return session->history_count;
 }
-
-void forget_variables(struct session *session)
-{
-    while (session->variable_count)
-        unset_variable(session, session->variables[0].name);
-    while (session->history_count)
-        clew_saved_value_free(session->history[--session->history_count]);
-    free(session->variables);
-    free(session->history);
-}

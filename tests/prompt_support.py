@@ -2,6 +2,7 @@
 
 import random
 import re
+import resource
 import subprocess
 from pathlib import Path
 
@@ -40,6 +41,7 @@ def talk(*words, **options):
         encoding="utf-8",
         errors="surrogateescape",
         timeout=120,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_CORE, (0, 0)),
         **{"input": "", **options},
     )
     assert "Sanitizer" not in done.stdout and "runtime error" not in done.stdout, done.stdout

@@ -44,7 +44,6 @@ static void end_session(void)
     interrupts_stop();
     clew_debugger_free(session->debugger);
     session->debugger = NULL;
-    editor_close(session->editor);
     terminal_close(&session->terminal);
     if (pid)
         say("[Inferior 1 (process %d) detached]\n", pid);

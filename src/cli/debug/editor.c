@@ -18,9 +18,9 @@
 #define MOST_LISTED 200
 
 /* clang-format off */
-#define LIBEDIT_FUNCTIONS(X)                                                              \
-    X(el_init) X(el_end) X(el_set) X(el_gets) X(el_line) X(el_insertstr) X(el_resize)     \
-    X(el_source) X(history_init) X(history_end) X(history)
+#define LIBEDIT_FUNCTIONS(X)                                                             \
+    X(el_init) X(el_set) X(el_gets) X(el_line) X(el_insertstr) X(el_resize) X(el_source) \
+    X(history_init) X(history)
 /* clang-format on */
 
 /* There is one, since libedit's callbacks have no context of their own. */
@@ -164,15 +164,6 @@ struct editor *editor_open(struct session *session)
     return &the;
 }
 
-void editor_close(struct editor *editor)
-{
-    if (!editor)
-        return;
-    editor->el_end(editor->line);
-    editor->history_end(editor->past);
-    free(editor->past_path);
-}
-
 const char *editor_read(struct editor *editor, const char *prompt)
 {
     say_flush();
@@ -197,11 +188,6 @@ struct editor *editor_open(struct session *session)
 {
     (void)session;
     return NULL;
-}
-
-void editor_close(struct editor *editor)
-{
-    (void)editor;
 }
 
 const char *editor_read(struct editor *editor, const char *prompt)

@@ -79,9 +79,8 @@ action do_info, do_help;
 const struct texts *complete_line(struct session *session, const char *line, size_t *start);
 action do_complete;
 
-/* editor.c: NULL if libedit cannot be had. */
+/* editor.c: it lasts as long as the process. NULL if libedit cannot be had. */
 struct editor *editor_open(struct session *session);
-void editor_close(struct editor *editor);
 
 /* As scratch. NULL at the end of the input, and when a line was dropped for SIGINT. */
 const char *editor_read(struct editor *editor, const char *prompt);

@@ -125,7 +125,7 @@ bool info_source(struct session *session, const char *text)
     say("Current source file is %s\n", source->shown);
     if (folder)
         say("Compilation directory is %s\n", folder);
-    if (read_source(session, source)) {
+    if (!read_source(session, source)) {
         say("Located in %s\n", source->found_at);
         say("Contains %zu line%s.\n", source->lines.count, source->lines.count == 1 ? "" : "s");
     }

@@ -1,5 +1,4 @@
 /* `list`, and the current line from which it goes on. */
-#include <errno.h>
 #include <string.h>
 
 #include "cli/debug/places.h"
@@ -14,11 +13,11 @@ void list_from(struct session *session, const char *file, uint32_t line, uint64_
 
 bool need_listing(struct session *session)
 {
+    if (!need_target(session))
+        return false;
     if (session->listing.file)
         return true;
     clew_site site;
-    if (!need_target(session))
-        return false;
     if (!find_main(session, &site) || !site.file)
         return fail("No symbol table is loaded.  Use the \"file\" command.");
     list_from(session, site.file, site.line, site.address);
@@ -28,8 +27,8 @@ bool need_listing(struct session *session)
 bool say_lines(struct session *session, uint32_t first, uint32_t last)
 {
     struct source *source = source_at(session, session->listing.file, session->listing.address);
-    if (!read_source(session, source)) {
-        const char *reason = strerror(errno);
+    const char *reason = read_source(session, source);
+    if (reason) {
         say("%u\t", first);
         if (source->was_missed)
             say("in %s\n", source->shown);
@@ -88,7 +87,7 @@ static bool go_to(struct session *session, const char *text)
 {
     clew_place place;
     clew_site site;
-    if (!parse_place(session, text, &place))
+    if (!need_target(session) || !parse_place(session, text, &place))
         return false;
     uint32_t line = place.line;
     if (line && session->listing.file && strcmp(place.file, session->listing.file) == 0) {

@@ -45,7 +45,8 @@ struct source *source_at(struct session *session, const char *path, uint64_t add
     if (source)
         return source;
     source = resize_array(NULL, 1, sizeof *source);
-    *source = (struct source){.next = session->sources, .path = lasting_copy(path)};
+    *source =
+        (struct source){.next = session->sources, .path = lasting_copy(path), .address = address};
     source->shown = path_in_unit(source->path, compiled_in(session, address));
     return session->sources = source;
 }
@@ -55,14 +56,22 @@ const char *shown_path(struct session *session, const char *path, uint64_t addre
     return path ? source_at(session, path, address)->shown : "";
 }
 
-static bool read_lines(struct source *source, const char *path)
+/* The module that names the file, whose owner must be allowed to read it; or else the program. */
+static clew_module *module_of(struct session *session, const struct source *source)
 {
-    /* The path comes from the target, and may name a pipe or a device. */
-    struct stat status;
-    if (stat(path, &status) != 0)
-        return false;
-    errno = EINVAL;
-    FILE *file = S_ISREG(status.st_mode) && status.st_size ? fopen(path, "re") : NULL;
+    const clew_locations *locations = locate(session, source->address);
+    if (locations && locations->items->module)
+        return locations->items->module;
+    size_t count;
+    const clew_loaded_module *modules = clew_target_modules(current_target(session), &count);
+    return count ? modules->module : NULL;
+}
+
+static bool read_lines(struct source *source, clew_module *module, const char *path,
+                       clew_error *error)
+{
+    int fd = clew_module_open_source(module, path, error);
+    FILE *file = fd >= 0 ? fdopen(fd, "r") : NULL;
     if (!file)
         return false;
     texts_read(&source->lines, file);
@@ -81,19 +90,25 @@ static const char *substituted(const struct session *session, const char *path)
     return path;
 }
 
-bool read_source(struct session *session, struct source *source)
+const char *read_source(struct session *session, struct source *source)
 {
     if (source->found_at)
-        return true;
+        return NULL;
+    clew_module *module = current_target(session) ? module_of(session, source) : NULL;
+    if (!module)
+        return "There is no program";
     const char *slash = strrchr(source->shown, '/');
     for (size_t i = session->source_folders.count; i--;) {
         const char *folder = session->source_folders.items[i];
-        if (read_lines(source, scratch_format("%s/%s", folder, source->shown)) ||
-            (slash && read_lines(source, scratch_format("%s%s", folder, slash))))
-            return true;
+        if (read_lines(source, module, scratch_format("%s/%s", folder, source->shown), NULL) ||
+            (slash && read_lines(source, module, scratch_format("%s%s", folder, slash), NULL)))
+            return NULL;
     }
-    return read_lines(source, substituted(session, source->path)) ||
-           (errno == ENOENT && read_lines(source, source->shown));
+    clew_error error = {.system_error = ENOMEM};
+    if (read_lines(source, module, substituted(session, source->path), &error) ||
+        read_lines(source, module, source->shown, NULL))
+        return NULL;
+    return error.system_error ? strerror(error.system_error) : error.what;
 }
 
 void forget_sources(struct session *session)

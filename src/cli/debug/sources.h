@@ -8,6 +8,7 @@ struct source {
     char *path;        /* as the program has it */
     const char *shown; /* its end: less the folder in which it was compiled */
     char *found_at;    /* NULL until it was read */
+    uint64_t address;  /* of some of its code */
     struct texts lines;
     bool was_missed;
 };
@@ -19,8 +20,8 @@ const char *shown_path(struct session *session, const char *path, uint64_t addre
 /* The same, given the folder in which it was compiled, or NULL. */
 const char *path_in_unit(const char *path, const char *folder);
 
-/* False, with errno set, if it cannot be read. */
-bool read_source(struct session *session, struct source *source);
+/* NULL, or why it cannot be read. */
+const char *read_source(struct session *session, struct source *source);
 void forget_sources(struct session *session);
 bool path_ends_with(const char *path, const char *end);
 action do_directory, set_substitute_path;

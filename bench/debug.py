@@ -82,7 +82,7 @@ def first_go_breakpoint(setup: Setup, program: Path, dlv: Path) -> Row:
 
 def rows(setup: Setup) -> Iterator[Row]:
     calls = setup.compile("hot_calls", "cc", "-g", "hot_calls.c")
-    for hits in 2_000, 20_000:
+    for hits in 1_000, 10_000:
         yield false_conditions(setup, calls, hits)
     yield first_breakpoint(setup, "visit", calls)
     yield steps(setup, "next", 1000, "main", calls, "1000")

@@ -60,7 +60,7 @@ def test_before_the_program_runs(tour):
         ptype origin.compare
         whatis origin
         whatis point
-        whatis &origin.name
+        whatis &origin.next
         frobnicate
         delete 77
         """,

@@ -58,6 +58,7 @@ def test_names_and_parts_in_c(ask, plain):
         "in=scalars nothing *": "none",
         "in=scalars into_table #-1": "2",
         "register=rdi": "756",
+        "register=pc type": "void (*)()",
         "in=forgets register=rdi": "<optimized out>",
     }
     assert ask(plain, expected) == expected

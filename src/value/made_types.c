@@ -114,27 +114,29 @@ static void write_length(struct writer *writer, const char *before, const struct
 /* C wraps what is said of the outer type in what is said of the inner one. */
 static void write_around(struct writer *writer, const struct type *type, const char *declarator)
 {
+    char buffer[LONGEST_DECLARATOR];
+    struct writer wider = writer_to_string(buffer, sizeof buffer);
+    bool has_suffix = (type->kind == CLEW_KIND_ARRAY || type->kind == CLEW_KIND_FUNCTION) &&
+                      type->die.tag != DW_TAG_typedef;
+    bool needs_brackets = has_suffix && declarator[0] == '*';
+    write_string(&wider, needs_brackets ? "(" : is_derived(type) && !has_suffix ? "*" : "");
+    write_string(&wider, declarator);
+    write_string(&wider, needs_brackets ? ")" : "");
+    if (is_derived(type) && type->kind == CLEW_KIND_ARRAY)
+        write_length(&wider, "[", type);
+    else if (is_derived(type) && has_suffix)
+        write_string(&wider, "()");
+    declarator = writer_string(&wider);
     if (type->die.tag) {
         write_as_in_source(writer, type->die, declarator[0] ? declarator : NULL,
                            type->language == &language_c);
-        return;
-    }
-    if (!is_derived(type)) {
+    } else if (!is_derived(type)) {
         write_string(writer, type->name);
         write_string(writer, declarator[0] ? " " : "");
         write_string(writer, declarator);
-        return;
+    } else if (!wider.failed) {
+        write_around(writer, type->target, declarator);
     }
-    char buffer[LONGEST_DECLARATOR];
-    struct writer wider = writer_to_string(buffer, sizeof buffer);
-    bool is_array = type->kind == CLEW_KIND_ARRAY;
-    bool needs_brackets = is_array && declarator[0] == '*';
-    write_string(&wider, needs_brackets ? "(" : is_array ? "" : "*");
-    write_string(&wider, declarator);
-    if (is_array)
-        write_length(&wider, needs_brackets ? ")[" : "[", type);
-    if (!wider.failed)
-        write_around(writer, type->target, writer_string(&wider));
 }
 
 void write_type_name(struct writer *writer, const struct type *type)

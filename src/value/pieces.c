@@ -154,8 +154,8 @@ clew_value_state clew_value_state_of(clew_value *value)
     uint64_t size = 8 * min_u64(value->type->size, UINT64_MAX / 16);
     if (!size) {
         bool is_nothing = value->type->kind != CLEW_KIND_ARRAY && !value->type->is_incomplete;
-        struct piece piece = piece_at(value, 0, 1);
-        return piece.kind == PIECE_MISSING && !is_nothing ? piece.state : CLEW_VALUE_PRESENT;
+        bool is_missing = value->piece_count == 1 && value->pieces->kind == PIECE_MISSING;
+        return is_missing && !is_nothing ? value->pieces->state : CLEW_VALUE_PRESENT;
     }
     clew_value_state state = CLEW_VALUE_OPTIMIZED_OUT;
     for (uint64_t done = 0; done < size;) {

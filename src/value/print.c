@@ -255,6 +255,12 @@ static bool print_by_view(struct printer *printer, clew_value *value)
     return characters != NULL;
 }
 
+static bool is_aggregate(clew_value *value)
+{
+    clew_value_kind kind = clew_value_kind_of(value_referent(value));
+    return kind >= CLEW_KIND_ARRAY && kind != CLEW_KIND_STRING;
+}
+
 void print_value(struct printer *printer, clew_value *value)
 {
     if (!value) {
@@ -262,9 +268,8 @@ void print_value(struct printer *printer, clew_value *value)
         return;
     }
     clew_value_kind kind = clew_value_kind_of(value);
-    bool is_aggregate = kind >= CLEW_KIND_ARRAY && kind != CLEW_KIND_STRING;
     if (printer->depth > printer->options.most_depth + 1 ||
-        (is_aggregate && (printer->options.flags & CLEW_PRINT_BRIEF))) {
+        ((printer->options.flags & CLEW_PRINT_BRIEF) && is_aggregate(value))) {
         write_string(printer->writer, "...");
         return;
     }

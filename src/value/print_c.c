@@ -134,6 +134,6 @@ void print_as_c(struct printer *printer, clew_value *value)
         write_hex(printer->writer, address, 1);
         print_symbol_at(printer, value->target, address);
     } else {
-        write_string(printer->writer, "<unknown type>");
+        write_string(printer->writer, strcmp(type->name, "void") ? "<unknown type>" : "void");
     }
 }

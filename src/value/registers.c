@@ -186,13 +186,22 @@ static bool find_number(const struct arch *arch, const char *name, uint64_t *num
     return arch->machine == EM_X86_64 && !strcmp(name, "eflags");
 }
 
+static struct type *code_pointer(clew_target *target)
+{
+    struct type *result = type_basic(target, BASIC_VOID);
+    return type_pointer_to(target,
+                           type_make(target, (struct type){CLEW_KIND_FUNCTION, .target = result}));
+}
+
 static struct type *register_type(clew_frame *frame, uint64_t number)
 {
     clew_target *target = frame->activation->target;
     const struct arch *arch = target_arch(target);
     uint8_t slot = arch_slot(arch, number);
     struct register_bytes bytes;
-    if (is_pc(arch, number) || slot == arch->stack_pointer || slot == arch->frame_pointer)
+    if (is_pc(arch, number))
+        return code_pointer(target);
+    if (slot == arch->stack_pointer || slot == arch->frame_pointer)
         return type_pointer_to(target, type_basic(target, BASIC_VOID));
     bool is_vector = !frame_get_register(frame, number, &bytes) && bytes.size == LARGEST_REGISTER;
     return type_basic(target, is_vector ? BASIC_UNSIGNED_INT128 : BASIC_LONG);
@@ -205,7 +214,7 @@ clew_value *clew_frame_register(clew_frame *frame, const char *name)
     clew_target *target = frame->activation->target;
     struct piece piece = {.kind = PIECE_REGISTER};
     if (!find_number(target_arch(target), name, &piece.number)) {
-        struct type *address = type_pointer_to(target, type_basic(target, BASIC_VOID));
+        struct type *address = code_pointer(target);
         return strcmp(name, "pc") ? NULL
                                   : value_from_integer(target, address, clew_frame_pc(frame));
     }

@@ -38,6 +38,7 @@ static bool take_conversion(const char **format, struct conversion *conversion)
 }
 
 /* The format is the user's, which take_conversion has checked. */
+#pragma GCC diagnostic ignored "-Wformat-nonliteral"
 static const char *converted(const struct conversion *conversion, const char *ending, ...)
 {
     va_list arguments;

@@ -57,7 +57,7 @@ static void say_list(const char *format, va_list arguments)
     while (head + tail < size && strchr(LAYOUT, format[size - tail - 1]))
         tail++;
     size_t mark = scratch_mark();
-    char *text = scratch_format_list(format + head, arguments);
+    char *text = scratch_format_list(format, arguments) + head;
     text[strlen(text) - tail] = '\0';
     say_verbatim(format, head);
     clew_write_text(text, CLEW_QUOTE_TERMINAL, to_pending, NULL);

@@ -75,7 +75,8 @@ def test_registers_are_named_as_readelf_names_them(tmp_path, cpu, least):
     escapes = "".join(f".cfi_escape 7, {uleb(number)[0]}\n" for number in numbers)
     (tmp_path / "a.s").write_text(f".cfi_startproc\n{escapes}nop\n.cfi_endproc\n")
     path = build(tmp_path / "a.o", "clang-22", f"--target={cpu}-linux", "-c", tmp_path / "a.s")
-    theirs = re.findall(r"DW_CFA_undefined: \D*\d+(?: \((.*)\))?", run("readelf", "-wf", path).stdout)
+    frames = run("readelf", "-wf", path).stdout
+    theirs = re.findall(r"DW_CFA_undefined: \D*\d+(?: \((.*)\))?", frames)
     ours = re.findall(r"(\S+)=undefined", clew("dwarf", "cfi", path).stdout)
     assert len(ours) == len(theirs) == len(numbers)
     named = [pair for pair in zip(ours, theirs) if not pair[0].startswith("reg")]

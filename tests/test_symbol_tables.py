@@ -58,7 +58,7 @@ def test_damaged_mini_debug_info_costs_only_its_own_names(tmp_path, library):
     path = with_mini_debug_info(library, tmp_path, lambda packed: packed[: len(packed) // 2])
     addresses = [symbols(library)[name][0] for name in ("hidden_square", "add_cubes")]
     assert names(our_frames(path, addresses)) == ["??", "add_cubes"]
-    assert "the xz stream is damaged" in complaints(path, addresses)
+    assert ".gnu_debugdata at 0x0: its compression is" in complaints(path, addresses)
 
 
 @pytest.mark.parametrize("hash_style", ["gnu", "sysv"])

@@ -143,7 +143,7 @@ def test_compressed_kernel_module(tmp_path, assert_as_linked, packer):
     assert results("type", packed, "tally") == results("type", plain, "tally")
     packed.write_bytes(packed.read_bytes()[:-100])
     done = clew("addr2line", "-e", packed, "0", check=False)
-    assert done.returncode == 1 and f"{packed}: the {packer.split()[0]} stream is" in done.stderr
+    assert done.returncode == 1 and f"{packed}: its compression is cut short" in done.stderr
 
 
 def test_unwind_rule_at_an_offset_of_an_object(tmp_path):

@@ -2,8 +2,8 @@
 
 #include "module/dsym.h"
 #include "object/archive.h"
-#include "object/contents.h"
 #include "object/macho.h"
+#include "object/unpacker.h"
 
 struct pooled_workspace {
     struct workspace work;

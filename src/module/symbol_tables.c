@@ -4,6 +4,7 @@
 
 #include "module/debug_info.h"
 #include "object/contents.h"
+#include "object/unpacker.h"
 
 #define MINI_SECTION ".gnu_debugdata"
 

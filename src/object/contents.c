@@ -5,7 +5,6 @@
 #include "object/unlinked.h"
 
 #define COMPRESSED_WITH_ZSTD 2 /* ELFCOMPRESS_ZSTD, which glibc names from 2.37 on */
-#define LARGEST_UNPACKED_FILE (2048 * MIB)
 
 static void set_up_unpacking(const struct object *object, const struct object_section *stored,
                              struct section *contents)
@@ -68,22 +67,4 @@ const char *object_read_section(const struct object *object, const char *name, s
     arena->exhausted |= contents.arena.exhausted;
     section_release(&contents);
     return contents.failure;
-}
-
-const char *unpack_file(struct span *bytes, struct arena *arena)
-{
-    file_unpacker *unpack = span_starts_with(*bytes, "\3757zXZ")           ? xz_unpack
-                            : span_starts_with(*bytes, "\x28\xb5\x2f\xfd") ? zstd_unpack
-                            : span_starts_with(*bytes, "\x1f\x8b\x08")     ? gzip_unpack
-                                                                           : NULL;
-    if (!unpack)
-        return NULL;
-    struct arena scratch = {0};
-    struct vector output = vector_in(arena);
-    size_t most = min_u64(bytes->size * MOST_EXPANSION, LARGEST_UNPACKED_FILE);
-    const char *failure = unpack(*bytes, most, &output, &scratch);
-    arena->exhausted |= scratch.exhausted;
-    arena_release(&scratch);
-    *bytes = (struct span){output.items, output.count};
-    return failure;
 }

@@ -19,12 +19,6 @@ const char *object_read_section(const struct object *object, const char *name, s
 /* The checksum that a debug link states for its file. False if the build cannot compute it. */
 bool debug_link_checksum(struct span bytes, uint32_t *checksum);
 
-/*
- * Replaces the bytes of an xz, zstd or gzip file by its contents, in `arena`, and leaves any others
- * as they are. Returns NULL, or why it cannot.
- */
-const char *unpack_file(struct span *bytes, struct arena *arena);
-
 /* The rest is for the files of this layer. */
 
 /* The most that deflate can expand. zstd and xz can do more, but never with debug info. */
@@ -35,14 +29,7 @@ void object_unpack_section(const struct object *object, const struct object_sect
                            const char *name, struct section *contents);
 
 #define NO_MEMORY_TO_UNPACK "no memory to decompress it"
-#define TOO_LARGE_TO_UNPACK "it expands more than a thousandfold, or past 2 GB"
 
-/* A whole file, whose contents are left in `output`, a vector of bytes. Returns NULL, or why not.
- */
-typedef const char *file_unpacker(struct span packed, size_t most, struct vector *output,
-                                  struct arena *scratch);
-file_unpacker xz_unpack, zstd_unpack, gzip_unpack;
-
-/* A source or an unpacker that the build leaves out fails with its reason. */
+/* A source that the build leaves out fails with its reason. */
 extern const struct section_source zlib_source;
 extern const struct section_source zstd_source;

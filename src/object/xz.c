@@ -1,58 +1,54 @@
-/* xz streams, through liblzma working in an arena. */
-#include "object/contents.h"
+/* xz files, through liblzma working in an arena. */
+#include "object/unpacker.h"
+
+#define XZ_MAGIC "\xfd\x37\x7a\x58\x5a"
 
 #ifdef CLEW_WITH_LZMA
 
 #include <lzma.h>
 
-/* Twice what the highest preset needs. */
-#define MOST_DECODER_MEMORY (128 * MIB)
+/* Four times what the highest preset needs. */
+#define MOST_DECODER_MEMORY (256 * MIB)
+
+struct decoder {
+    lzma_stream stream;
+    lzma_allocator allocator;
+};
 
 static void *allocate(void *arena, size_t count, size_t size)
 {
     return arena_alloc(arena, count * size); /* `count` is always 1 */
 }
 
-static void free_later(void *arena, void *block)
+static void *begin(struct arena *arena)
 {
-    (void)arena;
-    (void)block;
-}
-
-static lzma_ret decode(lzma_stream *stream, struct vector *output, size_t most)
-{
-    lzma_ret status = lzma_stream_decoder(stream, MOST_DECODER_MEMORY, 0);
-    while (status == LZMA_OK && output->count < most) {
-        if (!vector_reserve(output, min_u64(max_u64(2 * output->count, 8 * stream->avail_in), most),
-                            1))
-            return LZMA_MEM_ERROR;
-        stream->next_out = (uint8_t *)output->items + output->count;
-        stream->avail_out = output->capacity - output->count;
-        status = lzma_code(stream, LZMA_FINISH);
-        output->count = output->capacity - stream->avail_out;
-    }
-    return status;
-}
-
-const char *xz_unpack(struct span packed, size_t most, struct vector *output, struct arena *scratch)
-{
-    lzma_allocator allocator = {allocate, free_later, scratch};
-    lzma_stream stream = {.next_in = packed.data, .avail_in = packed.size, .allocator = &allocator};
-    lzma_ret status = decode(&stream, output, most);
-    lzma_end(&stream);
-    if (status == LZMA_STREAM_END)
+    struct decoder *decoder = ARENA_NEW(arena, struct decoder);
+    if (!decoder)
         return NULL;
-    if (status == LZMA_OK)
-        return TOO_LARGE_TO_UNPACK;
-    return status == LZMA_MEM_ERROR ? NO_MEMORY_TO_UNPACK : "the xz stream is damaged";
+    decoder->allocator = (lzma_allocator){allocate, leave_to_arena, arena};
+    decoder->stream.allocator = &decoder->allocator;
+    lzma_ret status = lzma_stream_decoder(&decoder->stream, MOST_DECODER_MEMORY, LZMA_CONCATENATED);
+    return status == LZMA_OK ? &decoder->stream : NULL;
 }
+
+static bool step(void *state, struct flow *flow)
+{
+    lzma_stream *stream = state;
+    stream->next_in = flow->input.data;
+    stream->avail_in = flow->input.size;
+    stream->next_out = flow->output;
+    stream->avail_out = flow->room;
+    lzma_ret status = lzma_code(stream, flow->is_last_input ? LZMA_FINISH : LZMA_RUN);
+    flow_advance(flow, flow->input.size - stream->avail_in, flow->room - stream->avail_out);
+    flow->has_ended = status == LZMA_STREAM_END;
+    return flow->has_ended || status == LZMA_OK || status == LZMA_BUF_ERROR;
+}
+
+const struct unpacker xz_unpacker = {.magic = XZ_MAGIC, .begin = begin, .step = step};
 
 #else
 
-const char *xz_unpack(struct span packed, size_t most, struct vector *output, struct arena *scratch)
-{
-    (void)packed, (void)most, (void)output, (void)scratch;
-    return "compressed with xz, and clew was built without liblzma";
-}
+const struct unpacker xz_unpacker = {
+    .magic = XZ_MAGIC, .lack = "compressed with xz, and clew was built without liblzma"};
 
 #endif

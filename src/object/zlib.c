@@ -1,5 +1,8 @@
 /* zlib sections, gzip files and zlib's checksum, through ISA-L. */
 #include "object/contents.h"
+#include "object/unpacker.h"
+
+#define GZIP_MAGIC "\x1f\x8b"
 
 #ifdef CLEW_WITH_ISAL
 
@@ -38,29 +41,33 @@ static const char *produce(struct section *section, size_t *ready, size_t wanted
 
 const struct section_source zlib_source = {start, produce};
 
-const char *gzip_unpack(struct span packed, size_t most, struct vector *output,
-                        struct arena *scratch)
+static void *begin(struct arena *arena)
 {
-    struct cursor trailer = cursor_at(packed, packed.size - sizeof(uint32_t), false);
-    uint32_t size = cursor_u32(&trailer);
-    /* A file that was cut short has noise where its size should be. */
-    if (size > most || packed.size > most)
-        return "the gzip stream is cut short, or " TOO_LARGE_TO_UNPACK;
-    struct inflate_state *state = arena_alloc(scratch, sizeof *state);
-    if (!state || !vector_reserve(output, size + 1U, 1))
-        return NO_MEMORY_TO_UNPACK;
-    isal_inflate_init(state);
-    state->crc_flag = ISAL_GZIP;
-    state->next_in = (uint8_t *)packed.data;
-    state->avail_in = (uint32_t)packed.size;
-    state->next_out = output->items;
-    state->avail_out = size;
-    if (isal_inflate(state) != ISAL_DECOMP_OK || state->block_state != ISAL_BLOCK_FINISH ||
-        state->avail_out)
-        return "the gzip stream is damaged";
-    output->count = size;
-    return NULL;
+    struct inflate_state *state = arena_alloc(arena, sizeof *state);
+    if (state)
+        isal_inflate_init(state);
+    return state;
 }
+
+static bool step(void *context, struct flow *flow)
+{
+    struct inflate_state *state = context;
+    if (state->block_state == ISAL_BLOCK_FINISH)
+        isal_inflate_reset(state);
+    uint32_t size = (uint32_t)min_u64(flow->input.size, INT32_MAX);
+    uint32_t room = (uint32_t)min_u64(flow->room, INT32_MAX);
+    state->crc_flag = ISAL_GZIP;
+    state->next_in = (uint8_t *)flow->input.data;
+    state->avail_in = size;
+    state->next_out = flow->output;
+    state->avail_out = room;
+    int status = isal_inflate(state);
+    flow_advance(flow, size - state->avail_in, room - state->avail_out);
+    flow->has_ended = state->block_state == ISAL_BLOCK_FINISH;
+    return status >= ISAL_DECOMP_OK;
+}
+
+const struct unpacker gzip_unpacker = {.magic = GZIP_MAGIC, .begin = begin, .step = step};
 
 bool debug_link_checksum(struct span bytes, uint32_t *checksum)
 {
@@ -77,13 +84,8 @@ static const char *start(struct section *section)
 }
 
 const struct section_source zlib_source = {start, NULL};
-
-const char *gzip_unpack(struct span packed, size_t most, struct vector *output,
-                        struct arena *scratch)
-{
-    (void)packed, (void)most, (void)output, (void)scratch;
-    return start(NULL);
-}
+const struct unpacker gzip_unpacker = {
+    .magic = GZIP_MAGIC, .lack = "compressed with gzip, and clew was built without ISA-L"};
 
 bool debug_link_checksum(struct span bytes, uint32_t *checksum)
 {

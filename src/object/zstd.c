@@ -1,5 +1,8 @@
-/* zstd sections and files, decoded straight into place, with no window and no malloc. */
+/* zstd without malloc. Sections are decoded straight into place, with no window. */
 #include "object/contents.h"
+#include "object/unpacker.h"
+
+#define ZSTD_MAGIC "\x28\xb5\x2f\xfd"
 
 #ifdef CLEW_WITH_ZSTD
 
@@ -7,16 +10,11 @@
 #define ZSTD_DISABLE_DEPRECATE_WARNINGS
 #include <zstd.h>
 
-static ZSTD_DCtx *new_context(struct arena *arena)
-{
-    size_t size = ZSTD_estimateDCtxSize();
-    void *memory = arena_alloc(arena, size);
-    return memory ? ZSTD_initStaticDCtx(memory, size) : NULL;
-}
-
 static const char *start(struct section *section)
 {
-    section->state = new_context(&section->arena);
+    size_t size = ZSTD_estimateDCtxSize();
+    void *memory = arena_alloc(&section->arena, size);
+    section->state = memory ? ZSTD_initStaticDCtx(memory, size) : NULL;
     section->data = section->state ? arena_alloc(&section->arena, section->size) : NULL;
     if (!section->data)
         return NO_MEMORY_TO_UNPACK;
@@ -47,39 +45,39 @@ static const char *produce(struct section *section, size_t *ready, size_t wanted
 
 const struct section_source zstd_source = {start, produce};
 
-const char *zstd_unpack(struct span packed, size_t most, struct vector *output,
-                        struct arena *scratch)
+static void *allocate(void *arena, size_t size)
 {
-    /* A frame that was written to a pipe states no size, but its blocks bound it. */
-    unsigned long long bound = ZSTD_decompressBound(packed.data, packed.size);
-    if (bound == ZSTD_CONTENTSIZE_ERROR)
-        return "the zstd stream is damaged";
-    ZSTD_DCtx *context = new_context(scratch);
-    if (!context || !vector_reserve(output, min_u64(bound, most), 1))
-        return NO_MEMORY_TO_UNPACK;
-    size_t size =
-        ZSTD_decompressDCtx(context, output->items, output->capacity, packed.data, packed.size);
-    if (ZSTD_isError(size))
-        return bound > most ? TOO_LARGE_TO_UNPACK : "the zstd stream is damaged";
-    output->count = size;
-    return NULL;
+    return arena_alloc(arena, size);
 }
 
+static void *begin(struct arena *arena)
+{
+    return ZSTD_createDStream_advanced((ZSTD_customMem){allocate, leave_to_arena, arena});
+}
+
+static bool step(void *state, struct flow *flow)
+{
+    ZSTD_inBuffer input = {flow->input.data, flow->input.size, 0};
+    ZSTD_outBuffer output = {flow->output, flow->room, 0};
+    size_t status = ZSTD_decompressStream(state, &output, &input);
+    flow_advance(flow, input.pos, output.pos);
+    flow->has_ended = status == 0;
+    return !ZSTD_isError(status);
+}
+
+const struct unpacker zstd_unpacker = {.magic = ZSTD_MAGIC, .begin = begin, .step = step};
+
 #else
+
+#define LACK "compressed with zstd, and clew was built without libzstd"
 
 static const char *start(struct section *section)
 {
     (void)section;
-    return "compressed with zstd, and clew was built without libzstd";
+    return LACK;
 }
 
 const struct section_source zstd_source = {start, NULL};
-
-const char *zstd_unpack(struct span packed, size_t most, struct vector *output,
-                        struct arena *scratch)
-{
-    (void)packed, (void)most, (void)output, (void)scratch;
-    return start(NULL);
-}
+const struct unpacker zstd_unpacker = {.magic = ZSTD_MAGIC, .lack = LACK};
 
 #endif

@@ -18,7 +18,7 @@ static bool begin(struct core_input *input, clew_error *error)
     off_t origin = S_ISREG(status.st_mode) ? lseek(input->fd, 0, SEEK_CUR) : -1;
     uint8_t magic[LONGEST_MAGIC];
     size_t size = origin < 0 ? 0 : file_read_at(input->fd, magic, sizeof magic, (uint64_t)origin);
-    if (size && !unpacker_for((struct span){magic, size})) {
+    if (size && !core_unpacker_for((struct span){magic, size})) {
         input->origin = (uint64_t)origin;
         input->size = (uint64_t)(status.st_size - origin);
         return true;

@@ -21,6 +21,7 @@ struct spool {
     int copy;
     const struct unpacker *unpacker;
     void *state;
+    struct arena state_arena;
     struct vector passed_over; /* of struct range */
     bool has_holes;            /* where the stream had more than zeros */
 
@@ -66,22 +67,28 @@ static bool take_input(struct spool *spool)
     }
 }
 
-static bool start(struct spool *spool)
+static void end_unpacking(struct spool *spool)
 {
-    if (spool->state)
+    if (spool->state && spool->unpacker->end)
         spool->unpacker->end(spool->state);
     spool->state = NULL;
+    arena_release(&spool->state_arena);
+}
+
+static bool start(struct spool *spool)
+{
+    end_unpacking(spool);
     spool->taken = spool->made = 0;
     spool->pending = (struct span){spool->packed, 0};
     spool->problem = (clew_error){0};
     spool->is_over = true;
     while (spool->pending.size < LONGEST_MAGIC && take_input(spool))
         continue;
-    const struct unpacker *unpacker = unpacker_for(spool->pending);
+    const struct unpacker *unpacker = core_unpacker_for(spool->pending);
     spool->unpacker = unpacker ? unpacker : &copying_unpacker;
     if (spool->unpacker->lack)
         return fail(&spool->problem, CLEW_ERROR_UNSUPPORTED, spool->unpacker->lack);
-    spool->state = spool->unpacker->begin();
+    spool->state = spool->unpacker->begin(&spool->state_arena);
     spool->is_over = !spool->state;
     return spool->state || fail_no_memory(&spool->problem);
 }
@@ -111,8 +118,7 @@ void spool_close(struct spool *spool)
 {
     if (!spool)
         return;
-    if (spool->state)
-        spool->unpacker->end(spool->state);
+    end_unpacking(spool);
     if (spool->copy >= 0)
         close(spool->copy);
     arena_release(&spool->arena);
@@ -147,7 +153,9 @@ static struct span unpack_chunk(struct spool *spool)
         bool is_sound = spool->unpacker->step(spool->state, &flow);
         spool->pending = flow.input;
         bool is_stuck = flow.room + spool->pending.size == before;
-        if (!is_sound || (is_stuck && spool->pending.size))
+        if (spool->state_arena.exhausted)
+            spool->is_over = !fail_no_memory(&spool->problem);
+        else if (!is_sound || (is_stuck && spool->pending.size))
             spool->is_over =
                 !fail(&spool->problem, CLEW_ERROR_CORRUPT, "its compression is damaged");
         else if (is_stuck)

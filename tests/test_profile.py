@@ -243,6 +243,12 @@ def test_code_made_at_run_time(data, work):
     assert f"{names}: is missing" in profile(data).stderr
 
 
+def test_neighbours_with_frame_pointers_and_no_tables(data, tmp_path):
+    record(data, DWARF, build(tmp_path / "work", "gcc", "profile/builtins.c"))
+    stacks = {(stack[1], *stack[-4:]) for stack in folded(data) if stack[-1] == "leaf"}
+    assert stacks == {("_start", "main", "entry", "interpreter", "leaf")}
+
+
 @pytest.mark.root
 @pytest.mark.parametrize("options", [[], ["--no-buildid-cache"]], ids=["cached", "live"])
 def test_kernel_frames(data, options):

@@ -18,8 +18,8 @@ def at_home(setup: Setup) -> dict[str, str]:
 def record(setup: Setup, perf: Path, name: str, options: Words, command: Words) -> Path:
     path = setup.work / f"{name}.data"
     if not path.exists():
-        words = [perf, "record", "-e", "cpu-clock", "--call-graph", "dwarf", *options, "-o", path]
-        output_of(Command([*words, "--", *command], environment=at_home(setup)))
+        words: Words = [perf, "record", "-e", "cpu-clock", "--call-graph", "dwarf", "-o", path]
+        output_of(Command([*words, *options, "--", *command], environment=at_home(setup)))
     return path
 
 

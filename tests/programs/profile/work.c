@@ -75,6 +75,7 @@ FUNCTION static void has_array(void)
     for (int i = 0; i < 20000; i++)
         saves_registers();
     array[0] = 0;
+    sink += (unsigned)array[0];
 }
 
 static void handler(int signal_number)

@@ -70,7 +70,10 @@ static bool prepare_batch(struct pass *pass)
 
 static void run_batch(struct pass *pass)
 {
-    pass->locations = batch_run(pass->batch, pass->worker_count > 1 ? CLEW_USE_THREADS : 0, NULL);
+    bool shows_lines = pass->profile->request.format == CLEW_PROFILE_PPROF;
+    unsigned flags =
+        (shows_lines ? 0 : CLEW_NAMES_ONLY) | (pass->worker_count > 1 ? CLEW_USE_THREADS : 0);
+    pass->locations = batch_run(pass->batch, flags, NULL);
 }
 
 static void look_up(void *context, size_t task, unsigned worker)

@@ -156,7 +156,7 @@ bool sample_user_frame(const struct sample *sample, const struct arch *arch, str
         if (number == THE_PC) {
             frame->pc = value;
             has_pc = true;
-        } else if (number != UNUSED) {
+        } else if (arch_slot(arch, number) != NO_REGISTER) {
             register_set(&frame->registers, arch_slot(arch, number), value);
         }
     }

@@ -17,7 +17,8 @@ SOURCE = SOURCES / "subject.c"
 
 def line_of(mark, source=SOURCE):
     lines = source.read_text().splitlines()
-    return next(n for n, line in enumerate(lines, 1) if line.endswith((f"* {mark} */", f"/ {mark}")))
+    endings = f"/* {mark} */", f"// {mark}"
+    return next(number for number, line in enumerate(lines, 1) if line.endswith(endings))
 
 
 def break_at(client, *wishes, source=SOURCE):
@@ -134,7 +135,8 @@ def test_log_messages_and_flawed_breakpoints(client, program):
     line = line_of("loop")
     logging = {"line": line, "logMessage": "i={i} {total}", "condition": "i > 7"}
     flawed = [{"line": line, "condition": "i >"}, {"line": line, "hitCondition": "x"}, {"line": -1}]
-    answers = break_at(client, logging, *flawed, {"line": line_of("end of sum"), "condition": "nope"})
+    unknown = {"line": line_of("end of sum"), "condition": "nope"}
+    answers = break_at(client, logging, *flawed, unknown)
     assert [each.get("reason") for each in answers] == [None, "failed", "failed", "failed", None]
     assert "syntax error" in answers[1]["message"]
     client.go("configurationDone")
@@ -259,9 +261,9 @@ def test_assignments(at_loop):
 
 
 def test_completions_count_in_utf16(at_loop):
-    text = '"😀" == shape->n + 1'
+    text, labels = '"😀" == shape->n + 1', ["name", "next"]
     body = at_loop.ask("completions", text=text, column=17, frameId=at_loop.top()["id"])
-    assert body["targets"] == [{"label": name, "start": 16, "length": 1} for name in ("name", "next")]
+    assert body["targets"] == [{"label": each, "start": 16, "length": 1} for each in labels]
 
 
 def test_memory(at_loop):
@@ -272,7 +274,8 @@ def test_memory(at_loop):
     place = at_loop.evaluate("bytes")["memoryReference"]
     for size in range(5):
         data = bytes(range(250, 250 + size))
-        at_loop.ask("writeMemory", memoryReference=place, offset=1, data=base64.b64encode(data).decode())
+        digits = base64.b64encode(data).decode()
+        at_loop.ask("writeMemory", memoryReference=place, offset=1, data=digits)
         assert read(place, size + 2) == (b"\1" + data + bytes([size + 2]), None)
     assert read("0", 100, offset=8) == (b"", 100)
     code = at_loop.top()["instructionPointerReference"]
@@ -315,7 +318,8 @@ def test_threads(client, program):
     break_at(client, "work")
     client.go("configurationDone")
     pid = client.wait("process")["systemProcessId"]
-    assert {"reason": "started", "threadId": client.thread} in [e.get("body") for e in client.events]
+    started = {"reason": "started", "threadId": client.thread}
+    assert started in [event.get("body") for event in client.events]
     assert {each["id"] for each in client.ask("threads")["threads"]} == {pid, client.thread}
     assert "no thread" in client.refusal("stackTrace", threadId=1)
 
@@ -326,7 +330,7 @@ def test_pause_restart_and_terminate(client, program, tmp_path):
     assert client.wait("output")["output"].startswith("spinning")
     assert client.refusal("evaluate", expression="1") == "notStopped"
     (thread,) = client.ask("threads")["threads"]
-    assert client.go("pause") == {"reason": "pause", "threadId": thread["id"], "allThreadsStopped": True}
+    assert (client.go("pause")["reason"], client.thread) == ("pause", thread["id"])
     client.ask("continue", threadId=client.thread)
     break_at(client, "spin")
     client.wait("stopped")

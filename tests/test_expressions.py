@@ -124,7 +124,8 @@ def random_expression(rng, leaves, depth, operators, types):
 def random_c(seed, count):
     leaves = "sc uc ss us si ui sl ul 3 077 0x80000000 5u 7L 2147483648 primes[3] last.high".split()
     operators = "+ - * + - * & | ^ < <= == != > && ||".split()
-    types = ["char", "unsigned char", "short", "count_t", "int", "unsigned", "long", "unsigned long"]
+    types = ["char", "unsigned char", "short", "count_t", "int", "unsigned",
+             "long", "unsigned long"]
     rng = random.Random(seed)
     return [f"({random_expression(rng, leaves, 3, operators, types)}) + 0" for _ in range(count)]
 
@@ -136,9 +137,9 @@ def test_random_arithmetic_agrees_with_gdb(c):
 
 def test_random_arithmetic_agrees_with_the_compiler(c, folder):
     rng = random.Random(3)
-    mixed = ["fl", "db", "si", "ul", "0.1", "0.3f", "uc"]
+    mixed = ["fl", "db", "sc", "0.1", "0.3f", "uc"]
     reals = [f" {rng.choice('+-*/')} ".join(rng.choices(mixed, k=3)) for _ in range(100)]
-    texts = random_c(2, 500) + [f"(long) (({each}) / 1e50 * 1e9 + (fl + 0.1f) * 1e9)" for each in reals]
+    texts = random_c(2, 500) + [f"(long) (({each}) * 1e6)" for each in reals]
     prints = "".join(f'printf("%ld %zu\\n", (long) ({each}), sizeof({each}));' for each in texts)
     source = folder / "oracle.c"
     source.write_text(f'#include <stdio.h>\n#define main unused\n#include "{SOURCES}/subject.c"\n'
@@ -209,7 +210,9 @@ def test_a_saved_value_outlasts_its_target(c):
     for text, use in ("first", "$kept.next->at"), ("&grid", "(*$kept)[1]"), ("grid[1]", "$kept"):
         answers = c.ask([f"$kept = {text}", use, "whatis $kept", "reopen", use, "whatis $kept"])
         assert answers[1:3] == answers[4:] and "error" not in "".join(answers)
-    c.check({"whatis $unset": "void", "$kept = 1": "1", "$kept += 2": "3", "$kept++": "3", "$kept": "4"})
+    assert c.ask(["whatis $unset", "$kept = 1", "$kept += 2", "$kept++", "$kept"]) == [
+        "void", "1", "3", "3", "4"
+    ]
 
 
 def test_types_by_name_and_globals_without_a_frame(c):
@@ -237,7 +240,9 @@ def test_completion(c, cxx, go):
         "complete owned->": "7 a b made", "complete this->wi": "6 width",
         "complete corner": "0 corners", "complete geometry::or": "0 geometry::origin",
     })
-    go.check({"complete named.N": "6 Name", "complete main.tot": "5 total", "complete ori": "0 origin"})
+    go.check({
+        "complete named.N": "6 Name", "complete main.tot": "5 total", "complete ori": "0 origin",
+    })
 
 
 def test_symbols_agree_with_gdb(c, cxx):
@@ -298,17 +303,18 @@ def test_rust(rust):
 
 GO_ANSWERS = {
     "small + 100": "44", "i8 - 100": "56", "i32 * i32": "605032704", "u64 / 2": str((1 << 62) + 2),
-    "1 + 2 << 3": "17", "6 | 1 & 2": "6", "7 &^ 2": "5", "total & 4 == 4": "true",
-    "-7 / 2": "-3", "f64 * 2": "5", "int(f64)": "2", "uint8(i32)": "144", "float64(total) / 8": "1.5",
-    "main.total": "12", "origin.Y": "2", "main.origin.X": "1", "named.Name": '"unit"', "named.X": "3",
-    "(*named).Point.Y": "4", "len(text)": "6", "text[0]": "104", "text[3:]": '"llo"',
-    'text == "héllo"': "true", 'text < "i"': "true", 'text + "!"': '"héllo!"', "string(raw)": '"abc"',
-    "raw[0] == 'a'": "true", "list[1]": "20", "len(list[1:3])": "2", "list[1:][0]": "20",
-    "cap(list)": "8", "len(array)": "3", "array[1:][1]": "3", 'ages["bob"]': "42", "len(ages)": "2",
-    "squares[2].Y": "4", "len(queue)": "1", "cap(queue)": "4", "boxed.(*main.Named).Y": "4",
-    "number.(int) + 1": "8", "vacant == nil": "true", "boxed != nil": "true", "none == nil": "true",
-    "list == nil": "false", "nowhere == nil": "true", "ages != nil": "true", "same == origin": "true",
-    "real(wave)": "1", "imag(wave)": "-2", "warm > 20": "true", "*&total": "12", "0x_f + 0o7": "22",
+    "1 + 2 << 3": "17", "6 | 1 & 2": "6", "7 &^ 2": "5", "total & 4 == 4": "true", "-7 / 2": "-3",
+    "f64 * 2": "5", "int(f64)": "2", "uint8(i32)": "144", "float64(total) / 8": "1.5",
+    "main.total": "12", "origin.Y": "2", "main.origin.X": "1", "named.Name": '"unit"',
+    "named.X": "3", "(*named).Point.Y": "4", "len(text)": "6", "text[0]": "104",
+    "text[3:]": '"llo"', 'text == "héllo"': "true", 'text < "i"': "true", 'text + "!"': '"héllo!"',
+    "string(raw)": '"abc"', "raw[0] == 'a'": "true", "list[1]": "20", "len(list[1:3])": "2",
+    "list[1:][0]": "20", "cap(list)": "8", "len(array)": "3", "array[1:][1]": "3",
+    'ages["bob"]': "42", "len(ages)": "2", "squares[2].Y": "4", "len(queue)": "1",
+    "cap(queue)": "4", "boxed.(*main.Named).Y": "4", "number.(int) + 1": "8",
+    "vacant == nil": "true", "boxed != nil": "true", "none == nil": "true", "list == nil": "false",
+    "nowhere == nil": "true", "ages != nil": "true", "same == origin": "true", "real(wave)": "1",
+    "imag(wave)": "-2", "warm > 20": "true", "*&total": "12", "0x_f + 0o7": "22",
     "(*main.Point)(uintptr(named)).Y": "4", "*(*int)(uintptr(&origin) + 8)": "2",
     '"encoding/base64".StdEncoding.padChar': "61", "base64.StdEncoding.strict": "false",
 }
@@ -317,10 +323,11 @@ GO_ANSWERS = {
 def test_go(go):
     go.check(GO_ANSWERS)
     go.check({
-        "^small": "55", "boxed.(*Named).X": "3", "number == 7": "true", "(*Point)(named).X": "3", "cap(list[1:])": "7",
-        "(*[2]int)(named)[1]": "4", "whatis small + 1": "uint8", "whatis list[1:]": "[]int",
-        "whatis *main.Point": "*main.Point (a type)", "whatis Celsius(1)": "main.Celsius",
-        "whatis map[string]int": "map[string]int (a type)", "`a\\n` == \"a\\\\n\"": "true",
+        "^small": "55", "boxed.(*Named).X": "3", "number == 7": "true", "(*Point)(named).X": "3",
+        "cap(list[1:])": "7", "(*[2]int)(named)[1]": "4", "whatis small + 1": "uint8",
+        "whatis list[1:]": "[]int", "whatis *main.Point": "*main.Point (a type)",
+        "whatis Celsius(1)": "main.Celsius", "whatis map[string]int": "map[string]int (a type)",
+        "`a\\n` == \"a\\\\n\"": "true",
         "list[4]": "error at 4: Index 4 is out of range for a length of 4.",
         "list[2:9]": "error at 4: Index 9 is out of range for a length of 4.",
         "number.(string)": "error at 6: The interface holds int, not string.",

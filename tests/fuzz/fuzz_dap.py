@@ -39,4 +39,5 @@ def seeds(folder):
         opening = line("initialize", client) + "@" * (1 + number % 2) + "\n"
         opening += line("stackTrace", {"threadId": 0, "levels": 1})
         yield (opening + "".join(line(*each) for each in group.items())).encode() + files
-    yield b"Other: 1\r\ncontent-length: 3\r\n\r\n[]\nContent-Length: 99999999\r\n\r\n" + 1500 * b" " + files
+    raw = b"Other: 1\r\ncontent-length: 3\r\n\r\n[]\nContent-Length: 99999999\r\n\r\n"
+    yield raw + 1500 * b" " + files

@@ -93,7 +93,7 @@ static json_t *environment_with(json_t *changes)
     return list;
 }
 
-static void launch_with(struct session *session, json_t *settings, clew_launch *launch)
+static void launch_with(struct session *session, json_t *settings, clew_launch launch)
 {
     const char *path = string_in(settings, "stdin");
     int input = open(path ? path : "/dev/null", O_RDONLY | O_CLOEXEC | O_NOCTTY);
@@ -102,9 +102,9 @@ static void launch_with(struct session *session, json_t *settings, clew_launch *
         return;
     }
     const struct stream *outputs = session->streams.outputs;
-    launch->streams = (const int[]){input, outputs[0].theirs, outputs[1].theirs};
+    launch.streams = (const int[]){input, outputs[0].theirs, outputs[1].theirs};
     clew_error error;
-    if (!clew_debugger_launch(session->debugger, launch, &error))
+    if (!clew_debugger_launch(session->debugger, &launch, &error))
         refuse_for(session, &error);
     close(input);
 }
@@ -122,7 +122,7 @@ static void launch(struct session *session, json_t *settings)
     else if (append_list(session, words, settings, "args") &&
              (how.argv = (char **)strings_of(session, words, "args")) &&
              (how.environment = (char **)strings_of(session, environment, "env")))
-        launch_with(session, settings, &how);
+        launch_with(session, settings, how);
     free((void *)how.argv);
     free((void *)how.environment);
     json_decref(words);

@@ -116,7 +116,7 @@ void add_source_place(struct session *session, json_t *object, const clew_module
 {
     json_t *text = module && file && line ? mapped(session, file, PROGRAM_SIDE) : NULL;
     const char *path = json_string_value(text);
-    if (!path)
+    if (!path || !file)
         return;
     json_t *reference = note_source(session, module, file, path);
     bool is_uri = session->client.takes_uris && path[0] == '/';

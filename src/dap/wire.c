@@ -105,9 +105,11 @@ static bool find_length(const char *start, const char *end, size_t *length)
         if (strncasecmp(at - field_size, LENGTH_FIELD, field_size) != 0)
             continue;
         at += strspn(at, " \t");
+        if (!isdigit((unsigned char)*at))
+            return false;
         char *rest;
-        *length = isdigit((unsigned char)*at) ? strtoull(at, &rest, 10) : 0;
-        return isdigit((unsigned char)*at) && rest[strspn(rest, " \t")] == '\r';
+        *length = strtoull(at, &rest, 10);
+        return rest[strspn(rest, " \t")] == '\r';
     }
     return false;
 }

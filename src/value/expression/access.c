@@ -161,7 +161,7 @@ static void *refuse_index(struct interpreter *run, int64_t index, uint64_t lengt
 
 static clew_value *look_up(struct interpreter *run, clew_value *map, const struct node *key_node)
 {
-    uint64_t length;
+    uint64_t length = 0;
     clew_value *key = evaluate_referent(run, key_node);
     if (!key || !read_length(run, map, &length))
         return NULL;
@@ -179,7 +179,7 @@ clew_value *evaluate_subscript(struct interpreter *run, const struct node *node)
     if (!value || !evaluate_index(run, node->b, &index))
         return NULL;
     /* C's arrays are often longer than they say, and only memory has more than that to give. */
-    uint64_t length;
+    uint64_t length = 0;
     uint64_t address;
     bool is_open = kind == CLEW_KIND_ARRAY && follows_c(run) && clew_value_address(value, &address);
     if (is_container(value) && !is_open) {
@@ -236,14 +236,14 @@ static bool evaluate_bounds(struct interpreter *run, const struct node *node, ui
 clew_value *evaluate_slice(struct interpreter *run, const struct node *node)
 {
     clew_value *value = evaluate_container(run, node->a);
-    uint64_t bounds[2];
+    uint64_t bounds[2] = {0};
     if (clew_value_kind_of(value) == CLEW_KIND_POINTER && node->c) {
         return evaluate_bounds(run, node, 0, INT64_MAX, bounds)
                    ? repeated(run, clew_value_element(value, (int64_t)bounds[0]),
                               bounds[1] - bounds[0])
                    : NULL;
     }
-    uint64_t length;
+    uint64_t length = 0;
     if (!read_length(run, value, &length))
         return NULL;
     clew_value *array = as_array(value);

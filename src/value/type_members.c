@@ -59,7 +59,9 @@ struct member *type_member(clew_target *target, struct type *type, const char *n
 
 struct type *type_argument(clew_target *target, struct type *type, size_t index)
 {
-    clew_die child = clew_die_child(type ? type->bare->die : (clew_die){0});
+    if (!type)
+        return NULL;
+    clew_die child = clew_die_child(type->bare->die);
     while (child.tag && (child.tag != DW_TAG_template_type_parameter || index-- > 0)) {
         /* A pack comes last among the parameters. */
         bool is_pack = child.tag == DW_TAG_GNU_template_parameter_pack;

@@ -175,6 +175,7 @@ def test_errors_say_what_and_where(c):
         "*nothing + 1": "error at 9: Cannot access memory at address 0x0",
         "1 + * ) 2": "error at 6: A syntax error in expression, near `) 2'.",
         "first + 1": "error at 6: A value of type struct node is not a number.",
+        "NULL[:2]": "error at 4: A value of type void * cannot be dereferenced.",
         "db % 2": "error at 3: The operation needs integers.",
         "&3": "error at 0: The value is not in memory, so it has no address.",
         "other_twin()": "error at 10: clew does not call functions in the program.",
@@ -210,7 +211,7 @@ def test_a_saved_value_outlasts_its_target(c):
     for text, use in ("first", "$kept.next->at"), ("&grid", "(*$kept)[1]"), ("grid[1]", "$kept"):
         answers = c.ask([f"$kept = {text}", use, "whatis $kept", "reopen", use, "whatis $kept"])
         assert answers[1:3] == answers[4:] and "error" not in "".join(answers)
-    assert c.ask(["whatis $unset", "$kept = 1", "$kept += 2", "$kept++", "$kept"]) == [
+    assert c.ask(["$unset", "$kept = 1", "$kept += 2", "$kept++", "$kept"]) == [
         "void", "1", "3", "3", "4"
     ]
 

@@ -238,7 +238,7 @@ clew_value *evaluate_slice(struct interpreter *run, const struct node *node)
     clew_value *value = evaluate_container(run, node->a);
     uint64_t bounds[2] = {0};
     if (clew_value_kind_of(value) == CLEW_KIND_POINTER && node->c) {
-        return evaluate_bounds(run, node, 0, INT64_MAX, bounds)
+        return dereference(run, value) && evaluate_bounds(run, node, 0, INT64_MAX, bounds)
                    ? repeated(run, clew_value_element(value, (int64_t)bounds[0]),
                               bounds[1] - bounds[0])
                    : NULL;

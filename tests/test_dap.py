@@ -311,6 +311,8 @@ def test_a_core(connect, program, folder):
     check_crash(client, client.go("configurationDone"))
     assert "cannot run" in client.refusal("next", threadId=client.thread)
     assert "Cannot assign" in client.refusal("setExpression", expression="total", value="1")
+    client.ask("terminate")
+    assert not break_at(client, "main")[0]["verified"]
 
 
 def test_threads(client, program):
@@ -402,6 +404,13 @@ def test_cxx_exceptions_and_containers(client, folder):
     client.go("stepOut")
     found = assert_names_evaluate(client, 4)
     assert (found['table.ages["ann"]'], found["table.id"]) == ("31", "1")
+
+
+def test_rust_enters_at_its_own_main(client, folder):
+    source = PROGRAMS / "expressions" / "subject.rs"
+    client.ask("launch", program=build(folder / "rust", "rustc", "-g", source), stopOnEntry=True)
+    assert client.go("configurationDone")["reason"] == "entry"
+    assert client.top()["name"] == "subject::main"
 
 
 def test_goroutines(client, folder):

@@ -190,7 +190,7 @@ void install_point(struct session *session, struct point *point)
         trigger.ignore_count -= hits < trigger.ignore_count ? hits : trigger.ignore_count;
         if (!clew_debugger_set_trigger(session->debugger, point->installed, &trigger, &error))
             refuse_for(session, &error);
-    } else if (session->settings) {
+    } else if (session->settings && session->debugger) {
         const clew_breakpoint *made =
             point->kind == AT_DATA
                 ? watch(session, point->wish, &trigger, &error)

@@ -190,6 +190,13 @@ static bool break_at_main(struct session *session)
         if (!clew_target_find_sites(stopped_target(session), &place, &sites, &count, NULL) ||
             !count)
             continue;
+        const clew_site *best = sites;
+        for (const clew_site *site = sites; site < sites + count; site++) {
+            /* Rust's own `main` is in a module, under a C one that has no lines. */
+            if (site->line && (!best->line || is_word(site->function, names[i])))
+                best = site;
+        }
+        place = (clew_place){.address = best->address};
         const clew_breakpoint *breakpoint =
             clew_debugger_break(session->debugger, &place, NULL, NULL);
         session->entry_breakpoint = breakpoint ? breakpoint->id : 0;

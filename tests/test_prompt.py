@@ -36,6 +36,7 @@ def test_before_the_program_runs(tour):
         print origin
         print *origin.next
         print nothing
+        print $unset
         print/x ratios[1] > 1
         print sizeof(point)
         list square
@@ -60,7 +61,7 @@ def test_before_the_program_runs(tour):
         ptype origin.compare
         whatis origin
         whatis point
-        whatis &origin.next
+        whatis &origin.name
         frobnicate
         delete 77
         """,

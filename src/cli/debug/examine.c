@@ -107,10 +107,7 @@ static bool say_string(struct session *session, clew_target *target, uint64_t *a
     if (!text)
         return false;
     size_t size = strlen(text);
-    if (size)
-        say_value(session, clew_value_of_string(target, text, size), &(struct format){0});
-    else /* a value of no bytes is not present */
-        say("\"\"");
+    say_value(session, clew_value_of_string(target, text, size), &(struct format){0});
     *address += size > most ? most : size + 1;
     return true;
 }

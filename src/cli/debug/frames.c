@@ -37,13 +37,6 @@ const char *function_name(clew_frame *frame)
     return name ? name : "??";
 }
 
-static bool refers_to_object(clew_value *value)
-{
-    clew_die referent = clew_type_strip(clew_die_type(clew_type_strip(clew_value_type(value))));
-    return clew_value_kind_of(value) == CLEW_KIND_REFERENCE &&
-           (referent.tag == DW_TAG_structure_type || referent.tag == DW_TAG_class_type);
-}
-
 void say_arguments(struct session *session, clew_frame *frame)
 {
     const char *which = session->settings.frame_arguments;
@@ -54,10 +47,8 @@ void say_arguments(struct session *session, clew_frame *frame)
         const char *name = clew_value_name(args.items[i]);
         if (name && *name == '~') /* a result that Go has yet to compute */
             continue;
-        bool is_left_out =
-            strcmp(which, "none") == 0 || (options.flags && refers_to_object(args.items[i]));
         say("%s%s%s%s", count++ ? ", " : "", name ? name : "", name ? "=" : "",
-            is_left_out ? "..." : formatted(args.items[i], &options));
+            strcmp(which, "none") == 0 ? "..." : formatted(args.items[i], &options));
     }
 }
 

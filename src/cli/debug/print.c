@@ -29,8 +29,7 @@ void say_value(struct session *session, clew_value *value, const struct format *
     options.flags |= CLEW_PRINT_POINTER_TYPE;
     if (session->settings.prints_objects)
         value = clew_value_dynamic(value);
-    bool is_nothing = clew_value_kind_of(value) == CLEW_KIND_VOID && !clew_value_name(value);
-    say_block(is_nothing ? "void" : formatted(value, &options));
+    say_block(formatted(value, &options));
 }
 
 void record_and_say(struct session *session, clew_value *value, const struct format *format)

@@ -229,13 +229,6 @@ static void say_unrolled(clew_die type)
     }
 }
 
-static const char *type_name_of(clew_value *value)
-{
-    clew_die type = clew_value_type(value);
-    return type.tag == DW_TAG_subprogram ? function_declaration(type, "")
-                                         : clew_value_type_name(value);
-}
-
 bool do_ptype(struct session *session, const char *text)
 {
     const char *flags = *text == '/' ? take_word(&text) : "";
@@ -253,7 +246,7 @@ bool do_ptype(struct session *session, const char *text)
     if (type.tag && type.tag != DW_TAG_subprogram)
         say_unrolled(type);
     else
-        say("%s", type_name_of(value));
+        say("%s", clew_value_type_name(value));
     say("\n");
     return true;
 }
@@ -267,6 +260,6 @@ bool do_whatis(struct session *session, const char *text)
     clew_die type = clew_value_type(value);
     say("type = %s\n", names_type && type.tag == DW_TAG_typedef
                            ? declaration(clew_die_type(type), NULL)
-                           : type_name_of(value));
+                           : clew_value_type_name(value));
     return true;
 }

@@ -16,14 +16,16 @@
 bool stream_open(struct stream *stream, int fd, bool can_seek, struct arena *arena)
 {
     *stream = (struct stream){.fd = fd, .can_seek = can_seek, .end = UINT64_MAX, .arena = arena};
-    stream->stored.unread.data = stream->stored.buffer = arena_alloc(arena, WINDOW_SIZE);
+    stream->stored.buffer = arena_alloc(arena, WINDOW_SIZE);
     return stream->stored.buffer != NULL;
 }
 
 /* Moves what is unread to the front, and returns where more goes. */
 static uint8_t *make_room(struct window *window)
 {
-    window->unread.data = memmove(window->buffer, window->unread.data, window->unread.size);
+    if (window->unread.size)
+        memmove(window->buffer, window->unread.data, window->unread.size);
+    window->unread.data = window->buffer;
     return window->buffer + window->unread.size;
 }
 
@@ -90,7 +92,7 @@ static bool unpack(struct stream *stream)
 {
     struct window *window = &stream->unpacked;
     if (!stream->unpacker) {
-        window->unread.data = window->buffer = arena_alloc(stream->arena, WINDOW_SIZE);
+        window->buffer = arena_alloc(stream->arena, WINDOW_SIZE);
         if (!window->buffer || !(stream->unpacker = ZSTD_createDStream()))
             return fail_no_memory(&stream->stop);
     }

@@ -15,7 +15,7 @@ static bool merge_by_name(struct tree *merged, const struct clew_profile *profil
         uint32_t node = merged_as[tree->nodes[i].parent];
         for (size_t frame = site->frame_count; frame-- > 0;)
             node = tree_child(merged, node, site->frames[frame].spelling->name->id);
-        if (merged->exhausted)
+        if (merged->exhausted || !merged->nodes)
             return false;
         weight_add(&merged->nodes[node].own, tree->nodes[i].own);
         merged_as[i] = node;

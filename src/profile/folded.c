@@ -7,7 +7,9 @@ static bool append_name(struct vector *line, const char *name)
 {
     size_t size = strlen(name);
     size_t needed = line->count + size + 1;
-    if (needed > line->capacity && !vector_reserve(line, 2 * needed, 1))
+    if (needed > line->capacity)
+        vector_reserve(line, 2 * needed, 1);
+    if (!line->items || needed > line->capacity)
         return false;
     char *start = memcpy((char *)line->items + line->count, name, size + 1);
     for (char *at = start; (at = strchr(at, ';'));)

@@ -1,5 +1,9 @@
 /* Built twice. The code is of one size, but the frames are not, so the rules of one fail the other.
  */
+#ifndef FRAME
+#define FRAME 1000
+#endif
+
 static volatile unsigned sink;
 
 __attribute__((noipa)) static void NAME(void)

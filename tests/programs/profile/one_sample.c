@@ -1,4 +1,4 @@
-/* Takes one sample of itself in a leaf, and writes 33 registers and the top of its stack. */
+/* On AArch64, samples itself in a leaf, and writes 33 registers and the top of its stack. */
 #define _GNU_SOURCE
 #include <signal.h>
 #include <ucontext.h>
@@ -9,9 +9,11 @@ static volatile int sink;
 
 static void take_sample(int signal_number, siginfo_t *info, void *context)
 {
-    mcontext_t *machine = &((ucontext_t *)context)->uc_mcontext;
-    char *sp = (char *)machine->sp;
-    _exit(write(1, machine->regs, 33 * sizeof(long)) < 0 ||
+    (void)signal_number, (void)info;
+    /* After the address of the fault come x0 to x30, sp and pc. */
+    char **registers = (char **)&((ucontext_t *)context)->uc_mcontext + 1;
+    char *sp = registers[31];
+    _exit(write(1, registers, 33 * sizeof(long)) < 0 ||
           write(1, sp, (size_t)(stack_top - sp) & ~7UL) < 0);
 }
 

@@ -269,7 +269,7 @@ def test_file_that_shrinks_while_it_is_read(tmp_path):
         assert tool.stdout.readline().startswith("??")
         os.truncate(program, 0)
         _, complaints = tool.communicate("".join(f"{address:#x}\n" for address in addresses))
-    assert tool.returncode == 1 and "shrank" in complaints
+    assert tool.returncode == 1 and re.search(f"{program}{PLACE}it shrank", complaints)
 
 
 def test_unit_of_an_unknown_type_is_passed_over(tmp_path, tally):

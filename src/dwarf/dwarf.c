@@ -76,7 +76,7 @@ void dwarf_charge(struct dwarf *dwarf, enum dwarf_section section, uint64_t offs
     uint64_t allowance = LEAST_ALLOWANCE;
     for (size_t i = 0; i < DWARF_SECTION_COUNT; i++)
         allowance += MOST_READINGS * dwarf->sections[i].size;
-    if ((dwarf->charged += size) <= allowance)
+    if (atomic_fetch_add(&dwarf->charged, size) + size <= allowance)
         return;
     dwarf_complain(dwarf, section, offset, "so many tables overlap that no more of them are read");
     dwarf->is_overdrawn = true;

@@ -35,7 +35,7 @@ static bool copy_state(struct state *to, const struct state *from)
     size_t count = from->rules.count;
     if (count > to->rules.capacity && !vector_reserve(&to->rules, 2 * count, sizeof(clew_cfi_rule)))
         return false;
-    if (count)
+    if (to->rules.items && from->rules.items)
         memcpy(to->rules.items, from->rules.items, count * sizeof(clew_cfi_rule));
     to->rules.count = count;
     to->cfa = from->cfa;

@@ -24,18 +24,20 @@ def record(setup: Setup, perf: Path, name: str, options: Words, command: Words) 
 
 
 def stacks_of(command: Command) -> list[list[tuple[str, str]]]:
-    """For each sample, the address and the function of each frame."""
+    """For each sample, the address of each frame and the rest of its line."""
     environment = {**command.environment, "PATH": "/usr/bin"}
     text = subprocess.run(command.words, env=environment, capture_output=True, check=True).stdout
     samples = text.decode(errors="replace").split("\n\n")[:-1]
-    return [re.findall(r"^\t *(\w+) ([^+\n]*)", sample, re.MULTILINE) for sample in samples]
+    return [re.findall(r"^\t *(\w+) (.*)", sample, re.MULTILINE) for sample in samples]
 
 
 def compare(ours: Command, theirs: Command) -> int:
     """Returns the number of samples."""
     mine, others = stacks_of(ours), stacks_of(theirs)
     require(len(mine) == len(others), "the number of samples differs from perf's")
-    whole = [(a, b) for a, b in zip(mine, others) if b and b[-1][1] == "_start"]
+    whole = [(a, b) for a, b in zip(mine, others) if b and b[-1][1].startswith("_start+")]
+    # In some processes perf overlooks the loader's tables, and skips frames.
+    whole = [(a, b) for a, b in whole if not any("/ld-linux" in rest for _, rest in b)]
     require(len(whole) > len(mine) / 4, "perf unwound too few stacks to compare")
     same = all([address for address, _ in a] == [address for address, _ in b] for a, b in whole)
     require(same, "a stack differs from perf's")

@@ -45,9 +45,10 @@ def compare_with_perf(data):
         whole = frames[: ends[0] + 1] if ends else []
         if not whole or any(frame.file == "[unknown]" for frame in whole):
             continue
-        # In some processes perf overlooks the loader's tables, and skips what _start calls.
-        if all(frame.function != "_dl_start" for frame in whole):
-            mine = [frame for frame in mine if frame.function != "_dl_start"]
+        # In some processes perf overlooks the loader's tables, and skips frames by frame pointers.
+        if any("/ld-linux" in frame.file for frame in whole):
+            seen = {(frame.address, frame.file) for frame in whole}
+            mine = [f for f in mine if (f.address, f.file) in seen or "/ld-linux" not in f.file]
         assert [(f.address, f.file) for f in mine] == [(f.address, f.file) for f in whole], heading
         for frame, other in zip(mine, whole):
             assert frame.name == other.name or is_known_to_differ(frame, other), heading

@@ -43,7 +43,7 @@ def compare_with_perf(data):
         # perf may go on past the end, by the frame pointer.
         ends = [i for i, frame in enumerate(frames) if frame.function in OUTERMOST]
         whole = frames[: ends[0] + 1] if ends else []
-        if not whole or any(frame.file == "[unknown]" for frame in whole):
+        if len(whole) < 2 or any(frame.file == "[unknown]" for frame in whole):
             continue
         # In some processes perf overlooks the loader's tables, and skips frames by frame pointers.
         if any("/ld-linux" in frame.file for frame in whole):

@@ -1,6 +1,6 @@
 /* From a name to a value. */
 #include "value/language.h"
-#include "value/link_map.h"
+#include "value/linked_modules.h"
 #include "value/location.h"
 #include "value/names.h"
 #include "value/symbols.h"

@@ -3,7 +3,7 @@
 #include "query/scan.h"
 #include "query/types.h"
 #include "value/language.h"
-#include "value/link_map.h"
+#include "value/linked_modules.h"
 
 /* How well a DIE answers to a name. From VISIBLE up, the nearer its scope the higher. */
 enum {

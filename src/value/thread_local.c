@@ -4,7 +4,7 @@
  */
 #include <elf.h>
 
-#include "value/link_map.h"
+#include "value/linked_modules.h"
 #include "value/location.h"
 #include "value/symbols.h"
 

@@ -2,22 +2,7 @@
 #include <elf.h>
 
 #include "target/core/core.h"
-
-#define MOST_LIBRARIES 4096
-
-/* The start of struct link_map. */
-enum {
-    LINK_BIAS,
-    LINK_NAME,
-    LINK_DYNAMIC,
-    LINK_NEXT,
-};
-
-static uint64_t word_at(struct core *core, uint64_t address, size_t index)
-{
-    uint64_t word;
-    return space_read_word(&core->space->unwinding, address + index * core->word, &word) ? word : 0;
-}
+#include "target/link_map.h"
 
 static const struct core_image *add_image(struct core *core, struct mapping_use *first,
                                           const char *path)
@@ -45,30 +30,19 @@ static struct mapping_use *find_start(struct core *core, uint64_t bias, uint64_t
     return NULL;
 }
 
-/* The loader leaves the address of its struct r_debug in the program's dynamic segment. */
-static uint64_t find_first_link(struct core *core, const struct core_image *program)
-{
-    const struct object_segment *dynamic =
-        object_find_segment(&program->module->program->object, PT_DYNAMIC);
-    if (!dynamic)
-        return 0;
-    uint64_t entries = program->bias + dynamic->address;
-    for (uint64_t i = 0, tag; (tag = word_at(core, entries, i)) != DT_NULL; i += 2) {
-        if (tag == DT_DEBUG)
-            return word_at(core, word_at(core, entries, i + 1), 1);
-    }
-    return 0;
-}
-
 void core_follow_link_map(struct core *core)
 {
     struct mapping_use *first = core_mapping_at(core, core->auxiliary.program_headers);
     const char *path = core->exe ? core->exe : core_read_string(core, core->auxiliary.program_name);
     const struct core_image *program = add_image(core, first, path ? path : core->process_name);
-    uint64_t link = program ? find_first_link(core, program) : 0;
-    for (int i = 0; link && i < MOST_LIBRARIES; i++, link = word_at(core, link, LINK_NEXT)) {
-        first = find_start(core, word_at(core, link, LINK_BIAS), word_at(core, link, LINK_DYNAMIC));
+    if (!program)
+        return;
+    struct address_space *space = &core->space->unwinding;
+    for (struct link_map map =
+             link_map_first(space, &program->module->program->object, program->bias);
+         map.address; map = link_map_next(space, map)) {
+        first = find_start(core, map.bias, map.dynamic);
         if (first && !first->mapping->path)
-            add_image(core, first, core_read_string(core, word_at(core, link, LINK_NAME)));
+            add_image(core, first, core_read_string(core, map.name));
     }
 }

@@ -1,4 +1,4 @@
-/* The dynamic linker's list of modules. */
+/* A target's modules, with what the dynamic linker knows of them. */
 #pragma once
 
 #include "value/value.h"

@@ -248,6 +248,7 @@ def test_memory_that_may_have_changed_and_was_not_saved_is_unavailable(holder, r
     assert read_memory(made) == dict(constant=b"constant", changed=b"", relocated=b"", heap=b"")
     thread = first_thread(made.core)
     assert (functions(thread), thread["end"]) == (["fault"], "unreadable_memory")
+    assert has_note(report(made.core), "coredump_filter")
 
 
 def test_core_that_holds_its_files_needs_none(holder, tmp_path):
@@ -541,6 +542,7 @@ def test_what_is_not_a_core_is_refused(usual, tmp_path):
         (b"some text\n", "not a core"),
         (usual.program.read_bytes(), "an ELF file, but not a core"),
         (data[:40], "header is damaged"),
+        (data[:100], "cut short before its first thread"),
         (data[:300], "cut short before its first thread"),
         (data[:18] + b"\x08\0" + data[20:], "CPU that clew cannot unwind"),
         (b"\x28\xb5\x2f\xfd" + 99 * b"\xff", "compression is damaged"),

@@ -54,7 +54,7 @@ static struct core *new_core(struct core_input *input, const struct core_header 
     const struct object *identity = &header->identity;
     const struct arch *arch = arch_for_machine(identity->machine);
     if (!arch || arch->address_size != identity->address_size) {
-        fail(error, CLEW_ERROR_UNSUPPORTED, "the core is of a CPU that clew cannot unwind");
+        fail(error, CLEW_ERROR_UNSUPPORTED, "is of a CPU that clew cannot unwind");
         return NULL;
     }
     struct clew_space *space = space_new(arch, identity->big_endian, options, error);
@@ -128,9 +128,12 @@ static bool read_core(struct core *core, const struct core_header *header, clew_
         return true;
     if (input_problem(core->input))
         return fail_with(error, *input_problem(core->input));
+    if (!core->ends_early)
+        return fail(error, CLEW_ERROR_CORRUPT, "has no threads");
     return fail(error, CLEW_ERROR_CORRUPT,
-                core->ends_early ? "the core is cut short before its first thread's registers"
-                                 : "the core has no threads");
+                core->is_from_debugger
+                    ? "cut short before its first thread's registers, which gcore writes last"
+                    : "cut short before its first thread's registers");
 }
 
 static bool check_exe(const char *path, const clew_options *options, clew_error *error)

@@ -105,7 +105,7 @@ struct mapping_use *core_mapping_at(const struct core *core, uint64_t address);
 /* Says that a mapping, past those of the same path so far, is of that file. */
 void core_name_mapping(struct core *core, struct mapping_use *use, const char *path);
 
-/* link_map.c: for a core that does not list its files. */
+/* libraries.c: for a core that does not list its files. */
 
 void core_follow_link_map(struct core *core);
 
@@ -127,7 +127,8 @@ bool core_read(struct space_source *source, uint64_t address, void *buffer, size
 /* NULL unless all of it can be read. */
 const char *core_read_string(struct core *core, uint64_t address);
 
-/* Each adds a note for the user. */
-void core_note_problem(struct core *core, clew_error problem);
+/* problems.c: each adds a note for the user. */
+
 void core_note_other_build(struct core *core, const char *path);
 void core_note_early_end(struct core *core);
+void core_note_unsaved(struct core *core);

@@ -14,7 +14,7 @@ bool core_read_header(struct core_input *input, struct core_header *header, clew
     if (start.size < sizeof bytes && input_problem(input))
         return fail_with(error, *input_problem(input));
     if (!span_starts_with(start, ELFMAG))
-        return fail(error, CLEW_ERROR_FORMAT, start.size ? "not a core" : "the core is empty");
+        return fail(error, CLEW_ERROR_FORMAT, start.size ? "not a core" : "is empty");
 
     struct cursor cursor = cursor_at(start, EI_CLASS, false);
     struct object *identity = &header->identity;
@@ -78,8 +78,10 @@ void core_read_segments(struct core *core, const struct core_header *header)
          i++, offset += header->entry_size) {
         uint8_t bytes[sizeof(Elf64_Phdr)];
         struct span entry = {bytes, input_read(core->input, offset, bytes, header->entry_size)};
-        if (entry.size < header->entry_size)
+        if (entry.size < header->entry_size) {
+            core_note_early_end(core);
             break;
+        }
         struct object_segment segment =
             elf_read_segment(&header->identity, cursor_over(entry, core->big_endian));
         if (!is_counted && segment.type == PT_NULL)

@@ -157,8 +157,8 @@ static void explain_absence(const struct hunt *hunt)
         core_note_other_build(core, hunt->search.other_build);
     else if (!evidence->headers && has_code(evidence->first->file))
         target_note(core->target,
-                    "the core lacks the first page of some files, so they cannot be checked; those "
-                    "given by --exe or under --sysroot are used unchecked");
+                    "the core lacks the first page of some files, so they cannot be checked; to "
+                    "use them anyway, give --exe or --sysroot (/ for this machine's)");
 }
 
 static struct core_image *open_image(struct hunt *hunt)

@@ -2,33 +2,8 @@
 #include <elf.h>
 #include <limits.h>
 
-#include "base/error.h"
 #include "base/sort.h"
 #include "target/core/core.h"
-
-void core_note_problem(struct core *core, clew_error problem)
-{
-    char text[PATH_MAX];
-    target_note(core->target, clew_error_format(&problem, text, sizeof text));
-}
-
-void core_note_other_build(struct core *core, const char *path)
-{
-    core_note_problem(
-        core, (clew_error){.path = path, .what = "does not match the core, and is not used"});
-}
-
-void core_note_early_end(struct core *core)
-{
-    if (core->ends_early)
-        return;
-    core->ends_early = true;
-    const clew_error *problem = input_problem(core->input);
-    clew_error note =
-        problem ? *problem : (clew_error){.what = "cut short, so some memory is lost"};
-    note.path = "the core";
-    core_note_problem(core, note);
-}
 
 const struct core_segment *core_segment_at(const struct core *core, uint64_t address)
 {
@@ -64,8 +39,13 @@ static struct span constant_bytes_at(const struct object *object, uint64_t addre
 static size_t read_from_file(struct core *core, uint64_t address, void *buffer, size_t size)
 {
     struct mapping_use *use = core_mapping_at(core, address);
-    if (!use || (use->segment && use->segment->is_writable))
+    if (!use)
         return 0;
+    if (use->segment && use->segment->is_writable) {
+        if (!use->file && address - use->segment->start >= use->segment->saved_size)
+            core_note_unsaved(core);
+        return 0;
+    }
     const struct core_image *image = core_image_of(core, use);
     if (!image || !image->holds_memory)
         return 0;

@@ -1,5 +1,6 @@
 #include "dwarf/expression.h"
 
+#include "dwarf/arithmetic.h"
 #include "dwarf/operations.h"
 
 #define MOST_STEPS 10000
@@ -34,11 +35,6 @@ static void push(struct machine *machine, uint64_t word)
 static uint64_t pop(struct machine *machine)
 {
     return machine_pop(machine).word;
-}
-
-static int64_t as_signed(const struct machine *machine, uint64_t value)
-{
-    return machine->evaluator->address_size == 4 ? (int32_t)value : (int64_t)value;
 }
 
 static void push_register(struct machine *machine, uint64_t number, int64_t offset)
@@ -83,51 +79,21 @@ static void rotate(struct machine *machine, size_t count)
     *lowest = top;
 }
 
-static uint64_t combine(struct machine *machine, uint8_t operation, uint64_t a, uint64_t b)
+/* Where a sign matters, an untyped number has one; but not for the remainder. */
+static void run_arithmetic(struct machine *machine, uint8_t operation)
 {
-    int64_t signed_a = as_signed(machine, a);
-    int64_t signed_b = as_signed(machine, b);
-    switch (operation) {
-    case DW_OP_and:
-        return a & b;
-    case DW_OP_or:
-        return a | b;
-    case DW_OP_xor:
-        return a ^ b;
-    case DW_OP_plus:
-        return a + b;
-    case DW_OP_minus:
-        return a - b;
-    case DW_OP_mul:
-        return a * b;
-    case DW_OP_div:
-        machine_require(machine, b != 0, EVALUATION_INVALID);
-        return signed_b == -1 || b == 0 ? -a : (uint64_t)(signed_a / signed_b);
-    case DW_OP_mod:
-        machine_require(machine, b != 0, EVALUATION_INVALID);
-        return b ? a % b : 0;
-    case DW_OP_shl:
-        return b < 64 ? a << b : 0;
-    case DW_OP_shr:
-        return b < 64 ? a >> b : 0;
-    case DW_OP_shra:
-        return (uint64_t)(signed_a >> min_u64(b, 63));
-    case DW_OP_eq:
-        return a == b;
-    case DW_OP_ne:
-        return a != b;
-    case DW_OP_lt:
-        return signed_a < signed_b;
-    case DW_OP_le:
-        return signed_a <= signed_b;
-    case DW_OP_gt:
-        return signed_a > signed_b;
-    case DW_OP_ge:
-        return signed_a >= signed_b;
-    default:
-        machine_require(machine, false, EVALUATION_INVALID);
-        return 0;
-    }
+    unsigned count = operand_count(operation);
+    struct integers integers = {.bits = 8 * (uint64_t)machine->evaluator->address_size,
+                                .is_signed = operation != DW_OP_mod};
+    wide_integer result = 0;
+    if (operation == DW_OP_plus_uconst)
+        integers.b = cursor_uleb(&machine->cursor);
+    else if (count == 2)
+        integers.b = pop(machine);
+    integers.a = pop(machine);
+    machine_require(machine, count && compute_integers(operation, integers, &result),
+                    EVALUATION_INVALID);
+    push(machine, (uint64_t)result);
 }
 
 /* The operations that only push. False for any other. */
@@ -160,7 +126,6 @@ static bool run_push(struct machine *machine, uint8_t operation)
 
 static void run_other(struct machine *machine, uint8_t operation)
 {
-    uint64_t top;
     switch (operation) {
     case DW_OP_nop:
         break;
@@ -184,24 +149,12 @@ static void run_other(struct machine *machine, uint8_t operation)
     case DW_OP_rot:
         rotate(machine, operation == DW_OP_swap ? 2 : 3);
         break;
-    case DW_OP_abs:
-    case DW_OP_neg:
-        top = pop(machine);
-        push(machine, operation == DW_OP_neg || as_signed(machine, top) < 0 ? -top : top);
-        break;
-    case DW_OP_not:
-        push(machine, ~pop(machine));
-        break;
-    case DW_OP_plus_uconst:
-        push(machine, pop(machine) + cursor_uleb(&machine->cursor));
-        break;
     case DW_OP_skip:
     case DW_OP_bra:
         jump(machine, operation == DW_OP_skip || pop(machine) != 0);
         break;
     default:
-        top = pop(machine);
-        push(machine, combine(machine, operation, pop(machine), top));
+        run_arithmetic(machine, operation);
     }
 }
 

@@ -9,14 +9,6 @@
 wide_integer load_integer(const clew_target *target, const uint8_t *bytes, size_t size);
 void store_integer(const clew_target *target, uint8_t *bytes, size_t size, wide_integer integer);
 
-/* Keeps the low 1 to 128 bits, and fills the rest with zeros or with their sign. */
-static inline wide_integer extend_bits(wide_integer integer, uint64_t bits, bool is_signed)
-{
-    unsigned spare = (128 - bits) & 127;
-    return is_signed ? (wide_integer)((__int128)(integer << spare) >> spare)
-                     : integer << spare >> spare;
-}
-
 /* A binary floating-point format. */
 struct real_format {
     uint8_t exponent_bits;

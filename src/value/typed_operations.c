@@ -42,29 +42,6 @@ static struct typed_number pop_number(struct machine *machine)
     return top.typed ? *top.typed : (struct typed_number){generic_type(machine), top.word};
 }
 
-static bool is_comparison(uint8_t operation)
-{
-    return operation >= DW_OP_eq && operation <= DW_OP_ne;
-}
-
-static bool judge(uint8_t operation, bool is_less, bool is_equal, bool is_greater)
-{
-    switch (operation) {
-    case DW_OP_eq:
-        return is_equal;
-    case DW_OP_ge:
-        return is_greater || is_equal;
-    case DW_OP_gt:
-        return is_greater;
-    case DW_OP_le:
-        return is_less || is_equal;
-    case DW_OP_lt:
-        return is_less;
-    default:
-        return !is_equal;
-    }
-}
-
 /* A double's result that was first rounded to the host's long double could be off by one bit. */
 #define ARITHMETIC(operation, a, b)           \
     ((operation) == DW_OP_plus    ? (a) + (b) \
@@ -79,7 +56,7 @@ static wide_integer combine_reals(struct machine *machine, uint8_t operation,
     long double a = real_from_bits(target, type, a_bits);
     long double b = real_from_bits(target, type, b_bits);
     if (is_comparison(operation))
-        return judge(operation, (a < b), a == b, (a > b));
+        return comparison_holds(operation, (a < b), a == b, (a > b));
     if (operation == DW_OP_neg || operation == DW_OP_abs)
         return real_to_bits(target, type, operation == DW_OP_neg ? -a : __builtin_fabsl(a));
     machine_require(machine,
@@ -91,75 +68,25 @@ static wide_integer combine_reals(struct machine *machine, uint8_t operation,
                                                     : ARITHMETIC(operation, (double)a, (double)b));
 }
 
-static wide_integer divide(struct machine *machine, uint8_t operation, bool is_signed,
-                           wide_integer a, wide_integer b)
-{
-    machine_require(machine, b != 0, EVALUATION_INVALID);
-    if (b == 0 || (is_signed && (__int128)b == -1))
-        return operation == DW_OP_div ? -a : 0;
-    if (!is_signed)
-        return operation == DW_OP_div ? a / b : a % b;
-    return (wide_integer)(operation == DW_OP_div ? (__int128)a / (__int128)b
-                                                 : (__int128)a % (__int128)b);
-}
-
-static wide_integer combine_integers(struct machine *machine, uint8_t operation,
-                                     const struct type *type, wide_integer a, wide_integer b)
-{
-    bool is_less = type->is_signed ? (__int128)a < (__int128)b : a < b;
-    switch (operation) {
-    case DW_OP_and:
-        return a & b;
-    case DW_OP_or:
-        return a | b;
-    case DW_OP_xor:
-        return a ^ b;
-    case DW_OP_not:
-        return ~a;
-    case DW_OP_neg:
-        return -a;
-    case DW_OP_abs:
-        return type->is_signed && (__int128)a < 0 ? -a : a;
-    case DW_OP_plus:
-    case DW_OP_plus_uconst:
-        return a + b;
-    case DW_OP_minus:
-        return a - b;
-    case DW_OP_mul:
-        return a * b;
-    case DW_OP_div:
-    case DW_OP_mod:
-        return divide(machine, operation, type->is_signed, a, b);
-    case DW_OP_shl:
-        return b < 128 ? a << b : 0;
-    case DW_OP_shr:
-        return b < 128 ? extend_bits(a, 8 * type->size, false) >> b : 0;
-    case DW_OP_shra:
-        return (wide_integer)((__int128)extend_bits(a, 8 * type->size, true) >>
-                              (b < 128 ? b : 127));
-    default:
-        return judge(operation, is_less, a == b, !is_less && a != b);
-    }
-}
-
 static bool run_arithmetic(struct machine *machine, uint8_t operation)
 {
-    if (operation < DW_OP_abs || operation > DW_OP_ne || operation == DW_OP_bra)
-        return false;
-    bool is_unary = operation == DW_OP_abs || operation == DW_OP_neg || operation == DW_OP_not ||
-                    operation == DW_OP_plus_uconst;
+    unsigned count = operand_count(operation);
     const struct operand *end = machine->stack + machine->depth;
-    if (machine->depth < 2U - is_unary || !(end[-1].typed || (!is_unary && end[-2].typed)))
+    if (!count || machine->depth < count || !(end[-1].typed || (count == 2 && end[-2].typed)))
         return false;
     struct typed_number b = pop_number(machine);
-    struct typed_number a = is_unary ? b : pop_number(machine);
+    struct typed_number a = count == 2 ? pop_number(machine) : b;
     /* An entry value comes from a call site, which may have left it untyped. */
     const struct type *type = a.type == generic_type(machine) ? b.type : a.type;
     if (operation == DW_OP_plus_uconst)
         b.bits = cursor_uleb(&machine->cursor);
-    wide_integer result = type->kind == CLEW_KIND_FLOAT
-                              ? combine_reals(machine, operation, type, a.bits, b.bits)
-                              : combine_integers(machine, operation, type, a.bits, b.bits);
+    struct integers integers = {a.bits, b.bits, 8 * type->size, type->is_signed};
+    wide_integer result;
+    if (type->kind == CLEW_KIND_FLOAT)
+        result = combine_reals(machine, operation, type, a.bits, b.bits);
+    else
+        machine_require(machine, compute_integers(operation, integers, &result),
+                        EVALUATION_INVALID);
     push_number(machine, is_comparison(operation) ? generic_type(machine) : type, result);
     return true;
 }

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "dwarf/arithmetic.h"
 #include "target/target.h"
 #include "value/type.h"
 
@@ -99,7 +100,6 @@ bool value_word(clew_value *value, uint64_t *word);
 bool value_field_word(clew_value *record, const char *name, uint64_t *word);
 
 /* With all the bits that the host has for them. */
-typedef unsigned __int128 wide_integer;
 bool value_wide_integer(clew_value *value, wide_integer *integer);
 bool value_real(clew_value *value, long double *real);
 

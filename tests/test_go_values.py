@@ -28,6 +28,7 @@ EXPECTED = {
         noError = error nil
         boxed = interface {}(int) 42
         word = interface {}(string) "word"
+        lonely = interface {}(main.remark) "alone"
         figure = main.shape(main.point) {X: 2, Y: 3}
         indirect = main.shape(*main.point) *{X: 4, Y: 5}
         typedNil = main.shape(*main.point) nil

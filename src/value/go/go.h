@@ -27,6 +27,9 @@ struct type *go_runtime_type(clew_target *target, clew_die near, uint64_t addres
 /* The pointer to the runtime's descriptor of an interface's dynamic type. A nil one gives 0. */
 clew_value *go_descriptor_of(clew_value *interface);
 
+/* For a dynamic type that DWARF lacks: the number or string that it is made from, or NULL. */
+clew_value *go_underlying_content(clew_value *interface, clew_value *descriptor);
+
 /* Go 1.21 renamed the fields of a descriptor. */
 bool go_descriptor_field(clew_value *descriptor, const char *old_name, const char *name,
                          uint64_t *word);

@@ -5,6 +5,8 @@
 
 /* The data word is the value itself. Go 1.26 moved this bit from the kind to the flags. */
 #define IS_DIRECT (1 << 5)
+#define KIND_MASK (IS_DIRECT - 1)
+#define STRING_KIND 24
 
 clew_value *go_descriptor_of(clew_value *interface)
 {
@@ -51,6 +53,23 @@ static clew_value *dynamic_value(clew_value *interface)
     return value_word(data, &address)
                ? value_at(data->target, type, address)
                : value_missing(data->target, type, clew_value_state_of(data));
+}
+
+clew_value *go_underlying_content(clew_value *interface, clew_value *descriptor)
+{
+    /* In the order of reflect.Kind. */
+    static const char *const names[KIND_MASK + 1] = {
+        NULL,      "bool",    "int",     "int8",      "int16",      "int32",
+        "int64",   "uint",    "uint8",   "uint16",    "uint32",     "uint64",
+        "uintptr", "float32", "float64", "complex64", "complex128", [STRING_KIND] = "string"};
+    clew_target *target = interface->target;
+    uint64_t kind, address;
+    if (!go_descriptor_field(descriptor, "kind", "Kind_", &kind) || !names[kind & KIND_MASK] ||
+        !value_field_word(interface, "data", &address))
+        return NULL;
+    clew_die die =
+        type_die_named(target, descriptor->type->die.dwarf->module, names[kind & KIND_MASK]);
+    return die.tag ? value_at(target, type_in_language(target, die, &language_go), address) : NULL;
 }
 
 const struct view go_interface_view = {CLEW_KIND_HOLDER, .content = dynamic_value,

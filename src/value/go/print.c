@@ -149,7 +149,7 @@ static bool print_channel(struct printer *printer, clew_value *channel)
     return true;
 }
 
-/* The program has no DWARF for the type, which reflection may have made. */
+/* The program has no DWARF for the type, which reflection may have made, or no variable has. */
 static bool print_undescribed(struct printer *printer, clew_value *interface,
                               clew_value *descriptor)
 {
@@ -158,7 +158,8 @@ static bool print_undescribed(struct printer *printer, clew_value *interface,
     put(printer, "(");
     write_escaped(printer->writer, name ? name : "<unknown type>");
     put(printer, ") ");
-    print_value(printer, value_field(interface, "data"));
+    clew_value *content = go_underlying_content(interface, descriptor);
+    print_value(printer, content ? content : value_field(interface, "data"));
     return true;
 }
 

@@ -16,6 +16,9 @@ type node struct {
 	next *node
 }
 
+// No variable has this type, so older linkers do not describe it.
+type remark string
+
 type colour int
 
 const (
@@ -137,6 +140,7 @@ func interfaces() {
 	var noError error
 	var boxed interface{} = 42
 	var word interface{} = "word"
+	var lonely interface{} = remark("alone")
 	var figure shape = point{2, 3}
 	var indirect shape = &point{4, 5}
 	var typedNil shape = (*point)(nil)
@@ -151,7 +155,7 @@ func interfaces() {
 	kept = closure
 	generic(point{7, 8}, []string{"g"})
 	use(nothing, noError, boxed, word, figure, indirect, typedNil, direct, table, failure, several, raw,
-		plain, closure)
+		plain, closure, lonely)
 }
 
 //go:noinline

@@ -12,6 +12,7 @@ struct setting {
     const clew_thread *thread; /* or NULL */
     uint64_t bias;
     unsigned *fuel; /* how many more expressions may be run on behalf of the first; or NULL */
+    const struct arrival *arrival; /* in place of the frame that a tail call took away */
 };
 
 struct setting setting_of(clew_frame *frame);

@@ -2,6 +2,7 @@
 #include <elf.h>
 
 #include "query/expression_text.h"
+#include "value/call_site.h"
 #include "value/frame.h"
 #include "value/language.h"
 #include "value/number.h"
@@ -36,6 +37,7 @@ static bool is_lost_to_call(const struct activation *activation, uint8_t slot)
  * gcc keeps a variable in a scratch register across a call to code that it has seen to leave that
  * register alone. For any other call, it ends the location a byte before the return address. So
  * there, and only there, a location that names a scratch register means that of the callee.
+ * But without -fvar-tracking, which also writes the call sites, it names one place for good.
  */
 static struct activation *holder_of(struct activation *activation, uint64_t number)
 {
@@ -43,6 +45,9 @@ static struct activation *holder_of(struct activation *activation, uint64_t numb
     uint8_t slot = arch_slot(arch, number);
     uint64_t tracked = arch->preserved_mask | activation->state.registers.known;
     if (is_pc(arch, number) || (slot != NO_REGISTER && (tracked & slot_bit(slot))))
+        return activation;
+    if (!activation->spot || !activation->spot->is_from_gcc || activation->state.pc_is_exact ||
+        !spot_call_site(activation->spot).tag)
         return activation;
     struct activation *holder = activation;
     while (!holder->state.pc_is_exact && holder->spot && holder->spot->is_from_gcc &&

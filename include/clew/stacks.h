@@ -37,7 +37,8 @@ typedef struct clew_stack_frame {
     const char *build_id;    /* of the module, or NULL; with it too `module_address` is known */
     bool module_is_unchecked; /* the user named its file, and nothing shows that it is the one */
 
-    /* One for each of the location's frames, in their order; or NULL. */
+    /* One for each of the location's frames, in their order; or NULL. A stack has them in its
+     * innermost 1,000 frames and its outermost 100. */
     const clew_frame_values *values;
 } clew_stack_frame;
 

@@ -3,11 +3,14 @@
 #include "go/goroutines.h"
 #include "value/frame.h"
 
+/* A stack that overflowed has a hundred thousand frames, and each may hold many large values. */
+#define INNERMOST_FILLED 1000
+#define OUTERMOST_FILLED 100
+
 static const clew_named_value *format_all(clew_value_list list, size_t *count, struct arena *arena)
 {
     clew_named_value *named = ARENA_ARRAY(arena, clew_named_value, list.count);
     for (size_t i = 0; named && i < list.count; i++) {
-
         named[*count] =
             (clew_named_value){arena_strdup(arena, clew_value_name(list.items[i])),
                                arena_strdup(arena, clew_value_format(list.items[i], NULL))};
@@ -41,7 +44,10 @@ static void fill_thread(struct snapshot *snapshot, const clew_thread *filled, cl
          i < filled->frame_count && frame && clew_frame_pc(frame) == filled->frames[i].pc; i++) {
         frame_outer(frame);
         clew_mark frame_mark = clew_target_mark(target);
-        fill_frame((clew_stack_frame *)&filled->frames[i], frame, flags, &snapshot->arena);
+        if (i < INNERMOST_FILLED || filled->frame_count - i <= OUTERMOST_FILLED)
+            fill_frame((clew_stack_frame *)&filled->frames[i], frame, flags, &snapshot->arena);
+        else if (i == INNERMOST_FILLED)
+            target_note(target, "values are left out in the middle of a very deep stack");
         clew_target_release(target, frame_mark);
         frame = frame_outer(frame);
     }

@@ -66,11 +66,28 @@ def test_a_dead_argument_is_what_was_passed_or_optimized_out(tmp_path_factory, c
     assert [name for name, _ in inlined["args"]] == ["at", "scale", "unused"]
 
 
-def test_a_tail_call_in_between_hides_entry_values(tmp_path):
+def test_entry_values_pass_through_tail_calls_that_leave_no_doubt(tmp_path):
     frames = crash_frames(build(tmp_path / "tail", "gcc", "-g", "-O2", SOURCES / "tail_calls.c"))
     assert variables(frames, "called")["number"] == "30"
-    assert variables(frames, "jumped_to")["number"] == GONE
+    assert variables(frames, "jumped_to")["number"] == str((20 + 1) * 2)
+    assert variables(frames, "either_way")["number"] == GONE
     assert variables(frames, "reentered")["number"] == GONE
+
+
+@pytest.mark.parametrize("tracking", ["-fvar-tracking", "-fno-var-tracking"])
+def test_a_callers_scratch_register_is_not_the_callees(tmp_path, tracking):
+    program = build(tmp_path / "clobbered", "gcc", "-g", "-O2", tracking, SOURCES / "clobbered.c")
+    passed = ["1", "2", "3"] if tracking == "-fvar-tracking" else 3 * [GONE]
+    found = variables(crash_frames(program), "check")
+    assert [found[name] for name in ("first", "second", "third")] == passed
+
+
+def test_a_stack_that_overflowed_has_values_at_its_ends(tmp_path):
+    program = build(tmp_path / "endless", "gcc", "-g", "-w", SOURCES / "endless.c")
+    text = clew("run", "--args", "--locals", "--", program, check=False).stderr
+    depths = [int(depth) for depth in re.findall(r"depth = (\d+)", text)]
+    assert 1000 < len(depths) < 1100 and depths[1] > 100_000 and depths[-1] == 7
+    assert "start = 7" in text and "more times" in text and "values are left out" in text
 
 
 def without_addresses(frames, functions):
@@ -128,6 +145,20 @@ def test_cxx_values_equal_gdbs(tmp_path_factory, compiler, level):
     assert variables(ours, "containers")["unique"].endswith(" -> 10}")
 
 
+@pytest.mark.parametrize("compiler", CXX_COMPILERS)
+def test_namesake_classes_packs_and_pointers_to_members(tmp_path, compiler):
+    source = SOURCES / "namesakes.cc"
+    other = build(tmp_path / "other.o", compiler, "-g", "-c", "-DOTHER", source)
+    frames = crash_frames(build(tmp_path / "namesakes", compiler, "-g", source, other))
+    assert [value for _, value in frames[0]["args"]] == ["4", "2.5"]
+    found = variables(frames, "look")
+    assert found["own"].endswith("own = 1}") and found["other"].endswith("other = 2.5}")
+    assert found["spelled"].endswith("items = {0, 0}}")
+    assert (found["field"], found["method"]) == ("&Record::second", "&virtual table offset 1")
+    assert found["no_field"] == found["no_method"] == "NULL"
+    assert found["paired"] == 'u"\U0001F600"' and "->" not in found["several"]
+
+
 def test_types_in_type_units_and_in_a_dwz_file(tmp_path_factory, tmp_path):
     typed = built(tmp_path_factory, "objects.cc", "g++", "-fdebug-types-section")
     shared, twin = tmp_path / "shared", tmp_path / "twin"
@@ -168,7 +199,12 @@ def test_rust_values(tmp_path, compiler, level):
     only = ["set language c", 'set $only = "owned::language"', "set language auto"]
     theirs, core = die_under_gdb(program, first=only)
     ours = core_frames(core)
-    assert variables(ours, "owned::language") == variables(theirs, "owned::language")
+    mine, gdbs = (variables(frames, "owned::language") for frames in (ours, theirs))
+    # For a reference gdb shows only the address.
+    references = mine.pop("all")
+    assert re.findall(r"0x\w+", references) == re.findall(r"0x\w+", gdbs.pop("all"))
+    assert level or " -> owned::Point {x: -1, y: 2.5}, " in references
+    assert mine == gdbs
     assert variables(ours, "owned::language")["some"] == "core::option::Option<i32>::Some(5)"
     library = variables(ours, "owned::library")
     wrong = {name: library[name] for name, text in RUST_LIBRARY.items() if library[name] != text}

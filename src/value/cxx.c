@@ -7,10 +7,13 @@
 #include "value/symbols.h"
 
 #define VTABLE_PREFIX "vtable for "
+#define MOST_SLOTS 1000
 
 struct vtable {
     const char *class_name; /* NULL if the address is in no vtable */
     clew_module *module;
+    uint64_t offset; /* of the address in its symbol */
+    uint64_t size;
     bool is_looked_up;
     struct type *type;
 };
@@ -30,6 +33,8 @@ static struct vtable *vtable_of(clew_target *target, uint64_t object, uint64_t *
             const char *name = demangle(symbol.name, module->arena, DEMANGLE_WITHOUT_MALLOC);
             vtable->class_name =
                 string_starts_with(name, VTABLE_PREFIX) ? name + strlen(VTABLE_PREFIX) : NULL;
+            vtable->offset = *address - symbol.address;
+            vtable->size = symbol.size;
         }
         vtable->module = loaded->module;
         table_put(&module->vtables, *address - loaded->bias, vtable, module->arena);
@@ -37,20 +42,60 @@ static struct vtable *vtable_of(clew_target *target, uint64_t object, uint64_t *
     return vtable && vtable->class_name ? vtable : NULL;
 }
 
-/* DWARF's search cannot spell an anonymous namespace or a function, but can do without them. */
-static struct type *class_of(clew_target *target, struct vtable *vtable)
+/* Whether `name` has the DIE's name as one of its parts, template arguments aside. */
+static bool has_part(const char *name, clew_die class)
 {
-    if (!vtable->is_looked_up) {
-        const char *name = vtable->class_name;
-        for (const char *end;
-             (end = strstr(name, ")::")) && !memchr(name, '<', (size_t)(end - name));)
-            name = end + strlen(")::");
-        name = ARENA_CONCAT(value_arena(target), name == vtable->class_name ? "class ::" : "class ",
-                            name);
-        clew_die die = name ? type_die_named(target, vtable->module, name) : (clew_die){0};
-        vtable->type = die.tag ? type_from_die(target, die) : NULL;
-        vtable->is_looked_up = true;
+    const char *own = clew_die_name(class);
+    size_t size = own ? strcspn(own, "<") : 0;
+    for (const char *at = name; size && *at; at++) {
+        if ((at == name || at[-1] == ':') && strncmp(at, own, size) == 0 &&
+            (!at[size] || at[size] == '<' || at[size] == '['))
+            return true;
     }
+    return false;
+}
+
+/* The class of the function at `code`, if that is the named one and not a base. */
+static clew_die class_of_method(clew_target *target, uint64_t code, const char *class_name)
+{
+    struct region region = space_mapping_at(target->space, code);
+    struct module_values *module = region.is_code ? values_of_module(target, region.module) : NULL;
+    struct symbol symbol;
+    if (!module || !module->dwarf || !target_symbol_at(target, code, &symbol))
+        return (clew_die){0};
+    clew_die function = clew_dwarf_function_at(module->dwarf, code - region.bias);
+    const char *mangled = clew_die_linkage_name(function);
+    const char *name =
+        demangle(mangled ? mangled : symbol.name, value_arena(target), DEMANGLE_WITHOUT_MALLOC);
+    clew_die class = qualifier_of(function);
+    /* Equal functions may have been merged, so that the symbol is one's and the DIE another's. */
+    bool is_own = string_starts_with(name, class_name) &&
+                  string_starts_with(name + strlen(class_name), "::") &&
+                  has_part(class_name, class);
+    return is_own ? class : (clew_die)
+    {
+        0
+    };
+}
+
+/*
+ * A name is the last resort: compilers spell template arguments otherwise than the demangler, and
+ * any number of files and functions may each have a class of their own by one name.
+ */
+static struct type *class_of(clew_target *target, struct vtable *vtable, uint64_t address)
+{
+    if (vtable->is_looked_up)
+        return vtable->type;
+    vtable->is_looked_up = true;
+    uint64_t count = min_u64(vtable->size / target_arch(target)->address_size, MOST_SLOTS);
+    clew_die die = {0};
+    for (uint64_t i = 0; i < count && !die.tag; i++)
+        die = class_of_method(target, word_or_zero(target, address - vtable->offset, i),
+                              vtable->class_name);
+    const char *name = ARENA_CONCAT(value_arena(target), "class ::", vtable->class_name);
+    if (!die.tag && name && !strstr(name, ")::"))
+        die = type_die_named(target, vtable->module, name);
+    vtable->type = die.tag ? type_from_die(target, die) : NULL;
     return vtable->type;
 }
 
@@ -79,9 +124,10 @@ static clew_value *whole_object(clew_value *base)
         !clew_value_address(base, &object))
         return NULL;
     struct vtable *vtable = vtable_of(target, object, &address);
-    struct type *type = vtable ? class_of(target, vtable) : NULL;
+    struct type *type = vtable ? class_of(target, vtable, address) : NULL;
     uint8_t word = target_arch(target)->address_size;
-    if (!type || (type->size == base->type->size && !strcmp(type->name, base->type->name)) ||
+    if (!type || type->is_incomplete ||
+        (type->size == base->type->size && !strcmp(type->name, base->type->name)) ||
         !target_read_word(target, address - 2 * (uint64_t)word, &offset_to_top))
         return NULL;
     return value_named(value_at(target, type, (object + offset_to_top) & all_ones(word)),

@@ -9,6 +9,9 @@
  */
 clew_value *dynamic_pointee(clew_value *pointer);
 
+/* False if it is best shown as the number that it is. */
+bool print_member_pointer(struct printer *printer, clew_value *value);
+
 /* The views of libstdc++'s containers that are made of nodes. */
 extern const struct view cxx_map_view;
 extern const struct view cxx_set_view;

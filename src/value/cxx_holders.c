@@ -64,8 +64,11 @@ static bool print_owner(struct printer *printer, clew_value *owner)
         print_counts(printer, block);
     write_string(printer->writer, " = {get() = ");
     print_value(printer, pointer);
-    clew_value *object =
-        string_starts_with(owner->type->name, "weak_ptr<") ? NULL : owned_object(owner);
+    /* Of an array it does not know the length, and the first element would pass for the whole. */
+    struct type *owned = type_argument(owner->target, owner->type, 0);
+    bool is_shown = !string_starts_with(owner->type->name, "weak_ptr<") &&
+                    !(owned && owned->kind == CLEW_KIND_ARRAY);
+    clew_value *object = is_shown ? owned_object(owner) : NULL;
     if (object && !object->type->is_incomplete) {
         write_string(printer->writer, " -> ");
         print_pointee(printer, clew_value_dynamic(object));

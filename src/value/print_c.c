@@ -60,16 +60,6 @@ static void print_reference(struct printer *printer, clew_value *reference)
     print_pointee(printer, object);
 }
 
-/* A function's address, or its place in the vtable, and then an adjustment of `this`. */
-static bool print_method_pointer(struct printer *printer, clew_value *value)
-{
-    struct type *word = type_pointer_to(value->target, type_basic(value->target, BASIC_VOID));
-    if (!word || value->type->size != 2 * word->size)
-        return false;
-    print_value(printer, value_part(value, word, 0));
-    return true;
-}
-
 static void print_array(struct printer *printer, clew_value *array)
 {
     static const struct punctuation folding = {"{", "}", .folds_repeats = true};
@@ -110,7 +100,7 @@ void print_as_c(struct printer *printer, clew_value *value)
     struct type *type = value->type;
     wide_integer bits;
     uint64_t address;
-    if (type->bare->die.tag == DW_TAG_ptr_to_member_type && print_method_pointer(printer, value))
+    if (type->bare->die.tag == DW_TAG_ptr_to_member_type && print_member_pointer(printer, value))
         return;
     if (type->kind == CLEW_KIND_REFERENCE) {
         print_reference(printer, value);

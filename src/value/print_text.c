@@ -5,6 +5,13 @@
 #include "value/text.h"
 
 #define LONGEST_UTF8 4
+#define HIGH_SURROGATES 0xd800
+#define LOW_SURROGATES 0xdc00
+
+static bool is_surrogate(uint32_t code, uint32_t first)
+{
+    return code - first < 0x400;
+}
 
 static void write_prefix(struct printer *printer, const struct type *character)
 {
@@ -130,6 +137,14 @@ static uint64_t print_next(struct literal *literal, uint64_t index, uint64_t *sh
     }
     set_open(literal, true);
     ++*shown;
+    uint32_t next = width == 2 && rest.size >= 2 * width
+                        ? (uint32_t)load_integer(literal->array->target, rest.data + width, width)
+                        : 0;
+    if (is_surrogate(code, HIGH_SURROGATES) && is_surrogate(next, LOW_SURROGATES)) {
+        code = 0x10000 + ((code - HIGH_SURROGATES) << 10) + next - LOW_SURROGATES;
+        write_code(printer->writer, literal->character, code, '"');
+        return 2;
+    }
     size_t size = width > 1 || code < 0xc0 ? 1 : code < 0xe0 ? 2 : code < 0xf0 ? 3 : 4;
     if (size > 1 && size <= rest.size &&
         write_if_harmless(printer->writer, span_slice(rest, 0, size)))

@@ -127,15 +127,19 @@ static void recognize(clew_target *target, struct type *type, struct arena *aren
         type->view = &enum_view;
 }
 
-/* A box owns its content, so that is part of the value. */
-static bool print_box(struct printer *printer, clew_value *box)
+/* A box owns its content. A reference says little without it, and unlike a pointer is valid. */
+static bool print_with_pointee(struct printer *printer, clew_value *pointer)
 {
+    const char *name = pointer->type->name;
+    bool is_plain = !printer->options.format &&
+                    !(printer->options.flags & (CLEW_PRINT_BRIEF | CLEW_PRINT_POINTER_TYPE));
+    bool is_wanted = string_starts_with(name, "alloc::boxed::Box<") || (name[0] == '&' && is_plain);
     uint64_t address;
-    if (!string_starts_with(box->type->name, "alloc::boxed::Box<") || !value_word(box, &address))
+    if (!is_wanted || !value_word(pointer, &address))
         return false;
     write_hex(printer->writer, address, 1);
     write_string(printer->writer, " -> ");
-    print_pointee(printer, value_dereference(box));
+    print_pointee(printer, value_dereference(pointer));
     return true;
 }
 
@@ -143,7 +147,7 @@ static bool print_rust(struct printer *printer, clew_value *value)
 {
     const struct type *type = value->type;
     if (type->kind == CLEW_KIND_POINTER)
-        return !(printer->options.flags & CLEW_PRINT_RAW) && print_box(printer, value);
+        return !(printer->options.flags & CLEW_PRINT_RAW) && print_with_pointee(printer, value);
     if (kind_is_record(type->kind) && type->view == &enum_view)
         print_enum(printer, value);
     else if (kind_is_record(type->kind))

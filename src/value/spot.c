@@ -115,6 +115,25 @@ static uint64_t rank_of(const struct call *call, clew_die variable)
     return is_argument ? (uint64_t)1 << 63 | (origin.tag ? origin : variable).offset : 0;
 }
 
+/* gcc may name no member of a parameter pack, nor the pack. Later releases write `args#0`. */
+static const char *name_in_pack(clew_die variable, struct arena *arena)
+{
+    clew_die origin = clew_die_own_attribute(variable, DW_AT_abstract_origin).die;
+    clew_die member = origin.tag ? origin : variable;
+    clew_die pack = clew_die_parent(member);
+    if (pack.tag != DW_TAG_GNU_formal_parameter_pack)
+        return NULL;
+    uint64_t index = 0;
+    for (clew_die die = clew_die_child(pack); die.tag && !dies_are_same(die, member);
+         die = clew_die_sibling(die))
+        index++;
+    char digits[24];
+    struct writer writer = writer_to_string(digits, sizeof digits);
+    write_decimal(&writer, index);
+    const char *name = clew_die_name(pack);
+    return ARENA_CONCAT(arena, name ? name : "args", "#", writer_string(&writer));
+}
+
 struct ranked {
     uint64_t rank;
     clew_die die;
@@ -148,6 +167,8 @@ void spot_list_variables(struct spot *spot, struct call *call)
     for (size_t i = 0; i < dies->count; i++) {
         struct ranked next = {rank_of(call, dies->items[i]), dies->items[i],
                               clew_die_name(dies->items[i])};
+        if (!next.name)
+            next.name = name_in_pack(next.die, spot->module->arena);
         if (next.name)
             VECTOR_PUSH(&ranked, next);
     }

@@ -236,6 +236,9 @@ class Terminal:
             assert select.select([self.master], [], [], 20)[0], f"no {text!r} in {self.unread!r}"
             self.unread += os.read(self.master, 4096).decode(errors="replace")
         before, _, self.unread = self.unread.partition(text)
+        if text == "(clew) ":
+            # libedit shows the prompt before it takes the keyboard.
+            wait_until(lambda: not self.is_cooked())
         return before
 
     def type(self, keys, *expected):

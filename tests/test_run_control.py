@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from reports import line_with, started, thread_states, wait_until
-from support import ROOT, build, build_client, run, symbols
+from support import ROOT, build, build_client, clew, run, symbols
 
 INSTRUCTION, OVER_INSTRUCTION, INTO, OVER, ONWARD, OUT = range(6)
 PASSED = 2
@@ -481,3 +481,18 @@ def test_the_example_counts_calls(subject, tmp_path):
     example = build_client(tmp_path / "example", "gcc", ROOT / "examples" / "count_calls.c")
     printed = run(example, "hit", subject, "walk", 5).stdout
     assert printed == "hit(0)\nhit(1)\nhit(2)\n5 calls\n"
+
+
+def test_a_debug_file_that_shrinks_leaves_the_program_unpatched(subject, tmp_path):
+    program, debug_file = tmp_path / "subject", tmp_path / "subject.debug"
+    run("objcopy", "--only-keep-debug", subject, debug_file)
+    run("objcopy", "--strip-debug", f"--add-gnu-debuglink={debug_file}", subject, program)
+    with started(program, "serve") as process:
+        code = code_of(process.pid)
+        commands = ["break hit", f"shell : > {debug_file}", "break churn", "continue"]
+        options = [word for command in commands for word in ("-ex", command)]
+        done = clew("debug", "--batch", *options, "-p", process.pid, check=False)
+        assert done.returncode and "subject.debug" in done.stderr
+        assert code_of(process.pid) == code
+        process.stdin.close()
+        assert process.wait(timeout=60) == 0

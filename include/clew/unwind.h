@@ -31,7 +31,7 @@ typedef enum clew_end {
     CLEW_END_TOO_DEEP,            /* more than CLEW_MOST_FRAMES */
     CLEW_END_RUNNING,             /* the thread was neither stopped nor asleep */
     CLEW_END_STACK_COPY,          /* a sample's copy of the stack ends before the stack does */
-    CLEW_END_OTHER_STACK,         /* Go switched stacks here, and the other one cannot be found */
+    CLEW_END_OTHER_STACK, /* Go or a signal switched stacks, and the other is out of reach */
 } clew_end;
 
 #define CLEW_MOST_FRAMES (1 << 20)

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "cli/file_options.h"
+#include "cli/shrunken_file.h"
 
 enum {
     OPTION_CORES_ONLY = 0x100
@@ -46,6 +47,7 @@ static int run_with(struct dap_options *options, int argc, char **argv)
 static int run(int argc, char **argv)
 {
     struct dap_options options = {.input = STDIN_FILENO, .output = STDOUT_FILENO};
+    end_gently_if_a_file_shrinks();
     int status = run_with(&options, argc, argv);
     free_file_options(&options.files);
     return status;

@@ -4,26 +4,33 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "cli/cli.h"
 
-/* Sets the path of the file that is mapped at the address, and the offset in it. */
-static void find_place(uintptr_t address, clew_error *error)
+static bool ends_gently;
+
+/* Sets the path of the file that is mapped at the address, and the offset in it. Returns the end.
+ */
+static uintptr_t find_place(uintptr_t address, clew_error *error)
 {
     FILE *maps = fopen("/proc/self/maps", "re");
     char *line = NULL;
-    for (size_t capacity = 0; maps && getline(&line, &capacity, maps) > 0;) {
+    size_t capacity = 0;
+    while (maps && getline(&line, &capacity, maps) > 0) {
         char *rest;
         uint64_t start = strtoull(line, &rest, 16);
-        if (address < start || address >= strtoull(rest + 1, &rest, 16))
+        uint64_t end = strtoull(rest + 1, &rest, 16);
+        if (address < start || address >= end)
             continue;
         line[strcspn(line, "\n")] = '\0';
         error->section = "the file";
         error->offset = address - start + strtoull(rest + strlen(" r--p"), NULL, 16);
         error->path = strchr(rest, '/');
-        return;
+        return end;
     }
+    return 0;
 }
 
 /* The fault is at a read of the file, and so never inside stdio or malloc. */
@@ -31,9 +38,21 @@ static void report(int signal_number, siginfo_t *fault, void *context)
 {
     (void)signal_number, (void)context;
     clew_error error = {.what = "it shrank, or its disk failed, while it was being read"};
-    find_place((uintptr_t)fault->si_addr, &error);
+    uintptr_t end = find_place((uintptr_t)fault->si_addr, &error);
     complain_of(&error);
-    _exit(EXIT_FAILURE);
+    /* The readers bear any bytes, and so zeros, for as long as it takes to end. */
+    size_t page_size = (size_t)sysconf(_SC_PAGESIZE);
+    void *page = (void *)((uintptr_t)fault->si_addr / page_size * page_size);
+    if (!ends_gently || !error.path ||
+        mmap(page, end - (uintptr_t)page, PROT_READ, MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS, -1,
+             0) == MAP_FAILED)
+        _exit(EXIT_FAILURE);
+    kill(getpid(), SIGTERM);
+}
+
+void end_gently_if_a_file_shrinks(void)
+{
+    ends_gently = true;
 }
 
 void catch_shrunken_files(void)

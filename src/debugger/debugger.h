@@ -46,6 +46,7 @@ struct clew_debugger {
     struct target_thread *seen; /* while it runs, the one thread that the target has */
     struct library *libraries;
     struct library *spare_libraries;
+    uint64_t sizes_hash; /* of the process, at the last stop */
     struct step step;
 
     /* The thread of the last stop, and how deep in inlined calls it is shown while at that pc. */

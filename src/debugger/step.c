@@ -56,15 +56,14 @@ static void plan_line(struct clew_debugger *debugger, clew_frame *frame)
     uint64_t address = lookup_address(state->pc, state->pc_is_exact);
     struct module_knowledge *known = knowledge_at(debugger, address, &bias);
     struct statement statement = statement_at(known, address - bias);
-    struct nest nest;
-    nest_at(known, address - bias, &nest);
+    struct nest nest = nest_at(known, address - bias);
     uint32_t depth = nest_depth_of(&nest, step->frame.call);
     step->line = nest_line(&nest, depth, statement.line);
     step->range = (struct range){statement.range.start + bias, statement.range.end + bias};
 
     uint64_t entry;
     struct waypoint on_return;
-    if (step->kind == CLEW_STEP_ONWARD && clew_die_address(nest.calls[0], &entry))
+    if (step->kind == CLEW_STEP_ONWARD && clew_die_address(nest_call(&nest, 0), &entry))
         step->range.start = min_u64(step->range.start, entry + bias);
     if (step->kind == CLEW_STEP_INTO && depth < nest.depth) {
         step->depth = depth + 1;

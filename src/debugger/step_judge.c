@@ -71,8 +71,8 @@ static void stay_in_statement(struct step *step, const struct view *view)
 /* From here on the step is about this frame and line. */
 static void settle_in(struct step *step, const struct view *view, uint32_t depth)
 {
-    step->frame = (struct step_frame){view->position.on_return.height, view->nest.calls[0],
-                                      view->nest.calls[depth]};
+    step->frame = (struct step_frame){view->position.on_return.height, nest_call(&view->nest, 0),
+                                      nest_call(&view->nest, depth)};
     /* What was passed on another line may be a place to stop from this one. */
     if (!lines_are_same(step->line, view->statement.line))
         step->loop.met_count = 0;
@@ -93,7 +93,8 @@ static void judge_call(struct clew_debugger *debugger, const struct view *view)
         settle_in(step, view, 0);
     } else {
         uint64_t body =
-            end_of_prologue(view->known, view->nest.calls[0], view->nest.address) + view->bias;
+            end_of_prologue(view->known, nest_call(&view->nest, 0), view->nest.address) +
+            view->bias;
         step->range = (struct range){view->pc, body};
         step->phase = body == view->pc ? PHASE_DONE : PHASE_PROLOGUE;
     }
@@ -138,7 +139,7 @@ static void judge_line(struct step *step, const struct view *view)
     const struct nest *nest = &view->nest;
     uint32_t depth = nest_entered_depth(nest);
     bool is_same_call = view->position.on_return.height == step->frame.height &&
-                        dies_are_same(nest->calls[0], step->frame.function);
+                        dies_are_same(nest_call(nest, 0), step->frame.function);
     uint32_t own_depth = is_same_call ? nest_depth_of(nest, step->frame.call) : UINT32_MAX;
     bool enters = step->kind == CLEW_STEP_INTO;
     if (own_depth == depth && depth < nest->depth) {
@@ -191,7 +192,7 @@ void step_judge(struct clew_debugger *debugger, struct traced_thread *thread, bo
     view.library = library_at(debugger, view.pc);
     view.known = knowledge_at(debugger, view.pc, &view.bias);
     view.statement = statement_at(view.known, view.pc - view.bias);
-    nest_at(view.known, view.pc - view.bias, &view.nest);
+    view.nest = nest_at(view.known, view.pc - view.bias);
     if (has_called)
         step->after_call = step->after_instruction;
     if (has_called || (step->phase == PHASE_STUBS && view.pc != step->after_call.pc)) {

@@ -4,6 +4,7 @@
 #include <sys/uio.h>
 
 #include "arch/register_sets.h"
+#include "base/number.h"
 #include "debugger/breakpoints.h"
 #include "debugger/control/life.h"
 #include "debugger/libraries.h"
@@ -12,6 +13,9 @@
 #include "target/process/process_target.h"
 #include "target/process_space.h"
 #include "value/frame.h"
+
+/* Stacks that are walked leave litter in a visit. */
+#define LARGEST_VISIT (4 * MIB)
 
 static struct traced_thread *stopped_thread(struct clew_target *target, int thread_id)
 {
@@ -85,6 +89,7 @@ void close_target(struct clew_debugger *debugger)
     clew_target_close(debugger->target);
     debugger->target = NULL;
     debugger->seen = NULL;
+    debugger->sizes_hash = 0;
 }
 
 static void look_away(struct clew_debugger *debugger, int thread_id)
@@ -129,11 +134,33 @@ static void show_with_name(struct clew_target *target, struct traced_thread *thr
     show(target, thread, shown);
 }
 
+/*
+ * To read them is the dearest part of a stop. The loader tells us of libraries, and other mappings
+ * show in the process's sizes, but for a JIT's new code in the place of its old.
+ */
+static bool may_have_new_mappings(struct clew_debugger *debugger, int thread_id)
+{
+    struct clew_target *target = debugger->target;
+    const char *sizes = proc_read(target->pid, thread_id, "statm", &target->arena);
+    /* Of "size resident shared text library data dirty", the first and the sixth. */
+    uint64_t hash = 0;
+    for (int i = 0; sizes && i < 6; i++) {
+        uint64_t pages = parse_number(&sizes, 10);
+        hash = i == 0 || i == 5 ? hash_word(hash, pages) : hash;
+    }
+    bool have_changed = hash != debugger->sizes_hash;
+    debugger->sizes_hash = hash;
+    return have_changed || target->space->jit_objects ||
+           target->space->visit.mapped > LARGEST_VISIT;
+}
+
 void look_at_all(struct clew_debugger *debugger, struct traced_thread *first,
                  const clew_signal *signal)
 {
     struct tracee *tracee = &debugger->tracee;
-    look_afresh(debugger, first->id);
+    look_away(debugger, first->id);
+    if (may_have_new_mappings(debugger, first->id))
+        look_afresh(debugger, first->id);
     show_with_name(debugger->target, first, signal);
     struct traced_thread *thread;
     for (size_t i = 0; (thread = tracee_thread_at(tracee, i)); i++) {
@@ -147,7 +174,7 @@ struct module_knowledge *knowledge_at(struct clew_debugger *debugger, uint64_t a
 {
     struct region region = space_region_at(debugger->target->space, address);
     *bias = region.module ? region.bias : 0;
-    return region.module ? target_knowledge_of(debugger->target, region.module) : NULL;
+    return knowledge_of(debugger->target, region.module);
 }
 
 clew_frame *frame_at_depth(struct clew_debugger *debugger, const clew_thread *thread,
@@ -159,8 +186,7 @@ clew_frame *frame_at_depth(struct clew_debugger *debugger, const clew_thread *th
     if (depth == UINT32_MAX) {
         uint64_t bias;
         struct module_knowledge *known = knowledge_at(debugger, clew_frame_pc(frame), &bias);
-        struct nest nest;
-        nest_at(known, clew_frame_pc(frame) - bias, &nest);
+        struct nest nest = nest_at(known, clew_frame_pc(frame) - bias);
         depth = nest_entered_depth(&nest);
     }
     const struct spot *spot = frame->activation->spot;

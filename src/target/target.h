@@ -95,7 +95,6 @@ struct module_knowledge {
     struct module_values *values;
     struct module_go *go;
     struct table statements; /* the debugger's, by unit */
-    size_t function_searches;
 };
 
 /* NULL without memory. */

@@ -38,7 +38,7 @@ void copy_bits(const clew_target *target, uint8_t *to, uint64_t to_start, const 
     }
     unsigned mirror = target_is_big_endian(target) ? 7 : 0;
     for (; count--; to_start++, from_start++) {
-        unsigned bit = from[from_start / 8] >> (from_start % 8 ^ mirror) & 1U;
+        unsigned bit = (unsigned)from[from_start / 8] >> (from_start % 8 ^ mirror) & 1U;
         unsigned place = to_start % 8 ^ mirror;
         to[to_start / 8] = (uint8_t)((to[to_start / 8] & ~(1U << place)) | bit << place);
     }

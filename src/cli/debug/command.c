@@ -8,6 +8,7 @@
 #include "cli/debug/sources.h"
 #include "cli/debug/values.h"
 #include "cli/report_options.h"
+#include "cli/shrunken_file.h"
 
 struct request {
     struct report_options options; /* for files, and the sysroot */
@@ -228,6 +229,7 @@ static int run_with(struct request *request, int argc, char **argv)
 static int run(int argc, char **argv)
 {
     static struct request request;
+    end_gently_if_a_file_shrinks();
     return run_with(&request, argc, argv);
 }
 

@@ -7,9 +7,7 @@
 #include "module/go_table.h"
 #include "query/query.h"
 #include "symbolize/demangle.h"
-
-/* Indexing a module's names costs about as much as this many searches of them. */
-#define SEARCHES_BEFORE_INDEX 8
+#include "value/memory.h"
 
 struct function_search {
     struct site_search *sites;
@@ -50,17 +48,16 @@ static bool is_wanted_die(struct function_search *search, clew_die die)
 /* `call` is an inlined one; or else no DIE, and the address is a function's. */
 static void add_entry(struct site_search *search, uint64_t entry, clew_die call, const char *name)
 {
-    struct nest nest;
-    nest_at(search->known, entry, &nest);
+    struct nest nest = nest_at(search->known, entry);
     uint64_t start;
-    if (!call.tag && clew_die_address(nest.calls[0], &start) && start == entry)
-        nest_at(search->known, end_of_prologue(search->known, nest.calls[0], entry), &nest);
+    if (!call.tag && clew_die_address(nest_call(&nest, 0), &start) && start == entry)
+        nest = nest_at(search->known, end_of_prologue(search->known, nest_call(&nest, 0), entry));
     /* A call may be said to start where none of its instructions is. */
     uint32_t depth = call.tag ? nest_depth_of(&nest, call) : 0;
     depth = depth == UINT32_MAX ? nest_entered_depth(&nest) : depth;
     struct source_line line =
         nest_line(&nest, depth, statement_at(search->known, nest.address).line);
-    clew_die function = call.tag ? call : nest.calls[0];
+    clew_die function = call.tag ? call : nest_call(&nest, 0);
     if (is_wanted_file(search, line.file) ||
         is_wanted_file(search, clew_die_attribute(function, DW_AT_decl_file).string))
         add_site(search, &nest, depth, line, name);
@@ -72,8 +69,6 @@ static void add_dies(struct function_search *search)
     struct site_search *sites = search->sites;
     if (!sites->known->dwarf || (search->wanted && !may_mention(sites, search->stem, false)))
         return;
-    if (search->wanted && ++sites->known->function_searches == SEARCHES_BEFORE_INDEX)
-        clew_dwarf_index_names(sites->known->dwarf);
     clew_search wanted = {
         .name = search->wanted ? search->stem : sites->place->regex,
         .match = search->wanted ? CLEW_MATCH_STEM : CLEW_MATCH_REGEX,
@@ -81,7 +76,7 @@ static void add_dies(struct function_search *search)
         .tag_count = COUNT_OF(tags),
         .placed_only = true,
     };
-    clew_dies *dies = clew_dwarf_find(sites->known->dwarf, &wanted, NULL);
+    clew_dies *dies = clew_dwarf_find(dwarf_to_search(sites->known->values), &wanted, NULL);
     sites->scratch.exhausted |= !dies;
     for (size_t i = 0; dies && i < dies->count; i++) {
         clew_die die = dies->items[i];

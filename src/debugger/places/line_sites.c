@@ -47,7 +47,7 @@ static uint32_t depth_of_line(const struct nest *nest, struct source_line line)
 
 static clew_die block_of(const struct nest *nest, uint32_t depth)
 {
-    clew_die block = depth < nest->depth ? clew_die_parent(nest->calls[depth + 1]) : nest->scope;
+    clew_die block = nest_scope(nest, depth);
     while (block.tag == DW_TAG_lexical_block && !declares_something(block))
         block = clew_die_parent(block);
     return block;
@@ -74,21 +74,20 @@ void find_line_sites(struct site_search *sites)
     bool is_only_hope = sites->sites->count == 0;
     struct table blocks = {0};
     for (size_t i = 0; i < search.addresses.count; i++) {
-        struct nest nest;
-        nest_at(sites->known, ((uint64_t *)search.addresses.items)[i], &nest);
+        struct nest nest = nest_at(sites->known, ((uint64_t *)search.addresses.items)[i]);
         struct source_line line = search.best;
         uint32_t depth = depth_of_line(&nest, line);
         clew_die block = block_of(&nest, depth);
         uint64_t key = hash_word((uintptr_t)block.unit, block.offset);
         if ((block.tag && table_get(&blocks, key)) ||
-            !may_stand_in(&search, nest.calls[depth], is_only_hope))
+            !may_stand_in(&search, nest_call(&nest, depth), is_only_hope))
             continue;
         table_put(&blocks, key, sites, &own);
         uint64_t entry;
-        if (depth == 0 && clew_die_address(nest.calls[0], &entry) && entry == nest.address) {
-            uint64_t body = end_of_prologue(sites->known, nest.calls[0], entry);
+        if (depth == 0 && clew_die_address(nest_call(&nest, 0), &entry) && entry == nest.address) {
+            uint64_t body = end_of_prologue(sites->known, nest_call(&nest, 0), entry);
             if (body != entry) {
-                nest_at(sites->known, body, &nest);
+                nest = nest_at(sites->known, body);
                 line = nest_line(&nest, 0, statement_at(sites->known, body).line);
             }
         }

@@ -38,7 +38,7 @@ static clew_site make_site(clew_loaded_module loaded, const struct nest *nest, u
     return (clew_site){
         .address = nest->address + loaded.bias,
         .module = loaded.module,
-        .function = nest->calls[depth].tag ? name_of(nest->calls[depth], arena) : NULL,
+        .function = nest_call(nest, depth).tag ? name_of(nest_call(nest, depth), arena) : NULL,
         .file = map_source_path(arena_strdup(arena, line.file), options, arena),
         .line = line.number,
         .inline_depth = depth,
@@ -61,10 +61,8 @@ clew_site site_at_address(struct clew_target *target, uint64_t address, struct a
 {
     struct region region = space_region_at(target->space, address);
     clew_loaded_module loaded = {.module = region.module, .bias = region.module ? region.bias : 0};
-    struct module_knowledge *known =
-        region.module ? target_knowledge_of(target, region.module) : NULL;
-    struct nest nest;
-    nest_at(known, address - loaded.bias, &nest);
+    struct module_knowledge *known = knowledge_of(target, region.module);
+    struct nest nest = nest_at(known, address - loaded.bias);
     return make_site(loaded, &nest, nest.depth, statement_at(known, nest.address).line, arena);
 }
 
@@ -151,7 +149,7 @@ void find_sites_in(struct clew_target *target, const clew_loaded_module *module,
                                  .place = place,
                                  .sites = sites,
                                  .loaded = *module,
-                                 .known = target_knowledge_of(target, module->module)};
+                                 .known = knowledge_of(target, module->module)};
     size_t first = sites->count;
     if (search.known)
         (place->function || place->regex ? find_function_sites : find_line_sites)(&search);

@@ -2,7 +2,7 @@
 
 #include "base/sort.h"
 #include "dwarf/operations.h"
-#include "query/query.h"
+#include "value/spot.h"
 
 /* One for each address. The end of a sequence has no line. */
 struct row {
@@ -172,25 +172,33 @@ uint64_t end_of_prologue(struct module_knowledge *known, clew_die function, uint
                : entry;
 }
 
-void nest_at(struct module_knowledge *known, uint64_t address, struct nest *nest)
+struct module_knowledge *knowledge_of(struct clew_target *target, clew_module *module)
 {
-    nest->address = address;
-    nest->scope = clew_dwarf_scope_at(known ? known->dwarf : NULL, address);
-    /* They are met innermost first. Of too many, the innermost are left out. */
-    size_t first = DEEPEST_NEST;
-    for (clew_die die = nest->scope; die.tag; die = clew_die_parent(die)) {
-        if (die.tag != DW_TAG_inlined_subroutine && die.tag != DW_TAG_subprogram)
-            continue;
-        if (first == 0)
-            memmove(nest->calls + ++first, nest->calls, (DEEPEST_NEST - 1) * sizeof die);
-        nest->calls[--first] = die;
-        if (die.tag == DW_TAG_subprogram)
-            break;
-    }
-    if (first == DEEPEST_NEST)
-        nest->calls[--first] = (clew_die){0};
-    memmove(nest->calls, nest->calls + first, (DEEPEST_NEST - first) * sizeof *nest->calls);
-    nest->depth = (uint32_t)(DEEPEST_NEST - 1 - first);
+    return values_of_module(target, module) ? target_knowledge_of(target, module) : NULL;
+}
+
+struct nest nest_at(struct module_knowledge *known, uint64_t address)
+{
+    const struct spot *spot = known ? spot_at(known->values, address) : NULL;
+    bool has_calls = spot && spot->call_count;
+    return (struct nest){address, has_calls ? spot->calls : NULL,
+                         has_calls ? (uint32_t)spot->call_count - 1 : 0};
+}
+
+static const struct call *call_at(const struct nest *nest, uint32_t depth)
+{
+    static const struct call none;
+    return nest->calls ? &nest->calls[nest->depth - depth] : &none;
+}
+
+clew_die nest_call(const struct nest *nest, uint32_t depth)
+{
+    return call_at(nest, depth)->function;
+}
+
+clew_die nest_scope(const struct nest *nest, uint32_t depth)
+{
+    return call_at(nest, depth)->scope;
 }
 
 static bool starts_at(clew_die call, uint64_t address)
@@ -203,7 +211,7 @@ static bool starts_at(clew_die call, uint64_t address)
 uint32_t nest_entered_depth(const struct nest *nest)
 {
     uint32_t depth = nest->depth;
-    while (depth > 0 && starts_at(nest->calls[depth], nest->address))
+    while (depth > 0 && starts_at(nest_call(nest, depth), nest->address))
         depth--;
     return depth;
 }
@@ -211,7 +219,7 @@ uint32_t nest_entered_depth(const struct nest *nest)
 uint32_t nest_depth_of(const struct nest *nest, clew_die call)
 {
     for (uint32_t depth = 0; depth <= nest->depth; depth++) {
-        if (dies_are_same(nest->calls[depth], call))
+        if (dies_are_same(nest_call(nest, depth), call))
             return depth;
     }
     return UINT32_MAX;
@@ -221,7 +229,7 @@ struct source_line nest_line(const struct nest *nest, uint32_t depth, struct sou
 {
     if (depth >= nest->depth)
         return innermost;
-    clew_die call = nest->calls[depth + 1];
+    clew_die call = nest_call(nest, depth + 1);
     return (struct source_line){clew_die_own_attribute(call, DW_AT_call_file).string,
                                 (uint32_t)clew_die_own_attribute(call, DW_AT_call_line).number};
 }

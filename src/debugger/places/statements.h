@@ -21,23 +21,26 @@ struct statement {
     bool starts_statement;
 };
 
-/* `known` may be NULL. */
+/* NULL for no module, and without memory. The functions below accept that. */
+struct module_knowledge *knowledge_of(struct clew_target *target, clew_module *module);
+
 struct statement statement_at(struct module_knowledge *known, uint64_t address);
 
 /* Where a function that is entered at `entry` has its arguments in place. */
 uint64_t end_of_prologue(struct module_knowledge *known, clew_die function, uint64_t entry);
 
-#define DEEPEST_NEST 64
-
 /* A function, and the inlined calls at one of its addresses. Depth 0 is the function itself. */
 struct nest {
     uint64_t address;
-    clew_die scope; /* the innermost block */
-    clew_die calls[DEEPEST_NEST];
-    uint32_t depth;
+    const struct call *calls;
+    uint32_t depth; /* of the innermost */
 };
 
-void nest_at(struct module_knowledge *known, uint64_t address, struct nest *nest);
+struct nest nest_at(struct module_knowledge *known, uint64_t address);
+
+/* The function or call at that depth, and its innermost block; no DIE without debug info. */
+clew_die nest_call(const struct nest *nest, uint32_t depth);
+clew_die nest_scope(const struct nest *nest, uint32_t depth);
 
 /* The depth of the innermost call that does not start just there. */
 uint32_t nest_entered_depth(const struct nest *nest);

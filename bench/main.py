@@ -9,11 +9,12 @@ from pathlib import Path
 from harness import OURS, ROOT, Measure, Row, Setup, note
 
 SUITES = [
-    "stacks", "cores", "values", "goroutines", "debug", "profiles", "symbolize", "index", "backtrace",
-    "crash", "exceptions", "dwarf",
+    "stacks", "cores", "values", "goroutines", "debug", "editors", "profiles", "symbolize", "index",
+    "backtrace", "crash", "exceptions", "dwarf", "sizes",
 ]
 NEWER_PEERS = [
-    "libunwind", "elfutils", "gdb", "binutils_impl_linux-64", "gxx_impl_linux-64", "go-nocgo", "delve",
+    "libunwind", "elfutils", "gdb", "binutils_impl_linux-64", "gxx_impl_linux-64", "go-nocgo",
+    "delve",
 ]
 LAYOUT = "| {:<34} | {:<26} | {:>12} | {:<20} | {:>12} | {:>6} | {:>11} |"
 
@@ -37,7 +38,8 @@ def format_row(row: Row) -> str:
     ours = row.results[OURS]
     peers = {name: result for name, result in row.results.items() if name != OURS}
     if not peers:
-        return LAYOUT.format(row.job, row.input, f"{cost(ours)} {row.unit}", "none", "", "", "")
+        peak = f"{ours.peak_mb:.0f}" if ours.peak_mb else ""
+        return LAYOUT.format(row.job, row.input, f"{cost(ours)} {row.unit}", "none", "", "", peak)
     name = min(peers, key=lambda peer: peers[peer].cost)
     peer = peers[name]
     return LAYOUT.format(

@@ -22,25 +22,27 @@ bool loop_meet(struct loop *loop, uint64_t pc, struct instruction instruction)
     return false;
 }
 
-static bool add_exit(struct loop *loop, struct tracee *tracee, uint64_t pc, int hook_kind)
+static bool add_exit(struct loop *loop, struct tracee *tracee, uint64_t pc, unsigned hook_kind)
 {
     struct hook *hook = &loop->exits[loop->exit_count++];
     hook->kind = hook_kind;
     return hook_set(tracee, hook, pc);
 }
 
-bool loop_fence(struct loop *loop, struct tracee *tracee, bool stops_at_calls, int hook_kind)
+bool loop_fence(struct loop *loop, struct tracee *tracee, bool stops_at_calls, unsigned hook_kind)
 {
     bool is_fenced = true;
     loop->repeats = 0;
     for (const struct met_instruction *met = loop->met; met < loop->met + loop->met_count; met++) {
         enum instruction_kind kind = met->instruction.kind;
         uint64_t next = met->pc + met->instruction.size;
-        if (kind == INSTRUCTION_UNKNOWN || kind == INSTRUCTION_INDIRECT_JUMP || (stops_at_calls && is_call(met->instruction))) {
+        if (kind == INSTRUCTION_UNKNOWN || kind == INSTRUCTION_INDIRECT_JUMP ||
+            (stops_at_calls && is_call(met->instruction))) {
             is_fenced &= add_exit(loop, tracee, met->pc, hook_kind);
             continue;
         }
-        if ((kind == INSTRUCTION_JUMP || kind == INSTRUCTION_BRANCH) && !has_met(loop, met->instruction.target))
+        if ((kind == INSTRUCTION_JUMP || kind == INSTRUCTION_BRANCH) &&
+            !has_met(loop, met->instruction.target))
             is_fenced &= add_exit(loop, tracee, met->instruction.target, hook_kind);
         if (kind != INSTRUCTION_JUMP && kind != INSTRUCTION_RETURN && !has_met(loop, next))
             is_fenced &= add_exit(loop, tracee, next, hook_kind);

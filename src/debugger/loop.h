@@ -24,7 +24,7 @@ struct loop {
 bool loop_meet(struct loop *loop, uint64_t pc, struct instruction instruction);
 
 /* A return needs no hook but the caller's own. False, with none set, if one cannot be. */
-bool loop_fence(struct loop *loop, struct tracee *tracee, bool stops_at_calls, int hook_kind);
+bool loop_fence(struct loop *loop, struct tracee *tracee, bool stops_at_calls, unsigned hook_kind);
 void loop_unfence(struct loop *loop, struct tracee *tracee);
 
 bool loop_has_exit_at(const struct loop *loop, uint64_t pc);

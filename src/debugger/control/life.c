@@ -94,7 +94,7 @@ bool tracee_launch(struct tracee *tracee, const clew_launch *launch, const sigse
         .prepare = prepare_child,
         .context = launch,
     };
-    if (launch->folder && plan.program && plan.program[0] != '/')
+    if (plan.program && (launch->folder ? plan.program[0] != '/' : !strchr(plan.program, '/')))
         plan.program = file_real_path(plan.program, &arena);
     bool has_started = start(tracee, &plan, error);
     arena_release(&arena);

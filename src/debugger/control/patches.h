@@ -7,7 +7,7 @@
 struct hook {
     struct patch *patch; /* NULL unless it is set */
     struct hook *next;
-    int kind; /* the owner's */
+    unsigned kind; /* the owner's */
 };
 
 /* It outlasts its hooks, since a thread may have run into it just before they went. */

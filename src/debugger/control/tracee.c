@@ -2,6 +2,7 @@
 
 #include <elf.h>
 #include <sys/ptrace.h>
+#include <sys/syscall.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
@@ -209,5 +210,5 @@ void thread_resume(struct tracee *tracee, struct traced_thread *thread, int requ
     }
     thread->is_stepping = request == PTRACE_SINGLESTEP;
     thread_set_stopped(tracee, thread, false);
-    ptrace((unsigned)request, thread->id, NULL, number);
+    syscall(SYS_ptrace, (long)request, (long)thread->id, 0L, number); /* libcs differ on its type */
 }

@@ -21,8 +21,7 @@ const char *find_command(const char *command, struct arena *arena)
     const char *folders = getenv("PATH");
     for (const char *next = folders ? folders : "/bin:/usr/bin"; next;) {
         size_t size = strcspn(next, ":");
-        const char *folder =
-            size ? arena_string(arena, (struct span){(const uint8_t *)next, size}) : ".";
+        const char *folder = arena_string(arena, (struct span){(const uint8_t *)next, size});
         const char *path = PATH_JOIN(arena, folder, command);
         struct stat status;
         if (path && access(path, X_OK) == 0 && stat(path, &status) == 0 && S_ISREG(status.st_mode))

@@ -152,8 +152,11 @@ def test_go_calls_c_that_calls_go_twice_over(mixed):
 
 def test_callback_that_sleeps_and_has_left_its_thread(mixed):
     with started(mixed, env=environment(HOW="parked")) as process:
-        goroutine = having(report(process.pid)["goroutines"], "time.Sleep")
+        found = report(process.pid)
+    goroutine = having(found["goroutines"], "time.Sleep")
     assert_in_order(goroutine, *CALLS_BACK, "main.main")
+    thread = having(found["threads"], "c_inner")
+    assert_in_order(thread, "runtime.mcall", "c_inner", "c_outer", "main.main")
     assert "thread" not in goroutine
 
 

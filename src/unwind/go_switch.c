@@ -13,6 +13,10 @@
 
 #define C_STACK_ALIGNMENT 16
 
+/* Bounds on cgocallback. */
+#define LARGEST_CALLBACK_FRAME 64
+#define LONGEST_PROLOGUE 32
+
 /* A frame that is being left. Each way of leaving is false, and changes nothing, if it fails. */
 struct crossing {
     struct address_space *space;
@@ -56,16 +60,23 @@ static bool leave_in_place(const struct crossing *crossing)
     return !go_leave_frame(crossing->space, crossing->frame, crossing->size);
 }
 
+/* The function that a frame has called, unless through a pointer; or 0. */
+static uint64_t called_by(struct address_space *space, const struct frame *caller)
+{
+    uint8_t code[CODE_WINDOW];
+    uint64_t target;
+    return space->read(space, caller->pc - sizeof code, code, sizeof code) &&
+                   space->arch->call_before(code, caller->pc, &target) == DIRECT_CALL
+               ? target
+               : 0;
+}
+
 /* Leaves a frame whose stack pointer may be `sp`, if a call that leads here proves it. */
 static bool leave_if_called(const struct crossing *crossing, uint64_t sp)
 {
     struct frame caller;
-    uint8_t code[CODE_WINDOW];
-    uint64_t target;
     if (!find_caller(crossing, sp, &caller) ||
-        !crossing->space->read(crossing->space, caller.pc - sizeof code, code, sizeof code) ||
-        crossing->arch->call_before(code, caller.pc, &target) != DIRECT_CALL ||
-        target != crossing->code->start)
+        called_by(crossing->space, &caller) != crossing->code->start)
         return false;
     *crossing->frame = caller;
     return true;
@@ -113,8 +124,28 @@ static clew_end end_unless(bool has_left)
     return has_left ? CLEW_END_NONE : CLEW_END_OTHER_STACK;
 }
 
-/* morestack and mcall save their caller and never return. The thread may soon drop its goroutine.
+/*
+ * While a callback from C sleeps, the scheduler runs on top of cgocallback's frame and those of C.
+ * No return address leads into cgocallback, so its frame is passed over.
  */
+static bool leave_sleeping_callback(struct crossing crossing, const struct go_machine *machine)
+{
+    struct address_space *space = crossing.space;
+    uint32_t word = crossing.arch->address_size;
+    for (crossing.size = word; crossing.size <= LARGEST_CALLBACK_FRAME; crossing.size += word) {
+        struct frame caller;
+        struct go_code code;
+        if (find_caller(&crossing, machine->system.sp, &caller) &&
+            is_go_code(space, called_by(space, &caller) + LONGEST_PROLOGUE, &code) &&
+            go_role_of(&code) == GO_CALLBACK && (uint32_t)code.frame_size == crossing.size) {
+            *crossing.frame = caller;
+            return true;
+        }
+    }
+    return false;
+}
+
+/* morestack and mcall save their caller and never return. The goroutine may soon be dropped. */
 static clew_end leave_for_good(const struct crossing *crossing, enum go_role role)
 {
     struct address_space *space = crossing->space;
@@ -128,7 +159,7 @@ static clew_end leave_for_good(const struct crossing *crossing, enum go_role rol
         return end_unless(leave_before_switch(crossing, role));
     struct go_code code;
     if (!user->sp || !is_go_code(space, user->pc, &code) || code.start == user->pc)
-        return CLEW_END_OUTERMOST;
+        return leave_sleeping_callback(*crossing, &machine) ? CLEW_END_NONE : CLEW_END_OUTERMOST;
     struct caller caller = {.pc = user->pc, .sp = user->sp, .found_by = CLEW_FOUND_BY_CFI};
     clew_end end = frame_become(space, frame, caller);
     if (end)

@@ -127,13 +127,19 @@ static void recognize(clew_target *target, struct type *type, struct arena *aren
         type->view = &enum_view;
 }
 
-/* A box owns its content. A reference says little without it, and unlike a pointer is valid. */
+/* A reference says little by itself, unless it is that of a trait object to its vtable. */
+static bool wants_referent(const struct printer *printer, const clew_value *pointer)
+{
+    return pointer->type->name[0] == '&' && !printer->options.format &&
+           !(printer->options.flags & (CLEW_PRINT_BRIEF | CLEW_PRINT_POINTER_TYPE)) &&
+           !(pointer->name && strcmp(pointer->name, "vtable") == 0);
+}
+
+/* A box owns its content, so that is part of the value. */
 static bool print_with_pointee(struct printer *printer, clew_value *pointer)
 {
-    const char *name = pointer->type->name;
-    bool is_plain = !printer->options.format &&
-                    !(printer->options.flags & (CLEW_PRINT_BRIEF | CLEW_PRINT_POINTER_TYPE));
-    bool is_wanted = string_starts_with(name, "alloc::boxed::Box<") || (name[0] == '&' && is_plain);
+    bool is_wanted = string_starts_with(pointer->type->name, "alloc::boxed::Box<") ||
+                     wants_referent(printer, pointer);
     uint64_t address;
     if (!is_wanted || !value_word(pointer, &address))
         return false;

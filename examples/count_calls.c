@@ -1,4 +1,4 @@
-/* count_calls FUNCTION PROGRAM ARGS: shows the arguments of the first calls, and counts them all. */
+/* count_calls FUNCTION PROGRAM ARGS: shows the first calls, and counts them all. */
 #include <clew/clew.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -21,7 +21,8 @@ static bool count_calls(clew_debugger *debugger, char **argv, clew_error *error)
     if (!breakpoint || !clew_debugger_launch(debugger, &(clew_launch){.argv = argv + 2}, error))
         return false;
     for (clew_stop stop = {0}; stop.reason != CLEW_STOP_ENDED;) {
-        if (!clew_debugger_resume(debugger, error) || !clew_debugger_wait(debugger, -1, &stop, error))
+        if (!clew_debugger_resume(debugger, error) ||
+            !clew_debugger_wait(debugger, -1, &stop, error))
             return false;
         if (stop.reason == CLEW_STOP_BREAKPOINT)
             show_call(clew_debugger_frame(debugger, stop.thread), argv[1]);

@@ -19,7 +19,7 @@ static const struct pattern {
     {0xff000000, 0x54000000, INSTRUCTION_BRANCH, 5, 19, false},       /* b.cond */
     {0x7e000000, 0x34000000, INSTRUCTION_BRANCH, 5, 19, false},       /* cbz, cbnz */
     {0x7e000000, 0x36000000, INSTRUCTION_BRANCH, 5, 14, false},       /* tbz, tbnz */
-    {0xfefff000, 0xd63f0000, INSTRUCTION_INDIRECT_CALL, 0, 0, false}, /* blr, and its signed forms */
+    {0xfefff000, 0xd63f0000, INSTRUCTION_INDIRECT_CALL, 0, 0, false}, /* blr, blraa */
     {0xfefff000, 0xd61f0000, INSTRUCTION_INDIRECT_JUMP, 0, 0, true},  /* br */
     {0xfffff000, 0xd65f0000, INSTRUCTION_RETURN, 0, 0, true},
     {0xffe0001f, 0xd4000001, INSTRUCTION_SYSTEM_CALL, 0, 0, false}, /* svc */

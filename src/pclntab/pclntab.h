@@ -48,7 +48,9 @@ uint64_t go_function_address(const struct go_table *table, uint32_t index);
 /* How many functions start at or before the address, with the end of the last counting as one. */
 uint32_t go_functions_started(const struct go_table *table, uint64_t address);
 
-enum { GO_WRITES_SP = 1 << 1 };
+enum {
+    GO_WRITES_SP = 1 << 1
+};
 
 struct go_function {
     struct range range; /* with the padding after it */

@@ -167,8 +167,8 @@ static struct jit_function find_jit_function(struct space_source *source, uint64
     return perf_map_find(process->perf_map, address);
 }
 
-static struct clew_space *new_space(struct process_source process, const struct arch *arch, const clew_options *options,
-                                    clew_error *error)
+static struct clew_space *new_space(struct process_source process, const struct arch *arch,
+                                    const clew_options *options, clew_error *error)
 {
     struct clew_space *space = space_new(arch, HOST_IS_BIG_ENDIAN, options, error);
     if (!space)
@@ -195,8 +195,8 @@ static struct clew_space *new_space(struct process_source process, const struct 
     return NULL;
 }
 
-struct clew_space *process_space_new(int pid, int tid, const struct arch *arch, const clew_options *options,
-                                     clew_error *error)
+struct clew_space *process_space_new(int pid, int tid, const struct arch *arch,
+                                     const clew_options *options, clew_error *error)
 {
     return new_space((struct process_source){.pid = pid, .tid = tid}, arch, options, error);
 }

@@ -170,7 +170,8 @@ static void add_thread(struct clew_target *target, const struct held_thread *hel
         register_set(&frame.registers, arch->stack_pointer, frame_sp(HOST_ARCH, &held->frame));
     }
     if (thread.was_stopped)
-        frame_from_layout(&frame, arch, &arch->thread_status, cursor_over(held->register_sets[0], HOST_IS_BIG_ENDIAN));
+        frame_from_layout(&frame, arch, &arch->thread_status,
+                          cursor_over(held->register_sets[0], HOST_IS_BIG_ENDIAN));
     target_add_thread(target, thread, thread.was_stopped || held->is_asleep ? &frame : NULL);
 }
 

@@ -335,7 +335,8 @@ int main(int argc, char **argv)
         {"serve", serve},
         {"leaderless", serve_without_leader},
         {"change", change_things},
-        {"jump", jump}, {"spin", spin},
+        {"jump", jump},
+        {"spin", spin},
         {"raise", raise_signals},
     };
     arguments = argv;

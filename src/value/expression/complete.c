@@ -103,7 +103,7 @@ static const char *start_of_operand(const char *text, const char *end)
             depth++;
         else if (strchr("([", last) && depth)
             depth--;
-        else if (!depth && !is_name_character(last) && !strchr(".:$", last))
+        else if (!depth && !is_word_character(last) && !strchr(".:$", last))
             break;
     }
     return at;
@@ -132,7 +132,7 @@ clew_completions clew_complete(const clew_context *context, const char *text, si
 {
     const char *word = text + strlen(text);
     while (word > text &&
-           (is_name_character(word[-1]) || (word[-1] == ':' && word - text > 1 && word[-2] == ':')))
+           (is_word_character(word[-1]) || (word[-1] == ':' && word - text > 1 && word[-2] == ':')))
         word -= word[-1] == ':' ? 2 : 1;
     size_t start = (size_t)(word - text);
     struct completion completion = {.prefix = word, .records_left = MOST_RECORDS};

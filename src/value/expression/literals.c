@@ -28,7 +28,7 @@ static struct node *finish_number(struct parser *parser, const char *end, struct
     const char *start = parser->at;
     const char *suffix = end + (*end == '_');
     size_t size = word_size(suffix);
-    if (is_name_character(*end) && (parser->language != CLEW_LANGUAGE_RUST || size < 2))
+    if (is_word_character(*end) && (parser->language != CLEW_LANGUAGE_RUST || size < 2))
         return reject(parser, "Invalid number \"%\".");
     move_to(parser, suffix + size);
     struct node *number = add_node(parser, start, model);

@@ -98,7 +98,7 @@ static struct node *parse_quoted(struct parser *parser)
 static const char *take_label(struct parser *parser, const char *start)
 {
     const char *end = start + (*start == '$');
-    while (is_name_character(*end))
+    while (is_word_character(*end))
         end++;
     move_to(parser, end);
     return copy_text(parser, start, end);

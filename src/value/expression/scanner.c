@@ -73,14 +73,14 @@ struct node *add_node(struct parser *parser, const char *start, struct node mode
 size_t word_size(const char *text)
 {
     size_t size = 0;
-    while (!is_digit(text[0]) && is_name_character(text[size]))
+    while (!is_digit(text[0]) && is_word_character(text[size]))
         size++;
     return size;
 }
 
 static size_t mark_size(const char *text, clew_language language)
 {
-    if (is_name_character(text[0]))
+    if (is_word_character(text[0]))
         return word_size(text);
     if (!text[0])
         return 0;
@@ -117,7 +117,7 @@ bool expect(struct parser *parser, const char *mark)
 
 bool starts_plain_operand(const char *text)
 {
-    if (is_name_character(text[0]))
+    if (is_word_character(text[0]))
         return word_size(text) != 2 || !string_starts_with(text, "as");
     return (text[0] && strchr("$'\"~{", text[0])) || (text[0] == '!' && text[1] != '=') ||
            string_starts_with(text, "::");

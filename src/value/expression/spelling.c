@@ -36,7 +36,7 @@ const char *respell(const char *name, enum compiler compiler, struct arena *aren
     struct writer writer = writer_to_string(buffer, capacity);
     for (const char *at = skip_blanks(name); *at; at = skip_blanks(at)) {
         char last = *(writer.used ? &buffer[writer.used - 1] : "<");
-        bool ends_type = is_name_character(last) || last == '>';
+        bool ends_type = is_word_character(last) || last == '>';
         if (last == ',' || (last == '>' && *at == '>') || (ends_type && word_size(at)) ||
             (ends_type && compiler == COMPILER_CLANG && strchr("*&", *at)))
             write_char(&writer, ' ');

@@ -4,6 +4,7 @@
 #include <clew/evaluate.h>
 
 #include "base/arena.h"
+#include "query/matcher.h"
 #include "value/type.h"
 
 #define LONGEST_EXPRESSION (16 * KIB)
@@ -121,11 +122,4 @@ void word_error(clew_expression_error *error, const char *message, const char *c
 static inline bool is_digit(char character)
 {
     return character >= '0' && character <= '9';
-}
-
-/* Any byte that is not ASCII is taken for part of a letter. */
-static inline bool is_name_character(char character)
-{
-    unsigned char byte = (unsigned char)character;
-    return (unsigned)(byte | 0x20) - 'a' < 26 || is_digit(character) || byte == '_' || byte >= 0x80;
 }

@@ -133,6 +133,18 @@ def test_text_from_the_target_stays_text(tmp_path):
     assert found[1].count("\n") == 1 and "4\t\treturn !text; /* \\x1b[2J */" in found[2]
 
 
+@pytest.mark.parametrize("options", [[], ["-Wl,-z,pack-relative-relocs"], ["-static-pie"]], ids=str)
+def test_pointers_can_be_followed_before_the_run(tmp_path, options):
+    program = build_subject(tmp_path, "gcc", "console.c", *options)
+    before, _, after = ask(program, "output hostile", "start", "output hostile")
+    assert before == after and "title" in before
+
+
+def test_a_step_that_meets_a_breakpoint_has_switched_no_thread(console):
+    found = ask(console, "break converse", "break echoes", f"run converse < {__file__}", "next 99")
+    assert "Breakpoint 2, echoes" in found[3] and "Switching" not in found[3]
+
+
 def test_a_dprintf_does_not_end_a_step(console):
     script = ['dprintf tick,"tick %ld\\n", ticks', "tbreak usleep", "run spin", "finish", "next 4"]
     assert re.fullmatch(r"tick 1\n\d+\t +\S.*\n", ask(console, *script)[4])

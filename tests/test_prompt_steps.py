@@ -76,6 +76,12 @@ def test_go(go, tmp_path):
         "goroutine 999": "Unknown goroutine 999",
         "ptype main.tally": r"struct main\.tally {\n +name string\n +sum int\n}",
         "info functions ^main.divide$": r"func main\.divide\(int, int\) \(int, int\);",
+        "break main.divide goroutine 999": "",
+        "break main.roundOf goroutine 1 if seed == 0": "",
+        "info breakpoints": "stop only in goroutine 999",
+        "run": r"Goroutine 1 hit Breakpoint \d, main\.roundOf \(seed=0\)",
+        "c": "exited normally",
+        "delete 5": "",
         "run panic": "Goroutine 1 has met a panic",
     }
     for (command, pattern), answer in zip(script.items(), ask(program, *script)):

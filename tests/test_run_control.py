@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from reports import line_with, started, thread_states, wait_until
-from support import ROOT, build, build_client, clew, run, symbols
+from support import CXX_COMPILERS, ROOT, build, build_client, clew, run, symbols
 
 INSTRUCTION, OVER_INSTRUCTION, INTO, OVER, ONWARD, OUT = range(6)
 PASSED = 2
@@ -282,6 +282,15 @@ def test_a_step_over_a_call_ends_where_its_exception_is_caught(debugger, thrower
     assert (stop["function"], stop["line"]) == ("main", line("// catches", "throws.cc") + 1)
 
 
+@pytest.mark.parametrize("compiler", CXX_COMPILERS)
+def test_a_step_passes_through_the_thunk_of_a_second_base(debugger, tmp_path, compiler):
+    debugger("line", "throws.cc", line("// asks", "throws.cc"))
+    debugger("launch", build(tmp_path / "throws", compiler, "-g", "control/throws.cc"))
+    debugger("go")
+    assert debugger("step", INTO)["line"] == line("// answers", "throws.cc")
+    assert debugger("step", OUT)["returned"] == 3
+
+
 @pytest.mark.parametrize(
     "name, count",
     [
@@ -338,6 +347,78 @@ def test_a_watchpoint_on_a_local_ends_with_its_frame(debugger, subject):
     stop = debugger("go")
     assert (stop["reason"], stop["function"]) == ("out of scope", "change_things")
     debugger.finish()
+
+
+def test_a_watched_local_whose_frame_is_left_by_a_jump(debugger, subject):
+    debugger("line", "subject.c", line("/* abandons */"))
+    debugger("launch", subject, "abandon")
+    debugger("go")
+    debugger("watch", "doomed", 0)
+    assert debugger("go")["reason"] == "out of scope"
+    debugger.finish()
+
+
+def test_a_watched_address_on_the_stack_outlasts_its_frame(debugger, subject):
+    debugger("temporary", debugger("line", "subject.c", line("counts down"))["id"])
+    debugger("launch", subject, "change")
+    debugger("go")
+    debugger("watch", f"*(int *){debugger('print', '(long)&left')['value']}", 0)
+    assert [debugger("go")["new"] for _ in range(2)] == [1, 0]
+    assert debugger("go")["reason"] != "out of scope"
+
+
+def test_a_watched_local_is_followed_when_go_moves_its_stack(debugger, busy):
+    debugger("line", "busy.go", line("// tallies", "busy.go"))
+    debugger("launch", busy)
+    debugger("go")
+    before = debugger("print", "&sum")["value"]
+    debugger("watch", "sum", 0)
+    assert [debugger("go").get("new") for _ in range(2)] == [2, 5003]
+    assert debugger("print", "&sum")["value"] != before
+    assert debugger("go")["reason"] == "out of scope"
+
+
+def test_a_system_call_that_our_stops_break_off_is_one_hit(debugger, subject):
+    number = debugger.counter("break", "reading_call")
+    debugger("break", "hit")
+    debugger("launch", subject, "sleep", 10)
+    assert [debugger("go")["function"] for _ in range(10)] == ["hit"] * 10
+    debugger.finish()
+    assert debugger.hits(number) == 2
+
+
+def test_a_pc_that_is_set_in_a_system_call_is_not_moved_back(debugger, subject):
+    with started(subject, "succeed", 1) as process:
+        wait_until(lambda: sorted(thread_states(process.pid)) == [("S", 0), ("Z", 0)])
+        debugger("attach", process.pid)
+        address = debugger("print", "(long)hit")["value"]
+        debugger("print", f"$pc = {address}")
+        debugger("break", "hit")
+        assert debugger("step", INSTRUCTION)["pc"] == address + 1
+        debugger("kill")
+
+
+def test_an_exec_in_a_process_whose_leader_had_ended(debugger, subject):
+    with started(subject, "succeed", 3) as process:
+        wait_until(lambda: ("Z", 0) in thread_states(process.pid))
+        number = debugger.counter("break", "hit")
+        debugger("attach", process.pid)
+        process.stdin.close()
+        debugger.finish()
+        assert debugger.hits(number) == 1 + THREADS * 3
+
+
+@pytest.mark.unsanitized
+def test_memory_does_not_grow_with_libraries_that_come_and_go(debugger, subject, tmp_path):
+    options = ["gcc", "-g", "-shared", "-fPIC", "control/plugged.c"]
+    libraries = [build(tmp_path / f"{n}.so", *options, f"-DADDED={n}") for n in (1, 2)]
+    debugger("launch", subject, "load", 1000, *libraries)
+    debugger("period", debugger("break", "plugged")["id"], 500)
+    pages = []
+    for _ in range(2):
+        assert debugger("go")["reason"] == "breakpoint"
+        pages.append(int(Path(f"/proc/{debugger.process.pid}/statm").read_text().split()[1]))
+    assert pages[1] - pages[0] < 50
 
 
 def test_memory_shows_no_patches_and_can_be_written_under_them(debugger, subject):

@@ -43,6 +43,9 @@ typedef struct clew_site {
 CLEW_API bool clew_target_find_sites(clew_target *target, const clew_place *place,
                                      const clew_site **sites, size_t *count, clew_error *error);
 
+/* Where the user's own code starts: C's `main`, Rust's `crate::main` or Go's `main.main`. */
+CLEW_API bool clew_target_find_main(clew_target *target, clew_site *site);
+
 typedef enum clew_watch_kind {
     CLEW_WATCH_CHANGE,
     CLEW_WATCH_READ, /* where the CPU cannot tell, an access that changes nothing */
@@ -59,8 +62,9 @@ typedef struct clew_trigger {
     int thread_id;         /* if not 0, other threads do not hit it */
     bool asks;             /* `should_stop` has the last word */
     bool is_disabled;
-    bool is_temporary; /* deleted by its first stop */
-    uint64_t reserved[2];
+    bool is_temporary;     /* deleted by its first stop */
+    uint64_t goroutine_id; /* if not 0, only that goroutine hits it, on whichever thread */
+    uint64_t reserved[1];
 } clew_trigger;
 
 /* It belongs to the debugger, which keeps it up to date, until it is deleted. */
@@ -117,7 +121,8 @@ typedef struct clew_launch {
 
 /*
  * Each leaves the program stopped; a launched one is at its first instruction, with no library
- * loaded. Any earlier program is first ended as by clew_debugger_free. Breakpoints are kept.
+ * loaded; until it is resumed its pointers into itself are shown as the loader will relocate them.
+ * Any earlier program is first ended as by clew_debugger_free. Breakpoints are kept.
  */
 CLEW_API bool clew_debugger_launch(clew_debugger *debugger, const clew_launch *launch,
                                    clew_error *error);

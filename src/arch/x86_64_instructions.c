@@ -233,8 +233,7 @@ static size_t write_detour(const uint8_t code[CODE_WINDOW], uint64_t from, uint6
     static const uint8_t jump_through_next_word[] = {0xff, 0x25, 0, 0, 0, 0};
     struct shape shape = measure(code);
     enum instruction_kind kind = kind_of(&shape);
-    if (kind == INSTRUCTION_UNKNOWN || kind == INSTRUCTION_SYSTEM_CALL ||
-        is_call((struct instruction){.kind = kind}) ||
+    if (kind == INSTRUCTION_UNKNOWN || is_call((struct instruction){.kind = kind}) ||
         (shape.relative_at && shape.has_short_addresses))
         return 0;
     uint64_t next = from + shape.size;

@@ -182,26 +182,13 @@ static bool prepare(struct session *session, json_t *settings)
 /* False if it has no `main`, and should stop where it is. */
 static bool break_at_main(struct session *session)
 {
-    static const char *const names[] = {"main.main", "main"};
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        clew_place place = {.function = names[i]};
-        const clew_site *sites;
-        size_t count;
-        if (!clew_target_find_sites(stopped_target(session), &place, &sites, &count, NULL) ||
-            !count)
-            continue;
-        const clew_site *best = sites;
-        for (const clew_site *site = sites; site < sites + count; site++) {
-            /* Rust's own `main` is in a module, under a C one that has no lines. */
-            if (site->line && (!best->line || is_word(site->function, names[i])))
-                best = site;
-        }
-        place = (clew_place){.address = best->address};
-        const clew_breakpoint *breakpoint =
-            clew_debugger_break(session->debugger, &place, NULL, NULL);
-        session->entry_breakpoint = breakpoint ? breakpoint->id : 0;
-        break;
-    }
+    clew_site site;
+    const clew_breakpoint *breakpoint =
+        clew_target_find_main(stopped_target(session), &site)
+            ? clew_debugger_break(session->debugger, &(clew_place){.address = site.address}, NULL,
+                                  NULL)
+            : NULL;
+    session->entry_breakpoint = breakpoint ? breakpoint->id : 0;
     return session->entry_breakpoint != 0;
 }
 

@@ -85,7 +85,7 @@ static bool begin_program(struct clew_debugger *debugger, const clew_launch *lau
     listening_end(tracee, &mask);
     if (!is_held)
         return false;
-    debugger->is_launched = launch != NULL;
+    debugger->is_launched = debugger->is_unrelocated = launch != NULL;
     breakpoints_reset_counts(debugger);
     if (!open_target(debugger, error)) {
         end_program(debugger, debugger->is_launched);

@@ -14,6 +14,7 @@
 enum hook_kind {
     HOOK_BREAKPOINT,
     HOOK_WATCH_SCOPE,
+    HOOK_STACK_FREED,
     HOOK_WAYPOINT,
     HOOK_LOADER,
     HOOK_FATAL_PANIC,
@@ -41,6 +42,7 @@ struct clew_debugger {
 
     struct tracee tracee;
     bool is_launched;
+    bool is_unrelocated; /* it was launched, and has not been resumed */
     bool is_running;
     struct clew_target *target;
     struct target_thread *seen; /* while it runs, the one thread that the target has */

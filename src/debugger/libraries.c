@@ -15,6 +15,7 @@ static const struct {
     {"runtime.fatalpanic", HOOK_FATAL_PANIC},
     {"runtime.throw", HOOK_FATAL_PANIC},
     {"runtime.fatal", HOOK_FATAL_PANIC},
+    {"runtime.stackfree", HOOK_STACK_FREED}, /* the last step of moving a stack */
     {"runtime.gopanic", HOOK_PANIC},
     {"runtime.deferreturn", HOOK_RECOVERY},
     {"__cxa_begin_catch", HOOK_CATCH},

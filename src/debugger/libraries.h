@@ -3,7 +3,7 @@
 
 #include "debugger/debugger.h"
 
-#define MARK_COUNT 11
+#define MARK_COUNT 12
 
 struct library {
     clew_loaded_module loaded;

@@ -256,7 +256,8 @@ void step_take_arrival(struct clew_debugger *debugger, struct traced_thread *thr
     struct step *step = &debugger->step;
     if (step->phase == PHASE_NONE)
         return;
-    if (has_stepped && goes_by_instruction(step, thread)) {
+    /* An instruction may be left from a step that another thread's stop has ended. */
+    if (has_stepped && step->after_instruction.pc && goes_by_instruction(step, thread)) {
         if (step->jump_height)
             follow_jump(debugger, thread);
         else

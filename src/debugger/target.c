@@ -8,6 +8,7 @@
 #include "debugger/breakpoints.h"
 #include "debugger/control/life.h"
 #include "debugger/libraries.h"
+#include "debugger/unrelocated.h"
 #include "symbolize/source_map.h"
 #include "target/proc.h"
 #include "target/process/process_target.h"
@@ -38,10 +39,13 @@ static bool write_register_set(struct clew_target *target, int thread_id, unsign
 {
     struct traced_thread *thread = stopped_thread(target, thread_id);
     struct iovec buffer = {(void *)bytes.data, bytes.size};
+    uint64_t pc = thread ? thread_pc(thread) : 0;
     if (!thread || !thread_store_registers(thread) ||
         ptrace(PTRACE_SETREGSET, thread_id, (long)note_type, &buffer) != 0)
         return false;
     thread->has_registers = false;
+    if (thread_pc(thread) != pc)
+        thread_cancel_restart(thread);
     struct target_thread *const *shown = target->threads.items;
     for (size_t i = 0; i < target->threads.count; i++) {
         if (shown[i]->public.id == thread_id)
@@ -61,6 +65,14 @@ static bool write_bytes_at(struct clew_target *target, uint64_t address, struct 
     return is_written;
 }
 
+static void restore(void *context, uint64_t address, uint8_t *bytes, size_t size)
+{
+    struct clew_debugger *debugger = context;
+    patches_hide(&debugger->tracee, address, bytes, size);
+    if (debugger->is_unrelocated && debugger->libraries)
+        show_as_relocated(&debugger->libraries->loaded, address, bytes, size);
+}
+
 bool open_target(struct clew_debugger *debugger, clew_error *error)
 {
     static const struct target_kind kind = {.register_set = read_register_set,
@@ -75,8 +87,8 @@ bool open_target(struct clew_debugger *debugger, clew_error *error)
     if (!debugger->target)
         return false;
     struct remote_memory *memory = process_space_move_on(debugger->target->space, tid);
-    memory->restore = patches_hide;
-    memory->context = tracee;
+    memory->restore = restore;
+    memory->context = debugger;
     libraries_update(debugger);
     return true;
 }

@@ -121,7 +121,9 @@ bool trigger_fire(struct clew_debugger *debugger, struct breakpoint *breakpoint,
 {
     const clew_trigger *trigger = &breakpoint->public.trigger;
     const clew_debugger_callbacks *callbacks = &debugger->callbacks;
-    if (trigger->thread_id && trigger->thread_id != thread->id)
+    if ((trigger->thread_id && trigger->thread_id != thread->id) ||
+        (trigger->goroutine_id &&
+         trigger->goroutine_id != waypoint_of(debugger, thread).runner.goroutine_id))
         return false;
     if (!frame && (trigger->condition || trigger->message || trigger->asks)) {
         struct target_thread *seen = look_at(debugger, thread);

@@ -10,7 +10,7 @@
 #include "debugger/control/going.h"
 #include "debugger/libraries.h"
 #include "debugger/signals.h"
-#include "debugger/watchpoints.h"
+#include "debugger/watch_scopes.h"
 #include "target/signals.h"
 
 /* Threads may keep one another busy for ever, and the caller must still be heard. */
@@ -33,6 +33,7 @@ static void take_hooks(struct clew_debugger *debugger, struct traced_thread *thr
                        struct verdict *verdict)
 {
     bool has_loaded = false;
+    bool has_freed_stack = false;
     for (struct hook *hook = hooks_at(&debugger->tracee, thread_pc(thread)); hook;
          hook = hook->next) {
         if (hook->kind == HOOK_BREAKPOINT)
@@ -42,7 +43,10 @@ static void take_hooks(struct clew_debugger *debugger, struct traced_thread *thr
         else if (hook->kind == HOOK_FATAL_PANIC && !verdict->reason)
             verdict->reason = CLEW_STOP_PANIC;
         has_loaded |= hook->kind == HOOK_LOADER;
+        has_freed_stack |= hook->kind == HOOK_STACK_FREED;
     }
+    if (has_freed_stack)
+        watches_follow_stacks(debugger);
     if (has_loaded) {
         look_afresh(debugger, thread->id);
         libraries_update(debugger);
@@ -59,7 +63,8 @@ static void take_arrival(struct clew_debugger *debugger, struct traced_thread *t
     /* A string instruction can be stepped many times at one address. */
     bool is_new = event == EVENT_TRAPPED || pc != thread->counted_pc;
     thread->counted_pc = pc;
-    if (event == EVENT_TRAPPED && pc == thread->interrupted_pc)
+    if (event == EVENT_TRAPPED && pc == thread->interrupted_pc &&
+        thread_sp(thread) >= thread->interrupted_sp)
         thread->patience = 0;
     if (event == EVENT_TRAPPED && step_takes_return(debugger, thread))
         return;
@@ -231,6 +236,7 @@ static void resume(struct clew_debugger *debugger)
     breakpoints_free_spent(debugger);
     watches_refresh(debugger);
     signals_settle(debugger);
+    debugger->is_unrelocated = false;
     debugger->is_running = true;
     debugger->wants_stop = false;
     sigset_t mask = listening_begin();

@@ -2,10 +2,8 @@
 
 #include "debugger/breakpoints.h"
 #include "debugger/control/events.h"
-#include "value/frame.h"
+#include "debugger/watch_scopes.h"
 #include "value/value.h"
-
-#define RED_ZONE 128
 
 static size_t size_of(const struct watch *watch)
 {
@@ -84,19 +82,6 @@ static bool locate(struct watch *watch, const clew_context *context, clew_error 
     return watch->type || fail_no_memory(error);
 }
 
-/* Of the frames from `frame` outward, the one whose part of the stack has the address. */
-static clew_frame *frame_holding(clew_frame *frame, uint64_t address)
-{
-    for (uint64_t cfa; clew_frame_cfa(frame, &cfa); frame = frame_outer(frame)) {
-        uint64_t sp = frame_sp(HOST_ARCH, &frame->activation->state);
-        if (address < sp - RED_ZONE)
-            return NULL;
-        if (address < cfa)
-            return frame;
-    }
-    return NULL;
-}
-
 static bool is_in_a_module(struct clew_target *target, uint64_t address)
 {
     size_t count;
@@ -110,22 +95,22 @@ static bool is_in_a_module(struct clew_target *target, uint64_t address)
     return false;
 }
 
-static void find_scope(struct clew_debugger *debugger, struct watch *watch, clew_frame *frame)
+/* Without a frame it means the same, as a global or a plain address does. */
+static bool needs_no_frame(const struct watch *watch, clew_context context)
 {
-    const clew_thread *thread = clew_frame_thread(frame);
-    clew_frame *holder =
-        thread ? frame_holding(clew_thread_frame(debugger->target, thread), watch->bytes.start)
-               : NULL;
-    watch->scope.kind = HOOK_WATCH_SCOPE;
-    if (holder && waypoint_after(debugger, holder, &watch->scope_end))
-        hook_set(&debugger->tracee, &watch->scope, watch->scope_end.pc);
-    struct watch global = *watch;
-    watch->is_global =
-        is_in_a_module(debugger->target, watch->bytes.start) &&
-        locate(&global,
-               &(clew_context){.target = debugger->target, .flags = CLEW_FORBID_ASSIGNMENT},
-               NULL) &&
-        global.bytes.start == watch->bytes.start;
+    struct watch again = *watch;
+    context.frame = NULL;
+    return locate(&again, &context, NULL) && again.bytes.start == watch->bytes.start;
+}
+
+static void find_scope(struct clew_debugger *debugger, struct watch *watch,
+                       const clew_context *context)
+{
+    if (needs_no_frame(watch, *context))
+        watch->is_global = is_in_a_module(debugger->target, watch->bytes.start) &&
+                           needs_no_frame(watch, (clew_context){.target = debugger->target});
+    else
+        watch_set_scope(debugger, watch, context->frame);
 }
 
 const clew_breakpoint *clew_debugger_watch(clew_debugger *debugger, clew_frame *frame,
@@ -152,7 +137,7 @@ const clew_breakpoint *clew_debugger_watch(clew_debugger *debugger, clew_frame *
         breakpoint_free(debugger, breakpoint);
         return NULL;
     }
-    find_scope(debugger, watch, frame);
+    find_scope(debugger, watch, &context);
     return breakpoint_add(debugger, breakpoint, error);
 }
 
@@ -206,16 +191,6 @@ static bool has_changed(const struct watch *watch)
     return false;
 }
 
-/* A local's condition is about its own frame, whoever touches it. */
-static clew_frame *frame_of_scope(struct clew_debugger *debugger, const struct watch *watch,
-                                  struct traced_thread *thread)
-{
-    struct target_thread *seen = watch->scope.patch ? look_at(debugger, thread) : NULL;
-    return seen ? frame_holding(clew_thread_frame(debugger->target, &seen->public),
-                                watch->bytes.start)
-                : NULL;
-}
-
 void watches_fire(struct clew_debugger *debugger, struct traced_thread *thread,
                   struct verdict *verdict)
 {
@@ -226,30 +201,20 @@ void watches_fire(struct clew_debugger *debugger, struct traced_thread *thread,
         struct watch *watch = breakpoint->watch;
         if (!watch || !(watch->registers & hits))
             continue;
+        clew_frame *holder = frame_of_scope(debugger, watch, thread);
+        if (has_lost_frame(debugger, watch, holder)) {
+            end_scope(watch, verdict);
+            continue;
+        }
         read_now(debugger, watch);
         clew_watch_kind kind = breakpoint->public.watch_kind;
         bool is_hit =
             kind == CLEW_WATCH_ACCESS || has_changed(watch) == (kind == CLEW_WATCH_CHANGE);
-        if (is_hit &&
-            trigger_fire(debugger, breakpoint, thread, frame_of_scope(debugger, watch, thread),
-                         UINT32_MAX, verdict) &&
+        if (is_hit && trigger_fire(debugger, breakpoint, thread, holder, UINT32_MAX, verdict) &&
             !verdict->reason) {
             verdict->reason = CLEW_STOP_WATCHPOINT;
             verdict->breakpoint = breakpoint;
         }
-    }
-}
-
-void watch_check_scope(struct clew_debugger *debugger, struct hook *hook,
-                       struct traced_thread *thread, struct verdict *verdict)
-{
-    struct watch *watch = CONTAINER_OF(hook, struct watch, scope);
-    if (!has_reached(debugger, thread, &watch->scope_end))
-        return;
-    watch->breakpoint->is_spent = true; /* at the next stop, if it is disabled */
-    if (!verdict->reason && !watch->breakpoint->public.trigger.is_disabled) {
-        verdict->reason = CLEW_STOP_OUT_OF_SCOPE;
-        verdict->breakpoint = watch->breakpoint;
     }
 }
 

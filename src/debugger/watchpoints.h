@@ -21,6 +21,10 @@ struct watch {
     /* For one on a stack: the return of its frame. */
     struct hook scope;
     struct waypoint scope_end;
+
+    /* For one on a goroutine's stack: where its g says that the stack ends, and what it said. */
+    uint64_t stack_end_at;
+    uint64_t stack_end;
 };
 
 /* Each stops a program that runs, which wait.c then resumes. */
@@ -34,10 +38,8 @@ void watch_free(struct clew_debugger *debugger, struct watch *watch);
 /* Finds the globals of an earlier run again, and notes what the user may have changed. */
 void watches_refresh(struct clew_debugger *debugger);
 
-/* For a thread that has `watch_hits`; and for one at a hook of the kind HOOK_WATCH_SCOPE. */
+/* For a thread that has `watch_hits`. */
 void watches_fire(struct clew_debugger *debugger, struct traced_thread *thread,
                   struct verdict *verdict);
-void watch_check_scope(struct clew_debugger *debugger, struct hook *hook,
-                       struct traced_thread *thread, struct verdict *verdict);
 
 void watch_describe(struct clew_debugger *debugger, const struct watch *watch, clew_stop *stop);

@@ -8,16 +8,27 @@
 #include "cli/debug/sources.h"
 #include "cli/debug/values.h"
 
-/* Whether `if ...` or `thread N` starts here. */
+/* Whether `if ...`, `thread N` or `goroutine N` starts here. */
 static bool starts_clause(const char *text)
 {
     int64_t number;
     if (take_name(&text, "if", 2))
         return true;
-    return take_name(&text, "thread", 6) && (*text == '$' || take_number(&text, &number));
+    return (take_name(&text, "thread", 6) || take_name(&text, "goroutine", 9)) &&
+           (*text == '$' || take_number(&text, &number));
 }
 
-/* Splits `SUBJECT [thread N] [if CONDITION]`. NULL after a complaint. */
+/* It need not have started yet. */
+static bool take_goroutine(struct session *session, const char **text, uint64_t *goroutine_id)
+{
+    int64_t id;
+    if (!take_integer(session, text, &id))
+        return false;
+    *goroutine_id = (uint64_t)id;
+    return id > 0 || fail("Unknown goroutine %" PRId64 ".", id);
+}
+
+/* Splits `SUBJECT [thread N] [goroutine N] [if CONDITION]`. NULL after a complaint. */
 static char *split_clauses(struct session *session, const char *text, clew_trigger *trigger)
 {
     const char *rest = text;
@@ -26,6 +37,8 @@ static char *split_clauses(struct session *session, const char *text, clew_trigg
     char *subject = trimmed(text, (size_t)(rest - text));
     *trigger = (clew_trigger){.asks = true};
     if (take_name(&rest, "thread", 6) && !take_thread(session, &rest, &trigger->thread_id))
+        return NULL;
+    if (take_name(&rest, "goroutine", 9) && !take_goroutine(session, &rest, &trigger->goroutine_id))
         return NULL;
     if (take_name(&rest, "if", 2))
         trigger->condition = rest;
@@ -99,7 +112,7 @@ bool do_dprintf(struct session *session, const char *text)
 bool break_at_main(struct session *session)
 {
     clew_site site;
-    if (!find_main(session, &site))
+    if (!clew_target_find_main(current_target(session), &site))
         return fail("Function \"main\" not defined.");
     /* By address, since by name it would be every namespace's main. */
     return add_breakpoint(session, &(clew_place){.address = site.address},

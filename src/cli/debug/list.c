@@ -18,7 +18,7 @@ bool need_listing(struct session *session)
     if (session->listing.file)
         return true;
     clew_site site;
-    if (!find_main(session, &site) || !site.file)
+    if (!clew_target_find_main(current_target(session), &site) || !site.file)
         return fail("No symbol table is loaded.  Use the \"file\" command.");
     list_from(session, site.file, site.line, site.address);
     return true;

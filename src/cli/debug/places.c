@@ -61,17 +61,12 @@ bool parse_place(struct session *session, const char *text, clew_place *place)
     return *text || fail("A line or a function must follow the colon.");
 }
 
-static size_t find_sites(struct session *session, const clew_place *place, const clew_site **sites)
-{
-    clew_target *target = current_target(session);
-    size_t count;
-    return target && clew_target_find_sites(target, place, sites, &count, NULL) ? count : 0;
-}
-
 bool find_site(struct session *session, const clew_place *place, clew_site *site)
 {
+    clew_target *target = current_target(session);
     const clew_site *sites;
-    if (!find_sites(session, place, &sites))
+    size_t count;
+    if (!target || !clew_target_find_sites(target, place, &sites, &count, NULL) || !count)
         return false;
     *site = sites[0];
     return true;
@@ -102,27 +97,6 @@ bool need_site(struct session *session, const clew_place *place, clew_site *site
         return true;
     explain_missing_place(session, place);
     return false;
-}
-
-/* Rust has a `main` without lines, which calls the user's `crate::main`. */
-static int rank_as_main(const clew_site *site)
-{
-    const char *scope = site->function ? strstr(site->function, "::") : NULL;
-    if (!site->file)
-        return scope ? 0 : 2;
-    return !scope ? 4 : strstr(scope + 2, "::") ? 1 : 3;
-}
-
-bool find_main(struct session *session, clew_site *site)
-{
-    const clew_site *sites;
-    clew_place place = {.function = is_go_program(current_target(session)) ? "main.main" : "main"};
-    size_t count = find_sites(session, &place, &sites);
-    for (size_t i = 0; i < count; i++) {
-        if (i == 0 || rank_as_main(&sites[i]) > rank_as_main(site))
-            *site = sites[i];
-    }
-    return count;
 }
 
 void move_to_entry(struct session *session, clew_site *site)

@@ -16,8 +16,5 @@ bool need_site(struct session *session, const clew_place *place, clew_site *site
 /* Says why a place has no site. True if a library that is loaded later could give it one. */
 bool explain_missing_place(struct session *session, const clew_place *place);
 
-/* The main that the user wrote, in any language. */
-bool find_main(struct session *session, clew_site *site);
-
 /* Moves a function's site back from the end of its prologue to its first instruction. */
 void move_to_entry(struct session *session, clew_site *site);

@@ -149,6 +149,8 @@ static void say_details(struct session *session, const struct point *point,
         say("\tstop only if %s\n", trigger->condition);
     if (trigger->thread_id)
         say("\tstop only in thread %d\n", thread_number(session, trigger->thread_id));
+    if (trigger->goroutine_id)
+        say("\tstop only in goroutine %" PRIu64 "\n", trigger->goroutine_id);
     if (point->hit_count)
         say("\tbreakpoint already hit %" PRIu64 " time%s\n", point->hit_count,
             point->hit_count == 1 ? "" : "s");

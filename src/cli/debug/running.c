@@ -14,7 +14,6 @@
 struct errand {
     int id;
     size_t most_depth; /* deeper calls pass it. Go moves its stacks, so no address would do. */
-    uint64_t goroutine_id;
 };
 
 static void prepare_to_run(struct session *session)
@@ -24,6 +23,7 @@ static void prepare_to_run(struct session *session)
     for (size_t i = 0; i < session->point_count; i++)
         session->points[i].has_stopped = false;
     session->program.pid = clew_debugger_pid(session->debugger);
+    session->last_thread_id = session->thread ? session->thread->id : 0;
     if (session->state == PROGRAM_LAUNCHED && session->terminal.fd >= 0)
         terminal_lend(&session->terminal, getpgid(session->program.pid));
 }
@@ -170,8 +170,7 @@ static uint64_t goroutine_id_of(clew_frame *frame)
 bool is_errand_done(struct session *session, const clew_breakpoint *breakpoint, clew_frame *frame)
 {
     const struct errand *errand = session->errand;
-    return errand && errand->id == breakpoint->id &&
-           goroutine_id_of(frame) == errand->goroutine_id && depth_of(frame) <= errand->most_depth;
+    return errand && errand->id == breakpoint->id && depth_of(frame) <= errand->most_depth;
 }
 
 /* Runs to a place, or until the selected frame returns. */
@@ -187,10 +186,9 @@ static bool run_errand(struct session *session, const char *text, bool may_go_de
         frame = clew_frame_caller(frame);
     if (!frame)
         return fail("No stack.");
-    struct errand errand = {.most_depth = may_go_deeper ? SIZE_MAX : depth_of(frame),
-                            .goroutine_id = goroutine_id_of(frame)};
-    clew_trigger trigger = {.asks = true,
-                            .thread_id = errand.goroutine_id ? 0 : session->thread->id};
+    struct errand errand = {.most_depth = may_go_deeper ? SIZE_MAX : depth_of(frame)};
+    clew_trigger trigger = {.asks = true, .goroutine_id = goroutine_id_of(frame)};
+    trigger.thread_id = trigger.goroutine_id ? 0 : session->thread->id;
     clew_error error;
     const clew_breakpoint *breakpoint =
         clew_debugger_break(session->debugger, &place, &trigger, &error);

@@ -33,7 +33,6 @@ bool need_process(const struct session *session)
 
 void leave_stop(struct session *session)
 {
-    session->last_thread_id = session->thread ? session->thread->id : 0;
     session->thread = NULL;
     session->level = 0;
     session->epoch++;

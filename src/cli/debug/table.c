@@ -31,8 +31,9 @@ const struct verb verbs[] = {
      "run to a place, or until this frame returns"},
     {"handle", do_handle, 0, "SIGNAL [no]stop [no]pass", "choose what a signal does"},
 
-    {"break b", do_break, PLACE, "[PLACE] [thread N] [if TEST]", "set a breakpoint"},
-    {"tbreak", do_tbreak, PLACE, "[PLACE] [thread N] [if TEST]", "set one that stops only once"},
+    {"break b", do_break, PLACE, "[PLACE] [thread|goroutine N] [if TEST]", "set a breakpoint"},
+    {"tbreak", do_tbreak, PLACE, "[PLACE] [thread|goroutine N] [if TEST]",
+     "set one that stops only once"},
     {"rbreak", do_rbreak, PLACE, "[FILE:]REGEX", "set one in each function that matches"},
     {"dprintf", do_dprintf, PLACE, "PLACE,\"FORMAT\",VALUES", "print at a place, and go on"},
     {"watch", do_watch, VALUE, "[-l] VALUE [if TEST]", "stop when a value changes"},

@@ -7,16 +7,11 @@
 
 #include "debugger/control/patches.h"
 
-struct detour {
-    struct range original; /* the instruction */
-    struct range copy;
-};
-
 /* Bytes that can be run and that the program has no use for, up to the end of their page. */
 void detours_add_area(struct tracee *tracee, struct range padding);
 
 /* NULL if the instruction cannot be moved, or there is no room for it. */
-struct detour *detour_around(struct tracee *tracee, struct patch *patch);
+const struct detour *detour_around(struct tracee *tracee, struct patch *patch);
 
 /* Puts a thread that has stopped in its detour where it would be. True if it has not gone on. */
 bool leave_detour(struct traced_thread *thread);

@@ -23,6 +23,10 @@
 
 static void take_end(struct tracee *tracee, struct traced_thread *thread, int status)
 {
+    /* If the leader had ended before we came, a thread that calls execve takes its place. */
+    if (!tracee_thread(tracee, tracee->pid) &&
+        ptrace(PTRACE_INTERRUPT, tracee->pid, NULL, NULL) == 0)
+        tracee_add_thread(tracee, tracee->pid);
     /* The leader's end is told last, unless it had ended before we came. */
     bool is_last = thread->id == tracee->pid || tracee->threads.count == 1;
     tracee_remove_thread(tracee, thread);
@@ -43,6 +47,7 @@ static struct traced_thread *take_exec(struct tracee *tracee)
     struct traced_thread *leader = tracee_thread(tracee, tracee->pid);
     *leader = (struct traced_thread){.id = tracee->pid, .is_stopped = true};
     memset(tracee->watches, 0, sizeof tracee->watches);
+    patches_lift(tracee, true); /* a child may live on in the old memory */
     patches_start(tracee, tracee->pid);
     return leader;
 }
@@ -148,7 +153,8 @@ static uint64_t settle(struct tracee *tracee, struct traced_thread *thread)
     if (!thread->counted_pc)
         return 0;
     uint64_t pc = thread_pc(thread);
-    if (thread->detour ? !leave_detour(thread) : !thread->is_stepping || pc != thread->counted_pc)
+    if (thread->detour.copy.start ? !leave_detour(thread)
+                                  : !thread->is_stepping || pc != thread->counted_pc)
         thread->counted_pc = 0;
     return pc;
 }

@@ -101,9 +101,11 @@ static void pass_in_place(struct tracee *tracee, struct traced_thread *thread, b
 static void pass(struct tracee *tracee, struct traced_thread *thread, struct patch *patch,
                  bool steps)
 {
-    thread->detour = detour_around(tracee, patch);
-    if (thread->detour) {
-        thread_set_pc(thread, thread->detour->copy.start);
+    /* A child that a system call made would start in the detour, which it does not get. */
+    const struct detour *detour = detour_around(tracee, patch);
+    if (detour && !detour->is_system_call) {
+        thread->detour = *detour;
+        thread_set_pc(thread, detour->copy.start);
         resume(tracee, thread, steps);
         return;
     }
@@ -114,33 +116,62 @@ static void pass(struct tracee *tracee, struct traced_thread *thread, struct pat
         pass_in_place(tracee, thread, instruction.kind == INSTRUCTION_SYSTEM_CALL);
 }
 
+static bool is_signal_listed(const struct tracee *tracee, const struct traced_thread *thread,
+                             const char *list)
+{
+    return proc_has_signal(tracee->pid, thread->id, thread->signal.si_signo,
+                           (const char *[]){list, NULL});
+}
+
+/* The kernel would not even have sent it to a program that is not traced. */
+static bool is_signal_idle(const struct tracee *tracee, const struct traced_thread *thread)
+{
+    return signal_kills(thread->signal.si_signo) ? is_signal_listed(tracee, thread, "\nSigIgn:")
+                                                 : !is_signal_listed(tracee, thread, "\nSigCgt:");
+}
+
 /*
  * The handler must see the true pc, and will return to the trap. Its sigreturn is looked out for,
  * so that the same arrival is not counted again.
  */
 static void deliver_at_patch(struct tracee *tracee, struct traced_thread *thread)
 {
-    int number = thread->signal.si_signo;
-    if (proc_has_signal(tracee->pid, thread->id, number, (const char *[]){"\nSigCgt:", NULL})) {
-        thread->interrupted_pc = thread_pc(thread);
-        thread->interrupted_sp = thread_sp(thread);
-        thread->patience = HANDLER_PATIENCE;
-    } else if (!signal_kills(number) || proc_has_signal(tracee->pid, thread->id, number,
-                                                        (const char *[]){"\nSigIgn:", NULL})) {
+    if (is_signal_idle(tracee, thread)) {
         thread->signal.si_signo = 0;
         thread_enqueue(tracee, thread, EVENT_NONE);
         return;
     }
+    thread->interrupted_pc = thread_pc(thread);
+    thread->interrupted_sp = thread_sp(thread);
+    thread->patience = HANDLER_PATIENCE;
     resume(tracee, thread, false);
+}
+
+/*
+ * Our stop has broken off a system call, and the kernel will move the pc back onto its instruction.
+ * A trap there would be a second hit, and passing it would break off the other threads' calls.
+ */
+static void restart_system_call(struct tracee *tracee, struct traced_thread *thread, bool steps)
+{
+    struct patch *patch = patch_at(tracee, thread_pc(thread) - HOST_INSTRUCTIONS->system_call_size);
+    bool would_trap = patch && patch->hooks && !thread_restarts_fork(thread) &&
+                      (!thread->signal.si_signo || is_signal_idle(tracee, thread));
+    const struct detour *detour = would_trap ? detour_around(tracee, patch) : NULL;
+    if (detour && detour->is_system_call) {
+        thread->detour = *detour;
+        thread->counted_pc = patch->address;
+        thread_set_pc(thread, detour->copy.end);
+    }
+    resume(tracee, thread, steps);
 }
 
 void thread_go(struct tracee *tracee, struct traced_thread *thread, bool steps)
 {
-    struct patch *patch = thread->counted_pc && thread->counted_pc == thread_pc(thread) &&
-                                  !thread_restarts_system_call(thread)
-                              ? patch_at(tracee, thread->counted_pc)
-                              : NULL;
-    if (!patch || !patch->hooks)
+    uint64_t pc = thread_pc(thread);
+    struct patch *patch = thread->counted_pc == pc ? patch_at(tracee, pc) : NULL;
+    if (thread_restarts_system_call(thread))
+        restart_system_call(tracee, thread, steps);
+    else if (!patch || !patch->hooks)
         resume(tracee, thread, steps);
     else if (steps || !thread->signal.si_signo)
         pass(tracee, thread, patch, steps);

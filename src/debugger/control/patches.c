@@ -57,6 +57,8 @@ void patches_forget(struct tracee *tracee, struct range code)
     for (struct patch *patch; (patch = nth_patch(tracee, first + count, code.end)); count++) {
         for (struct hook *hook = patch->hooks; hook; hook = hook->next)
             hook->patch = NULL;
+        patch->next_spare = tracee->spare_patches;
+        tracee->spare_patches = patch;
     }
     vector_remove(&tracee->patches, first, count, sizeof(struct patch_entry));
     detours_forget(tracee, code);
@@ -74,9 +76,13 @@ bool patches_start(struct tracee *tracee, int thread_id)
 static struct patch *find_or_add_patch(struct tracee *tracee, uint64_t address)
 {
     struct patch_entry entry = {address, patch_at(tracee, address)};
-    if (entry.patch || !(entry.patch = ARENA_NEW(&tracee->arena, struct patch)))
+    if (entry.patch)
         return entry.patch;
-    entry.patch->address = address;
+    if ((entry.patch = tracee->spare_patches))
+        tracee->spare_patches = entry.patch->next_spare;
+    else if (!(entry.patch = ARENA_NEW(&tracee->arena, struct patch)))
+        return NULL;
+    *entry.patch = (struct patch){.address = address};
     return VECTOR_INSERT(&tracee->patches, patches_before(tracee, address), entry) ? entry.patch
                                                                                    : NULL;
 }
@@ -138,7 +144,7 @@ void patches_undo(const struct tracee *tracee, int memory)
     detours_undo(tracee, memory);
 }
 
-void patches_hide(void *tracee, uint64_t address, uint8_t *bytes, size_t size)
+void patches_hide(const struct tracee *tracee, uint64_t address, uint8_t *bytes, size_t size)
 {
     const struct patch *patch;
     for (size_t i = first_patch_over(tracee, address);
@@ -162,7 +168,7 @@ bool write_under_patches(struct tracee *tracee, uint64_t address, struct span by
             if (patch->address + j - address < bytes.size)
                 patch->original[j] = bytes.data[patch->address + j - address];
         }
-        patch->detour = NULL;
+        patch->detour = (struct detour){0};
         patch->is_unmovable = false;
         patch_lift(tracee, patch, false);
     }

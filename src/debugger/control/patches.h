@@ -15,8 +15,9 @@ struct patch {
     uint64_t address;
     uint8_t original[LONGEST_TRAP];
     struct hook *hooks;
-    struct detour *detour;
+    struct detour detour;
     bool is_unmovable;
+    struct patch *next_spare;
 };
 
 struct patch_entry {
@@ -48,7 +49,7 @@ void patches_lift(struct tracee *tracee, bool are_lifted);
 void patches_undo(const struct tracee *tracee, int memory);
 
 /* Makes bytes that were read at `address` what they would be without patches. */
-void patches_hide(void *tracee, uint64_t address, uint8_t *bytes, size_t size);
+void patches_hide(const struct tracee *tracee, uint64_t address, uint8_t *bytes, size_t size);
 
 /* Changes what the program has there, and keeps the traps on top. */
 bool write_under_patches(struct tracee *tracee, uint64_t address, struct span bytes);

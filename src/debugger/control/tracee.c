@@ -159,18 +159,25 @@ uint64_t thread_sp(struct traced_thread *thread)
     return words_of(thread)[HOST_ARCH->thread_status.words[HOST_ARCH->stack_pointer]];
 }
 
+/* x86-64 has a system call's number, and ERESTARTSYS or its like. AArch64 has moved the pc. */
+enum {
+    RESULT_WORD = 10,
+    NUMBER_WORD = 15,
+    LEAST_RESTART = -516,
+    RESTART_ALWAYS = -513,
+    GREATEST_RESTART = -512,
+};
+
 bool thread_restarts_system_call(struct traced_thread *thread)
 {
-    /* AArch64 has moved it already. x86-64 has the call's number, and ERESTARTSYS or its like. */
-    enum {
-        RESULT = 10,
-        NUMBER = 15,
-        LEAST_RESTART = -516,
-        GREATEST_RESTART = -512
-    };
     const int64_t *words = (const int64_t *)words_of(thread);
-    return HOST_ARCH == &arch_x86_64 && words[NUMBER] >= 0 && words[RESULT] >= LEAST_RESTART &&
-           words[RESULT] <= GREATEST_RESTART;
+    return HOST_ARCH == &arch_x86_64 && words[NUMBER_WORD] >= 0 &&
+           words[RESULT_WORD] >= LEAST_RESTART && words[RESULT_WORD] <= GREATEST_RESTART;
+}
+
+bool thread_restarts_fork(struct traced_thread *thread)
+{
+    return (int64_t)words_of(thread)[RESULT_WORD] == RESTART_ALWAYS;
 }
 
 static void set_word(struct traced_thread *thread, size_t index, uint64_t value)
@@ -182,6 +189,12 @@ static void set_word(struct traced_thread *thread, size_t index, uint64_t value)
 void thread_set_pc(struct traced_thread *thread, uint64_t pc)
 {
     set_word(thread, HOST_ARCH->thread_status.pc, pc);
+}
+
+void thread_cancel_restart(struct traced_thread *thread)
+{
+    if (thread_restarts_system_call(thread))
+        set_word(thread, NUMBER_WORD, UINT64_MAX);
 }
 
 void thread_set_slot(struct traced_thread *thread, unsigned slot, uint64_t value)

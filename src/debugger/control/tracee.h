@@ -32,6 +32,13 @@ enum event {
 
 #define SIGNAL_PATIENCE 8
 
+/* See detours.h. All zeros for none. */
+struct detour {
+    struct range original; /* the instruction */
+    struct range copy;
+    bool is_system_call;
+};
+
 struct traced_thread {
     int id;
     bool is_stopped;
@@ -52,10 +59,10 @@ struct traced_thread {
     uint64_t own_mask;
 
     bool is_stepping;
-    unsigned watch_hits;   /* a bit for each debug register */
-    int child;             /* of EVENT_VFORK */
-    uint64_t counted_pc;   /* its arrival here has been dealt with, so it may pass a patch */
-    struct detour *detour; /* by which it was last sent on */
+    unsigned watch_hits;  /* a bit for each debug register */
+    int child;            /* of EVENT_VFORK */
+    uint64_t counted_pc;  /* its arrival here has been dealt with, so it may pass a patch */
+    struct detour detour; /* by which it was last sent on */
 
     /* A handler has interrupted it at a patch that it was about to pass. */
     uint64_t interrupted_pc;
@@ -95,8 +102,9 @@ struct tracee {
     bool is_quiet;            /* the last look for news found none */
     bool took_foreign_signal; /* a SIGCHLD that was about some other child */
 
-    int memory;                 /* /proc/PID/mem, which can write to code */
-    struct vector patches;      /* of struct patch_entry, sorted */
+    int memory;            /* /proc/PID/mem, which can write to code */
+    struct vector patches; /* of struct patch_entry, sorted */
+    struct patch *spare_patches;
     struct vector detour_areas; /* of struct detour_area */
     bool lacks_room;            /* some area is full */
     struct watch_slot watches[MOST_WATCHES];
@@ -139,6 +147,12 @@ void thread_frame(struct traced_thread *thread, struct frame *frame);
 
 /* Whether the kernel will move its pc back, to make an interrupted system call again. */
 bool thread_restarts_system_call(struct traced_thread *thread);
+
+/* Whether it will do so whatever the signal's handler, as it does for fork and clone. */
+bool thread_restarts_fork(struct traced_thread *thread);
+
+/* For a thread whose pc the user has moved. */
+void thread_cancel_restart(struct traced_thread *thread);
 
 /* Gives the kernel what has been changed. */
 bool thread_store_registers(struct traced_thread *thread);

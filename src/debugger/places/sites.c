@@ -178,3 +178,29 @@ bool clew_target_find_sites(clew_target *target, const clew_place *place, const 
     *count = found.count;
     return !target->arena.exhausted || fail_no_memory(error);
 }
+
+/* Rust has a `main` without lines, which calls the user's `crate::main`. */
+static int rank_as_main(const clew_site *site)
+{
+    const char *scope = site->function ? strstr(site->function, "::") : NULL;
+    if (!site->file)
+        return scope ? 0 : 2;
+    return !scope ? 4 : strstr(scope + 2, "::") ? 1 : 3;
+}
+
+bool clew_target_find_main(clew_target *target, clew_site *site)
+{
+    size_t count = 0;
+    const clew_loaded_module *modules = target ? clew_target_modules(target, &count) : NULL;
+    if (!count)
+        return false;
+    clew_place place = {.function = module_find_go_table(modules->module) ? "main.main" : "main"};
+    const clew_site *sites;
+    if (!clew_target_find_sites(target, &place, &sites, &count, NULL))
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        if (i == 0 || rank_as_main(&sites[i]) > rank_as_main(site))
+            *site = sites[i];
+    }
+    return count > 0;
+}

@@ -33,6 +33,13 @@ func work(id int, group *sync.WaitGroup) {
 	group.Done()
 }
 
+func tally() int {
+	sum := 1
+	sum += grow(0) // tallies
+	sum += grow(5000)
+	return sum
+}
+
 func fall() {
 	var nothing *int
 	*nothing = 1
@@ -55,6 +62,7 @@ func main() {
 			runtime.GC()
 		}
 	}()
+	tally()
 	var group sync.WaitGroup
 	for id := 0; id < 4; id++ {
 		group.Add(1)

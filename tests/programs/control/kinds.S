@@ -8,6 +8,17 @@ store:
     movl $1, (%rdi)
     ret
 
+    .globl read_by_hand
+    .type read_by_hand, @function
+read_by_hand:
+    xor %eax, %eax /* read */
+    mov $1, %edx
+    .globl reading_call
+    .type reading_call, @function
+reading_call:
+    syscall
+    ret
+
     .globl each_kind
     .type each_kind, @function
 each_kind:

@@ -316,6 +316,72 @@ static bool raise_signals(void)
     return signals_seen == 1;
 }
 
+void read_by_hand(int fd, char *byte);
+
+static void *await_byte(void *fd)
+{
+    char byte;
+    read_by_hand(*(int *)fd, &byte);
+    return NULL;
+}
+
+/* Two threads sleep in a system call, and are sent signals that they have no use for. */
+static bool sleep_in_calls(void)
+{
+    int ends[2];
+    pthread_t threads[2];
+    if (pipe(ends) != 0)
+        return false;
+    for (int i = 0; i < 2; i++)
+        pthread_create(&threads[i], NULL, await_byte, ends);
+    for (long i = 0; i < rounds; i++) {
+        pthread_kill(threads[i % 2], SIGWINCH);
+        usleep(1000);
+        hit(i);
+    }
+    return write(ends[1], "ab", 2) == 2 && !pthread_join(threads[0], NULL) &&
+           !pthread_join(threads[1], NULL);
+}
+
+static void jump_from_local(void)
+{
+    volatile long doomed = 1;
+    siglongjmp(recovery, (int)doomed); /* abandons */
+}
+
+static void fill_stack(void)
+{
+    volatile long room[16];
+    for (int i = 0; i < 16; i++)
+        room[i] = 77;
+    (void)room;
+}
+
+static bool abandon_frame(void)
+{
+    if (sigsetjmp(recovery, 1))
+        fill_stack();
+    else
+        jump_from_local();
+    return true;
+}
+
+static void *exec_when_input_ends(void *unused)
+{
+    puts("ready");
+    fflush(stdout);
+    while (getchar() != EOF)
+        continue;
+    return become_threads(unused);
+}
+
+static bool exec_without_leader(void)
+{
+    pthread_t other;
+    pthread_create(&other, NULL, exec_when_input_ends, NULL);
+    pthread_exit(NULL);
+}
+
 int main(int argc, char **argv)
 {
     static const struct {
@@ -338,6 +404,9 @@ int main(int argc, char **argv)
         {"jump", jump},
         {"spin", spin},
         {"raise", raise_signals},
+        {"sleep", sleep_in_calls},
+        {"abandon", abandon_frame},
+        {"succeed", exec_without_leader},
     };
     arguments = argv;
     rounds = argc > 2 ? strtol(argv[2], NULL, 10) : 0;

@@ -33,8 +33,28 @@ static void pass_on()
     fail(); // throws
 }
 
+struct Named {
+    virtual void name()
+    {
+    }
+};
+
+struct Sided {
+    virtual int sides() = 0;
+};
+
+struct Triangle : Named, Sided {
+    int sides() override
+    {
+        return 3; // answers
+    }
+};
+
 int main()
 {
+    Triangle triangle;
+    Sided *sided = &triangle;
+    sided->sides(); // asks
     shapes::Square square;
     int result = square.area(shapes::larger(1, 2)) + int(square.area(shapes::larger(1.0, 2.0)));
     try {

@@ -14,7 +14,7 @@ from reports import line_with, started, thread_states, wait_until
 from support import CXX_COMPILERS, ROOT, build, build_client, clew, run, symbols
 
 INSTRUCTION, OVER_INSTRUCTION, INTO, OVER, ONWARD, OUT = range(6)
-PASSED = 2
+STOPS, PASSED = 1, 2
 THREADS = 8
 
 
@@ -479,6 +479,31 @@ def test_interrupting_and_the_end_of_a_program_that_was_joined(debugger, subject
         assert {state for state, _ in thread_states(process.pid)} == {"t"}
         process.stdin.close()
         debugger.finish()
+        assert process.wait(timeout=60) == 0
+
+
+def test_a_signal_that_is_not_passed_is_not_given_at_a_detach(debugger, subject):
+    with started(subject, "serve") as process:
+        debugger("attach", process.pid)
+        debugger("handle", signal.SIGUSR2, STOPS)
+        process.send_signal(signal.SIGUSR2)
+        assert debugger("go")["signal"] == signal.SIGUSR2
+        debugger("detach")
+        process.stdin.close()
+        assert process.wait(timeout=60) == 0
+
+
+def test_a_suspended_program_is_suspended_again(debugger, subject):
+    with started(subject, "serve") as process:
+        process.send_signal(signal.SIGSTOP)
+        wait_until(lambda: set(thread_states(process.pid)) == {("T", 0)})
+        debugger("break", "hit")
+        debugger("attach", process.pid)
+        assert debugger("go")["function"] == "hit"
+        debugger("detach")
+        wait_until(lambda: set(thread_states(process.pid)) == {("T", 0)})
+        process.send_signal(signal.SIGCONT)
+        process.stdin.close()
         assert process.wait(timeout=60) == 0
 
 

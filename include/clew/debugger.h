@@ -128,7 +128,7 @@ CLEW_API bool clew_debugger_launch(clew_debugger *debugger, const clew_launch *l
                                    clew_error *error);
 CLEW_API bool clew_debugger_attach(clew_debugger *debugger, int pid, clew_error *error);
 
-/* Running or stopped, it goes on with no breakpoint in it and no signal lost. */
+/* Running or stopped, it goes on with no breakpoint in it, and each signal that is passed. */
 CLEW_API void clew_debugger_detach(clew_debugger *debugger);
 CLEW_API void clew_debugger_kill(clew_debugger *debugger);
 

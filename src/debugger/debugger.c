@@ -5,6 +5,7 @@
 #include "debugger/breakpoints.h"
 #include "debugger/control/events.h"
 #include "debugger/control/life.h"
+#include "debugger/signals.h"
 #include "target/proc.h"
 #include "target/process/launch.h"
 
@@ -34,8 +35,13 @@ static void end_program(struct clew_debugger *debugger, bool kills)
     if (!debugger->tracee.pid)
         return;
     sigset_t mask = listening_begin();
-    if (!kills)
+    if (!kills) {
         tracee_stop_all(&debugger->tracee);
+        /* Nobody will judge these now. */
+        while (debugger->tracee.eventful.first)
+            thread_enqueue(&debugger->tracee, debugger->tracee.eventful.first, EVENT_NONE);
+        signals_settle(debugger);
+    }
     close_target(debugger);
     (kills ? tracee_kill : tracee_detach)(&debugger->tracee);
     debugger->is_running = false;

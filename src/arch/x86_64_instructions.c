@@ -81,7 +81,7 @@ struct shape {
     bool is_wide;
 };
 
-static char operands_in_map(unsigned map, uint8_t opcode)
+static int operands_in_map(unsigned map, uint8_t opcode)
 {
     if (map == 1)
         return two_bytes[opcode];
@@ -89,7 +89,7 @@ static char operands_in_map(unsigned map, uint8_t opcode)
 }
 
 /* Reads up to the opcode, and returns its letter. */
-static char read_opcode(struct cursor *cursor, struct shape *shape)
+static int read_opcode(struct cursor *cursor, struct shape *shape)
 {
     uint8_t byte = cursor_u8(cursor);
     for (; one_byte[byte] == 'p'; byte = cursor_u8(cursor)) {
@@ -113,7 +113,7 @@ static char read_opcode(struct cursor *cursor, struct shape *shape)
         opcode = cursor_u8(cursor);
     }
     shape->opcode = map * ESCAPED | opcode;
-    char operands = operands_in_map(map, opcode);
+    int operands = operands_in_map(map, opcode);
     /* EVEX has given a use to 0x78 to 0x7b. */
     return byte == EVEX && map == 1 && operands == '!' ? 'm' : operands;
 }
@@ -138,7 +138,7 @@ static unsigned group_member(const struct shape *shape)
     return shape->modrm >> 3 & 7;
 }
 
-static size_t immediate_size(char operands, const struct shape *shape)
+static size_t immediate_size(int operands, const struct shape *shape)
 {
     size_t usual = shape->has_short_operands && !shape->is_wide ? 2 : 4;
     switch (operands) {
@@ -167,7 +167,7 @@ static struct shape measure(const uint8_t code[CODE_WINDOW])
 {
     struct shape shape = {0};
     struct cursor cursor = cursor_over((struct span){code, LONGEST_INSTRUCTION}, false);
-    char operands = read_opcode(&cursor, &shape);
+    int operands = read_opcode(&cursor, &shape);
     if (strchr("mBZt", operands))
         read_modrm(&cursor, code, &shape);
     cursor_skip(&cursor, immediate_size(operands, &shape));

@@ -32,7 +32,7 @@ static void relocate(const struct reading *reading, uint64_t address, uint64_t a
 
 static void apply_listed(const struct reading *reading, const struct object_section *section)
 {
-    uint32_t relative = HOST_ARCH == &arch_x86_64 ? R_X86_64_RELATIVE : R_AARCH64_RELATIVE;
+    uint32_t relative = HOST_IS_X86_64 ? R_X86_64_RELATIVE : R_AARCH64_RELATIVE;
     struct elf_relocations relocations = elf_relocations_in(reading->object, section);
     for (struct elf_relocation next; elf_next_relocation(&relocations, &next);) {
         if (next.type == relative && has_part_of_word(reading, next.offset))

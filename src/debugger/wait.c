@@ -121,7 +121,7 @@ static bool halt(struct clew_debugger *debugger, int thread_id, const struct ver
             verdict->problem[0] ? arena_strdup(&debugger->target->arena, verdict->problem) : NULL,
     };
     stop->signal = stop->thread ? stop->thread->signal : NULL;
-    if (verdict->reason == CLEW_STOP_WATCHPOINT)
+    if (verdict->breakpoint && verdict->reason == CLEW_STOP_WATCHPOINT)
         watch_describe(debugger, verdict->breakpoint->watch, stop);
     if (debugger->step.phase != PHASE_NONE)
         step_describe(debugger, stop);

@@ -1,11 +1,8 @@
 #include "debugger/watch_scopes.h"
 
-#include <clew/go.h>
-
-#include "base/sort.h"
 #include "debugger/breakpoints.h"
 #include "debugger/libraries.h"
-#include "go/goroutine.h"
+#include "go/goroutines.h"
 #include "value/frame.h"
 
 #define RED_ZONE 128
@@ -31,15 +28,15 @@ static uint64_t read_stack_end(const struct clew_debugger *debugger, const struc
 }
 
 /* A g has started with its stack's bounds in every release, since compiled code relies on that. */
-static void follow_goroutine(struct clew_debugger *debugger, struct watch *watch, uint64_t id)
+static void follow_goroutine(struct clew_debugger *debugger, struct watch *watch,
+                             clew_frame *holder)
 {
-    if (!id || !clew_target_goroutine_by_id(debugger->target, id))
+    struct go_running running;
+    if (!watch->scope_end.runner.goroutine_id ||
+        !go_running_on(debugger->target, holder->activation->thread, &running))
         return;
-    const struct vector *listed = &goroutines_of(debugger->target)->listed;
-    const struct goroutine *all = listed->items;
-    watch->stack_end_at =
-        all[count_at_most(all, listed->count, sizeof *all, id) - 1].address + sizeof(uint64_t);
-    watch->stack_end = read_stack_end(debugger, watch);
+    watch->stack_end_at = running.address + sizeof(uint64_t);
+    watch->stack_end = running.stack.end;
     libraries_hook(debugger, HOOK_STACK_FREED, true);
 }
 
@@ -71,9 +68,10 @@ void watch_set_scope(struct clew_debugger *debugger, struct watch *watch, clew_f
         thread ? frame_holding(clew_thread_frame(debugger->target, thread), watch->bytes.start)
                : NULL;
     watch->scope.kind = HOOK_WATCH_SCOPE;
-    if (holder && waypoint_after(debugger, holder, &watch->scope_end))
-        hook_set(&debugger->tracee, &watch->scope, watch->scope_end.pc);
-    follow_goroutine(debugger, watch, watch->scope_end.runner.goroutine_id);
+    if (!holder || !waypoint_after(debugger, holder, &watch->scope_end))
+        return;
+    hook_set(&debugger->tracee, &watch->scope, watch->scope_end.pc);
+    follow_goroutine(debugger, watch, holder);
 }
 
 clew_frame *frame_of_scope(struct clew_debugger *debugger, const struct watch *watch,

@@ -119,7 +119,6 @@ const clew_thread *clew_target_goroutine_by_id(clew_target *target, uint64_t id)
 /* What a thread runs. */
 struct running {
     struct go_runtime runtime;
-    uint64_t address;
     struct go_running public;
 };
 
@@ -128,10 +127,11 @@ static bool read_running(struct clew_target *target, struct running *running)
 {
     const struct module_go *layout = running->runtime.layout;
     struct go_record g;
-    if (!layout || layout->unknown || !go_record_read(target, running->address, layout->g.size, &g))
+    if (!layout || layout->unknown ||
+        !go_record_read(target, running->public.address, layout->g.size, &g))
         return false;
-    running->public =
-        (struct go_running){go_record_number(&g, layout->g.id), go_record_stack(&g, layout)};
+    running->public.id = go_record_number(&g, layout->g.id);
+    running->public.stack = go_record_stack(&g, layout);
     return running->public.id && !go_is_dead(go_status_of(&g, layout));
 }
 
@@ -141,7 +141,8 @@ static bool find_by_register(struct clew_target *target, const struct frame *fra
     struct address_space *space = &target->space->unwinding;
     struct region region = space_mapping_at(target->space, frame->pc);
     running->runtime = (struct go_runtime){go_layout_of(target, region.module), region.bias};
-    return !register_get(space, &frame->registers, go_g_register(space->arch), &running->address) &&
+    return !register_get(space, &frame->registers, go_g_register(space->arch),
+                         &running->public.address) &&
            read_running(target, running) &&
            range_holds(running->public.stack, frame_sp(space->arch, frame));
 }
@@ -153,7 +154,7 @@ static bool find_running(struct clew_target *target, const struct target_thread 
         return true;
     const struct go_thread *found = go_thread_of(target, thread);
     if (found)
-        *running = (struct running){.runtime = found->runtime, .address = found->user_g};
+        *running = (struct running){.runtime = found->runtime, .public.address = found->user_g};
     return found && read_running(target, running);
 }
 
@@ -174,7 +175,8 @@ const clew_thread *clew_target_goroutine_on(clew_target *target, const clew_thre
         return thread;
     if (!find_running(target, CONTAINER_OF(thread, const struct target_thread, public), &found))
         return NULL;
-    return handle_of(target, &(struct goroutine){found.public.id, found.address, &found.runtime});
+    return handle_of(target,
+                     &(struct goroutine){found.public.id, found.public.address, &found.runtime});
 }
 
 void snapshot_add_goroutines(struct snapshot *snapshot, struct clew_target *target)

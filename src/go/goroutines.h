@@ -8,6 +8,7 @@
 
 struct go_running {
     uint64_t id;
+    uint64_t address; /* of its g */
     /* Go moves a stack when it grows or shrinks. A frame keeps its distance from the end. */
     struct range stack;
 };

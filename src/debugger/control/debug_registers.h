@@ -4,7 +4,7 @@
 #include "debugger/control/tracee.h"
 
 /* x86-64 traps after the access, and AArch64 before it. */
-#define WATCH_TRAPS_FIRST (HOST_ARCH == &arch_aarch64)
+#define WATCH_TRAPS_FIRST (!HOST_IS_X86_64)
 
 /* Gives a stopped thread the process's watches. False if the kernel refuses. */
 bool debug_registers_store(const struct tracee *tracee, const struct traced_thread *thread);

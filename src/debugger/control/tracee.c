@@ -171,8 +171,8 @@ enum {
 bool thread_restarts_system_call(struct traced_thread *thread)
 {
     const int64_t *words = (const int64_t *)words_of(thread);
-    return HOST_ARCH == &arch_x86_64 && words[NUMBER_WORD] >= 0 &&
-           words[RESULT_WORD] >= LEAST_RESTART && words[RESULT_WORD] <= GREATEST_RESTART;
+    return HOST_IS_X86_64 && words[NUMBER_WORD] >= 0 && words[RESULT_WORD] >= LEAST_RESTART &&
+           words[RESULT_WORD] <= GREATEST_RESTART;
 }
 
 bool thread_restarts_fork(struct traced_thread *thread)

@@ -179,7 +179,7 @@ static bool make_children(void)
     pthread_create(&other, NULL, hit_many_times, NULL);
     bool holds = true;
     for (int i = 0; i < 20; i++) {
-        /* NOLINTNEXTLINE(clang-analyzer-security.insecureAPI.vfork) */
+        /* NOLINTNEXTLINE(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork) */
         int child = i % 2 ? fork() : vfork();
         if (child == 0) {
             hit(0); /* NOLINT(clang-analyzer-unix.Vfork) */

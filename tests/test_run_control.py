@@ -349,6 +349,16 @@ def test_a_watchpoint_on_a_local_ends_with_its_frame(debugger, subject):
     debugger.finish()
 
 
+def test_a_watchpoint_that_is_deleted_while_running_has_no_end(debugger, subject):
+    debugger("temporary", debugger("line", "subject.c", line("spin 3"))["id"])
+    debugger("launch", subject, "spin", 1)
+    debugger("go")
+    number = debugger("watch", "left", 0)["id"]
+    debugger("resume")
+    debugger("delete", number)
+    assert debugger("wait", -1)["reason"] == "ended"
+
+
 def test_a_watched_local_whose_frame_is_left_by_a_jump(debugger, subject):
     debugger("line", "subject.c", line("/* abandons */"))
     debugger("launch", subject, "abandon")

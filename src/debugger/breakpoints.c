@@ -228,6 +228,8 @@ static void retire(struct clew_debugger *debugger, size_t index)
 {
     struct breakpoint *breakpoint = breakpoint_at(debugger, index);
     unhook(debugger, breakpoint);
+    if (breakpoint->watch)
+        watch_free(debugger, breakpoint->watch);
     vector_remove(&debugger->breakpoints, index, 1, sizeof(struct breakpoint *));
     breakpoint->next_spent = debugger->spent;
     debugger->spent = breakpoint;

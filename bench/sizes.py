@@ -108,11 +108,11 @@ def dwarf_rows(setup: Setup, programs: list[Path]) -> Iterator[Row]:
             "verify": {},
         }
         for job, peers in jobs.items():
-            ours = [setup.clew, "dwarf", job, program]
+            own: Words = [setup.clew, "dwarf", job, program]
             # Compilers leave flaws in large programs, and `verify` then fails.
-            status = subprocess.call(ours, stdout=subprocess.DEVNULL) if job == "verify" else 0
+            status = subprocess.call(own, stdout=subprocess.DEVNULL) if job == "verify" else 0
             contenders = {name: Command([*words, program]) for name, words in peers.items()}
-            contenders[OURS] = Command(ours, status=status)
+            contenders[OURS] = Command(own, status=status)
             rounds = 1 if program == programs[-1] else 3
             yield Row(f"dwarf {job}", program.name, race(setup, contenders, rounds))
 

@@ -103,16 +103,16 @@ def lines_of_delves_walk(program, start, steps, folder):
 def test_go_walks_as_delve(options, tmp_path):
     program = build_go(tmp_path / "walk", NEWEST_GO, SOURCES / "walk.go", *options)
     steps = random_steps(1, 250)
-    if not options:  # Delve enters an inlined call at once. We first show the call, as gdb does.
-        steps = [step.replace("step", "next") for step in steps]
     # A step out of main.main would end the program.
     while True:
         ours = lines_of_walk(OURS, program, "main.roundOf", steps)
-        last = next((i for i, at in enumerate(ours) if not at or at[0] == "runtime.main"), None)
+        last = next((i for i, at in enumerate(ours) if not at or at[1] != "walk.go"), None)
         if last is None:
             break
         assert steps[last] == "finish"
         steps[last] = "next"
     theirs = lines_of_delves_walk(program, "main.roundOf", steps, tmp_path)
+    if not options:  # Delve's heading names the function that a call is inlined into.
+        ours, theirs = ([at[1:] for at in walk] for walk in (ours, theirs))
     assert not first_difference(steps, ours, theirs)
     assert len(theirs) == len(steps)

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 from file_support import MAIN, TALLY, Stripped, build_tally
+from reports import started, thread_states
 from support import CLEW, build, build_client, clew, our_frames, run, symbols
 
 STRANGER = 12345
@@ -191,3 +192,16 @@ def test_link_without_an_id_cannot_borrow_the_strings_of_any_file(tmp_path):
     run("objcopy", "--remove-section=.note.gnu.build-id", common)
     assert "count_one" not in clew("dwarf", "dump", program).stdout
     assert our_frames(program, address)[0][-1][0] == "add_cubes"
+
+
+def test_reports_and_the_prompt_fail_on_a_full_disk(tmp_path):
+    program = build(tmp_path / "hangs", "gcc", "-g", "-pthread", "hangs.c")
+    initialize = json.dumps({"seq": 1, "type": "request", "command": "initialize", "arguments": {}})
+    request = f"Content-Length: {len(initialize)}\r\n\r\n{initialize}".encode()
+    with started(program, "threads") as process, open("/dev/full", "w") as full:
+        pid = str(process.pid)
+        for words in ["stack", pid], ["debug", "--batch", "-ex", "bt", "-p", pid], ["dap"]:
+            streams = {"input": request, "stdout": full, "stderr": subprocess.PIPE}
+            done = subprocess.run([CLEW, *words], **streams, check=False)
+            assert done.returncode == 1 and b"No space left" in done.stderr, words
+        assert not any(tracer for _, tracer in thread_states(process.pid))

@@ -12,6 +12,7 @@ struct dap_options {
 
 /*
  * Serves until the client disconnects, the input ends, or a signal asks us to end. By then a
- * program that was joined runs on as it was found. False, with errno set, if it could not start.
+ * program that was joined runs on as it was found. False, with errno set, if it could not start or
+ * write.
  */
 bool dap_serve(const struct dap_options *options);

@@ -1,4 +1,5 @@
 /* The loop, and which function answers which request. */
+#include <errno.h>
 #include <poll.h>
 #include <stdlib.h>
 #include <sys/eventfd.h>
@@ -222,5 +223,6 @@ bool dap_serve(const struct dap_options *options)
     for (size_t i = 0; i < COUNT_OF(caught_signals); i++)
         sigaction(caught_signals[i], &before[i], NULL);
     close(signalled);
-    return true;
+    errno = session.wire.write_error;
+    return errno == 0;
 }

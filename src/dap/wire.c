@@ -22,8 +22,9 @@ static void write_all(struct wire *wire, const char *bytes, size_t size)
             size -= (size_t)written;
         } else if (errno == EAGAIN) {
             poll(&(struct pollfd){wire->output, POLLOUT, 0}, 1, -1);
-        } else {
-            wire->is_broken = errno != EINTR;
+        } else if (errno != EINTR) {
+            wire->write_error = errno;
+            wire->is_broken = true;
         }
         wire->is_broken |= *wire->must_end;
     }

@@ -40,6 +40,12 @@ bool is_in_runtime(struct clew_debugger *debugger, uint64_t pc)
            (go_code_of(library, pc, &code) && is_go_runtime(code.name));
 }
 
+static bool is_go(const struct view *view)
+{
+    struct go_code code;
+    return go_code_of(view->library, view->pc, &code);
+}
+
 static bool is_go_wrapper(const struct view *view)
 {
     struct go_code code;
@@ -181,6 +187,17 @@ static void judge_line(struct step *step, const struct view *view)
     }
 }
 
+/* Any statement of another line, which for a step over is not in a call that is inlined. */
+static void judge_go_line(struct step *step, const struct view *view)
+{
+    const struct nest *nest = &view->nest;
+    bool is_deeper =
+        step->kind != CLEW_STEP_INTO && nest_depth_of(nest, step->frame.call) < nest->depth;
+    if (nest->address == view->statement.range.start && view->statement.starts_statement &&
+        !is_deeper && !lines_are_same(view->statement.line, step->line))
+        finish(step, nest->depth);
+}
+
 /* Go's prologue may jump to the function's end, to grow the stack, and then start again. */
 static bool is_past_prologue(const struct clew_debugger *debugger, uint64_t pc)
 {
@@ -218,6 +235,8 @@ void step_judge(struct clew_debugger *debugger, struct traced_thread *thread, bo
     step->phase = PHASE_LINE;
     if (!view.statement.line.number || view.position.is_signal_trampoline)
         judge_code_without_lines(debugger, &view);
-    else if (!judge_go_return(debugger, &view))
+    else if (!is_go(&view))
         judge_line(step, &view);
+    else if (!judge_go_return(debugger, &view))
+        judge_go_line(step, &view);
 }

@@ -61,19 +61,8 @@ static void add_areas(struct vector *areas, const struct object *program)
 
 static struct span find_relocations(const struct object *program)
 {
-    const struct object_segment *dynamic = object_find_segment(program, PT_DYNAMIC);
-    if (!dynamic)
-        return (struct span){0};
-    struct cursor entries = cursor_over(
-        span_slice(program->bytes, dynamic->file_offset, dynamic->file_size), program->big_endian);
-    uint64_t address = 0;
-    uint64_t size = 0;
-    for (uint64_t tag; (tag = cursor_uint(&entries, program->address_size)) != DT_NULL;) {
-        uint64_t value = cursor_uint(&entries, program->address_size);
-        address = tag == DT_RELA ? value : address;
-        size = tag == DT_RELASZ ? value : size;
-    }
-    return span_slice(object_bytes_at(program, address), 0, size);
+    struct span rest = object_bytes_at(program, elf_dynamic_value(program, DT_RELA));
+    return span_slice(rest, 0, elf_dynamic_value(program, DT_RELASZ));
 }
 
 static struct module_go_table *find_table(struct clew_module *module, struct workspace *work)

@@ -2,6 +2,7 @@
 
 #include "base/sort.h"
 #include "dwarf/operations.h"
+#include "value/language.h"
 #include "value/spot.h"
 
 /* One for each address. The end of a sequence has no line. */
@@ -211,7 +212,8 @@ static bool starts_at(clew_die call, uint64_t address)
 uint32_t nest_entered_depth(const struct nest *nest)
 {
     uint32_t depth = nest->depth;
-    while (depth > 0 && starts_at(nest_call(nest, depth), nest->address))
+    bool is_go = call_at(nest, 0)->language == &language_go;
+    while (!is_go && depth > 0 && starts_at(nest_call(nest, depth), nest->address))
         depth--;
     return depth;
 }

@@ -42,7 +42,7 @@ struct nest nest_at(struct module_knowledge *known, uint64_t address);
 clew_die nest_call(const struct nest *nest, uint32_t depth);
 clew_die nest_scope(const struct nest *nest, uint32_t depth);
 
-/* The depth of the innermost call that does not start just there. */
+/* The depth of the innermost call that does not start just there; in Go, of the innermost. */
 uint32_t nest_entered_depth(const struct nest *nest);
 
 /* The depth of that function or call; UINT32_MAX if it is not in the nest. */

@@ -13,9 +13,14 @@ static const clew_thread *stopped;
 static char *words[64];
 static int threads_started, threads_ended, executions;
 
+static uint64_t wide_number(int index)
+{
+    return words[index] ? (uint64_t)strtoll(words[index], NULL, 0) : 0;
+}
+
 static int number(int index)
 {
-    return (int)strtol(words[index], NULL, 0);
+    return (int)wide_number(index);
 }
 
 static bool is(const char *command)
@@ -172,8 +177,8 @@ static bool obey(void)
         return add(clew_debugger_break(
             debugger, &(clew_place){.file = words[1], .line = (uint32_t)number(2)}, NULL, &error));
     if (is("address"))
-        return add(clew_debugger_break(
-            debugger, &(clew_place){.address = strtoull(words[1], NULL, 0)}, NULL, &error));
+        return add(
+            clew_debugger_break(debugger, &(clew_place){.address = wide_number(1)}, NULL, &error));
     if (is("watch"))
         return add(clew_debugger_watch(debugger, frame, words[1], (clew_watch_kind)number(2), NULL,
                                        &error));

@@ -59,7 +59,10 @@ def steps(setup: Setup, verb: str, count: int, start: str, *program: str | Path)
         commands = [f"tbreak {start}", "run", f"{verb} {count}", "bt 1"]
         return with_gdb(setup, commands, *program)
 
-    require_same(make(count), r"^#0 .*:(\d+)$")
+    # Releases of gdb differ among themselves at the edges of inlined calls.
+    ends = {n: re.findall(r"^#0 .*:(\d+)$", output_of(c), re.M) for n, c in make(count).items()}
+    end = ends.pop(OURS)
+    require(bool(end) and (not ends or end in ends.values()), f"{ends} != {end}")
     name = f"{Path(program[0]).name}, {count} times"
     return Row(f"{verb}, per line", name, cost_of_each(setup, make, count), "µs")
 

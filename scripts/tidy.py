@@ -21,6 +21,9 @@ OTHER_FLAGS = [
     "-D_GNU_SOURCE", f"-I{ROOT}/include", f"-I{ROOT}/include/clew-compat", f"-I{ROOT}/src"
 ]
 
+# It has assembly for other CPUs, and none for this one.
+FOREIGN_FLAGS = {ROOT / "tests/programs/cores/bare.c": ["--target=powerpc64-linux-gnu"]}
+
 
 def built_flags(build: Path) -> dict[Path, list[str]]:
     """CMake writes each command as: compiler, flags, -o OBJECT -c SOURCE."""
@@ -52,7 +55,7 @@ def passes(source: Path, flags: list[str], setup: bytes) -> bool:
 
 
 def main() -> int:
-    flags = built_flags(Path(sys.argv[1]))
+    flags = built_flags(Path(sys.argv[1])) | FOREIGN_FLAGS
     # The largest first, so that no core waits at the end.
     sources = sorted((ROOT / name for name in sys.argv[2:]), key=lambda path: -path.stat().st_size)
     setup = subprocess.check_output(["clang-tidy", "--version"]).split(b"Host CPU")[0]

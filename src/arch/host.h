@@ -5,10 +5,12 @@
 
 #if defined(__x86_64__)
 #define HOST_ARCH (&arch_x86_64)
+#define HOST_IS_X86_64 true
 #define HOST_SIGNS_RETURN_ADDRESSES false
 #define HOST_INSTRUCTION_SHIFT 0
 #elif defined(__aarch64__)
 #define HOST_ARCH (&arch_aarch64)
+#define HOST_IS_X86_64 false
 #define HOST_SIGNS_RETURN_ADDRESSES true
 #define HOST_INSTRUCTION_SHIFT 2
 #else

@@ -48,8 +48,10 @@ static bool read_burst(struct input *input)
     return true;
 }
 
-static void resolve_burst(struct resolver *resolver, struct piece burst)
+static void pass_over(struct resolver *resolver, struct piece burst, bool is_gathering)
 {
+    resolver->is_gathering = is_gathering;
+    resolver->pc_with_values = 0;
     resolver->copied = burst.start;
     resolver->inlined_count = 0;
     for (struct piece line = {burst.start, burst.start}; line.end < burst.end;) {
@@ -59,6 +61,14 @@ static void resolve_burst(struct resolver *resolver, struct piece burst)
         if (line.start >= resolver->copied)
             resolve_text_line(resolver, line);
     }
+}
+
+static void resolve_burst(struct resolver *resolver, struct piece burst)
+{
+    pass_over(resolver, burst, true);
+    resolver_look_up(resolver);
+    pass_over(resolver, burst, false);
+    resolver_forget(resolver);
     resolver_copy_until(resolver, burst.end);
     output_flush(&resolver->output);
 }

@@ -2,9 +2,14 @@
 
 #include <stdlib.h>
 
+#include "cli/grow_array.h"
+
 struct known_module {
     clew_module *module; /* NULL if it was not found */
     bool was_explained;
+    uint64_t *addresses; /* that were gathered; sorted once they are looked up */
+    size_t count;
+    clew_locations *locations;
     struct known_module *next;
     char key[]; /* the build id, or for want of one the path */
 };
@@ -19,7 +24,7 @@ static struct known_module *find_module(struct resolver *resolver, const clew_im
         return known;
     clew_error error;
     known = resize_array(NULL, 1, sizeof *known + strlen(key) + 1);
-    known->module = clew_image_open(image, resolver->options, &error);
+    *known = (struct known_module){.module = clew_image_open(image, resolver->options, &error)};
     known->was_explained = image->path[0] == '['; /* the kernel's, of which there is no file */
     known->next = resolver->modules;
     memcpy(known->key, key, strlen(key) + 1);
@@ -84,7 +89,10 @@ static bool splice_in(void *context, const char *bytes, size_t size)
                 break_line(splice);
             splice->is_in_line = true;
             splice->owes_break = false;
-            output_bytes(splice->output, bytes, 1);
+            const char *newline = memchr(bytes, '\n', (size_t)(end - bytes));
+            size_t run = (size_t)((newline ? newline : end) - bytes);
+            output_bytes(splice->output, bytes, run);
+            bytes += run - 1;
         }
     }
     return true;
@@ -104,24 +112,57 @@ static void replace(struct resolver *resolver, const struct raw_frame *raw,
     clew_report_frame(&frame, raw->number, raw->style, splice_in, &splice);
 }
 
+static int compare_addresses(const void *a, const void *b)
+{
+    return (*(const uint64_t *)a > *(const uint64_t *)b) -
+           (*(const uint64_t *)a < *(const uint64_t *)b);
+}
+
+static void gather(struct known_module *known, uint64_t address)
+{
+    known->addresses = grow_array(known->addresses, known->count, sizeof address);
+    known->addresses[known->count++] = address;
+}
+
+void resolver_look_up(struct resolver *resolver)
+{
+    for (struct known_module *known = resolver->modules; known; known = known->next) {
+        if (!known->count)
+            continue;
+        qsort(known->addresses, known->count, sizeof *known->addresses, compare_addresses);
+        clew_error error;
+        known->locations = clew_symbolize(known->module, known->addresses, known->count,
+                                          CLEW_DEMANGLE | CLEW_USE_THREADS, &error);
+        if (!known->locations)
+            complain_of(&error);
+    }
+}
+
+void resolver_forget(struct resolver *resolver)
+{
+    for (struct known_module *known = resolver->modules; known; known = known->next) {
+        clew_locations_free(known->locations);
+        known->locations = NULL;
+        known->count = 0;
+    }
+}
+
 static void fill_in(struct resolver *resolver, const struct raw_frame *raw)
 {
     struct known_module *known = find_module(resolver, &raw->image);
-    if (!known->module)
+    if (known->module && resolver->is_gathering)
+        gather(known, raw->address);
+    const uint64_t *found = known->locations
+                                ? bsearch(&raw->address, known->addresses, known->count,
+                                          sizeof *found, compare_addresses)
+                                : NULL;
+    if (!found)
         return;
-    clew_error error;
-    clew_locations *locations =
-        clew_symbolize(known->module, &raw->address, 1, CLEW_DEMANGLE | CLEW_USE_THREADS, &error);
-    if (!locations) {
-        complain_of(&error);
-        return;
-    }
-    const clew_location *location = locations->items;
+    const clew_location *location = &known->locations->items[found - known->addresses];
     explain(known, location->missing);
     if (location->frame_count &&
         (!location->missing || location->frames[0].line || !raw->has_function))
         replace(resolver, raw, location);
-    clew_locations_free(locations);
 }
 
 void resolver_pass_inlined(struct resolver *resolver, uint64_t pc, struct piece place)
@@ -146,6 +187,7 @@ void resolver_free(struct resolver *resolver)
     for (struct known_module *known = resolver->modules, *next; known; known = next) {
         next = known->next;
         clew_module_close(known->module);
+        free(known->addresses);
         free(known);
     }
     free(resolver->inlined);

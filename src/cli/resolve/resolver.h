@@ -34,6 +34,7 @@ struct resolver {
     struct output output;
     const char *copied; /* the input is dealt with up to here */
     struct known_module *modules;
+    bool is_gathering; /* a first pass only notes the addresses, for one batch in each module */
 
     /* The inlined frames just passed. They go if their physical frame is filled in. */
     struct piece *inlined;
@@ -49,6 +50,10 @@ void resolver_pass_inlined(struct resolver *resolver, uint64_t pc, struct piece 
 
 /* Every physical frame ends the inlined ones: `raw` is NULL for one that lacks nothing. */
 void resolver_pass_physical(struct resolver *resolver, const struct raw_frame *raw);
+
+/* Between the two passes over some input, and after them. */
+void resolver_look_up(struct resolver *resolver);
+void resolver_forget(struct resolver *resolver);
 
 void resolver_free(struct resolver *resolver);
 

@@ -16,10 +16,8 @@
 
 #if defined(__x86_64__)
 #define HOST_INSTRUCTIONS (&x86_64_instructions)
-#define HOST_IS_X86_64 true
 #else
 #define HOST_INSTRUCTIONS (&aarch64_instructions)
-#define HOST_IS_X86_64 false
 #endif
 
 enum event {

@@ -50,7 +50,7 @@ struct clew_target *process_target_new(int pid, int tid, const struct target_kin
 {
     struct auxiliary_vector auxiliary = read_auxiliary_vector(pid, tid);
     const struct arch *arch = auxiliary.word_size == HOST_ARCH->address_size ? HOST_ARCH
-                              : HOST_ARCH == &arch_x86_64                    ? &arch_i386
+                              : HOST_IS_X86_64                               ? &arch_i386
                                                                              : NULL;
     if (!arch) {
         fail(error, CLEW_ERROR_UNSUPPORTED, "32-bit Arm processes cannot be unwound");

@@ -3,6 +3,7 @@ volatile long sink;
 
 __attribute__((noipa, noreturn)) void fatal(long first, long second)
 {
+    (void)first, (void)second;
     __asm__ volatile("mov $666, %%edi; mov $666, %%esi; mov $666, %%edx" : : : "rdi", "rsi", "rdx");
     __builtin_trap();
 }

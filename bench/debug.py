@@ -8,7 +8,7 @@ from harness import OURS, Command, Measure, Row, Setup, output_of, race, require
 from stacks import gdb
 
 Contenders = Mapping[str, Command]
-PYTHON_ARGUMENTS = ["-I", "-S", "-c", "divmod(17, 5)"]
+PYTHON_ARGUMENTS = ["-s", "-S", "-c", "divmod(17, 5)"]
 
 
 def batch(commands: Sequence[str], *program: str | Path) -> list[str]:
@@ -56,7 +56,9 @@ def first_breakpoint(setup: Setup, function: str, *program: str | Path) -> Row:
 
 def steps(setup: Setup, verb: str, count: int, start: str, *program: str | Path) -> Row:
     def make(count: int) -> Contenders:
-        commands = [f"tbreak {start}", "run", f"{verb} {count}", "bt 1"]
+        # With a random seed, Python would take another path in each run.
+        commands = ["set environment PYTHONHASHSEED 0", f"tbreak {start}", "run"]
+        commands += [f"{verb} {count}", "bt 1"]
         return with_gdb(setup, commands, *program)
 
     # Releases of gdb differ among themselves at the edges of inlined calls.

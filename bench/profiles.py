@@ -54,7 +54,11 @@ def rows_for(setup: Setup, perf: Path, title: str, path: Path, formats: list[str
     title += f", {compare(ours('--no-inline'), theirs('--no-inline'))}"
     plain = {OURS: ours("--no-inline"), "perf script": theirs("--no-inline")}
     yield Row("samples to script, no inlines", title, race(setup, plain, rounds=3))
-    inlined = race(setup, {OURS: ours(), "perf script": theirs()}, rounds=3)
+    # perf takes minutes to look for inlined calls in a C++ compiler.
+    peer = {"perf script": theirs()}
+    if title.startswith("c++"):
+        peer = {"perf, no inlines": theirs("--no-inline")}
+    inlined = race(setup, {OURS: ours(), **peer}, rounds=3)
     yield Row("samples to script", title, inlined)
     # Other tools start from perf's script, so its time is the least that they can take.
     for name in formats:

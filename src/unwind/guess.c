@@ -210,6 +210,16 @@ static clew_end follow_frame_pointer(struct address_space *space, struct frame *
     return CLEW_END_NONE;
 }
 
+/* Whether the frame pointers lead to the return address at that place. */
+static NEVER_INLINE bool is_on_chain(struct address_space *space, const struct frame *start,
+                                     uint64_t pc_place)
+{
+    struct frame frame = *start;
+    while (follow_frame_pointer(space, &frame) == CLEW_END_NONE && frame.pc_place < pc_place)
+        continue;
+    return frame.pc_place == pc_place;
+}
+
 /* Every stack on musl ends in its start-up code, and a quick walk cannot search there each time. */
 static bool may_seek(const struct arch *arch, const struct frame *frame, enum guessing guessing)
 {
@@ -233,8 +243,7 @@ clew_end guess_caller(struct address_space *space, struct frame *frame, enum cod
         !seek_caller(space, frame, guessing, &caller))
         return follow_frame_pointer(space, frame);
     /* V8's builtins lie so close that a search mistakes an outer call for the one that led here. */
-    struct caller linked;
-    if (read_link(space, frame, &linked) && linked.pc_place <= caller.pc_place &&
+    if (is_on_chain(space, frame, caller.pc_place) &&
         follow_frame_pointer(space, frame) == CLEW_END_NONE)
         return CLEW_END_NONE;
     clew_end end = frame_become(space, frame, caller);

@@ -90,19 +90,34 @@ bool library_is_permanent(const struct link_map *first, uint64_t bias)
     return false;
 }
 
+/* As it is now: the loader may have changed it since it was last read. */
+static const struct link_map *next_now(const struct link_map *library)
+{
+    atomic_signal_fence(memory_order_seq_cst);
+    return __atomic_load_n(&library->l_next, __ATOMIC_ACQUIRE);
+}
+
 struct link_map library_nearest(const struct link_map *first, uint64_t address)
 {
     const struct link_map *last_safe = LOADER_UNLOADS ? last_permanent(first) : NULL;
     struct link_map nearest = {0};
     bool may_be_freed = false;
+    const struct link_map *previous = NULL;
     const struct link_map *library = first;
     for (int i = 0; library && i < MOST_LIBRARIES; i++) {
-        if (may_be_freed && !self_can_read((uintptr_t)library, sizeof *library))
-            break;
-        if (library->l_addr <= address && library->l_addr > nearest.l_addr)
-            nearest = *library;
+        bool is_readable = !may_be_freed || self_can_read((uintptr_t)library, sizeof *library);
+        struct link_map entry = is_readable ? *library : (struct link_map){0};
+        if (last_safe && may_be_freed && next_now(previous) != library) {
+            /* Another thread has closed it under us. */
+            previous = last_safe;
+            library = next_now(last_safe);
+            continue;
+        }
+        if (entry.l_addr <= address && entry.l_addr > nearest.l_addr)
+            nearest = entry;
         may_be_freed |= library == last_safe;
-        library = library->l_next;
+        previous = library;
+        library = entry.l_next;
     }
     return nearest;
 }

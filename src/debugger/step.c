@@ -61,6 +61,11 @@ static void plan_line(struct clew_debugger *debugger, clew_frame *frame)
     step->line = nest_line(&nest, depth, statement.line);
     step->range = (struct range){statement.range.start + bias, statement.range.end + bias};
 
+    /* A row of an inlined call can reach past its end, over instructions that have no line. */
+    if (depth < nest.depth)
+        step->range.end = min_u64(
+            step->range.end, range_around(nest_call(&nest, depth + 1), nest.address).end + bias);
+
     uint64_t entry;
     struct waypoint on_return;
     if (step->kind == CLEW_STEP_ONWARD && clew_die_address(nest_call(&nest, 0), &entry))

@@ -147,8 +147,7 @@ static bool take_if_it_holds(void *context, uint64_t start, uint64_t end)
     return !holds;
 }
 
-/* Of the DIE's ranges the one that holds the address; else an empty one. */
-static struct range range_around(clew_die die, uint64_t address)
+struct range range_around(clew_die die, uint64_t address)
 {
     struct range range = {address, address};
     clew_die_ranges(die, take_if_it_holds, &range);

@@ -26,6 +26,9 @@ struct module_knowledge *knowledge_of(struct clew_target *target, clew_module *m
 
 struct statement statement_at(struct module_knowledge *known, uint64_t address);
 
+/* Of the DIE's ranges the one that holds the address; else an empty one. */
+struct range range_around(clew_die die, uint64_t address);
+
 /* Where a function that is entered at `entry` has its arguments in place. */
 uint64_t end_of_prologue(struct module_knowledge *known, clew_die function, uint64_t entry);
 

@@ -1,5 +1,10 @@
 // Enums, traits, closures and iterators, for random walks.
-use std::hint::black_box;
+
+// Debian 12's Rust has no std::hint::black_box.
+#[inline(always)]
+fn black_box<T: Copy>(value: T) -> T {
+    unsafe { std::ptr::read_volatile(&value) }
+}
 
 #[derive(Clone, Copy)]
 enum Shape {

@@ -138,12 +138,7 @@ struct region space_mapping_at(struct clew_space *space, uint64_t address)
                             .path = mapping.path};
     if (region.is_code && region.path)
         region.module = space_module_of(space, &mapping, &region.bias);
-    if (VECTOR_PUSH(&space->regions, region)) {
-        regions = space->regions.items;
-        memmove(regions + place + 1, regions + place,
-                (space->regions.count - 1 - place) * sizeof region);
-        regions[place] = region;
-    }
+    VECTOR_INSERT(&space->regions, place, region);
     return region;
 }
 
@@ -185,16 +180,23 @@ struct region space_locate(struct clew_space *space, uint64_t address, clew_loca
     return region;
 }
 
-clew_locations *clew_space_symbolize(clew_space *space, const uint64_t *addresses, size_t count,
-                                     unsigned flags, clew_error *error)
+struct batch *space_locate_all(struct clew_space *space, const uint64_t *addresses, size_t count,
+                               unsigned flags)
 {
-    if (!space_begin_visit(space, error))
-        return NULL;
     struct batch *batch = batch_new(count);
     for (size_t i = 0; batch && i < count; i++) {
         uint64_t address = lookup_address(addresses[i], !(flags & CLEW_RETURN_ADDRESSES));
         space_locate(space, address, &batch->items[i], &batch->arena);
     }
+    return batch;
+}
+
+clew_locations *clew_space_symbolize(clew_space *space, const uint64_t *addresses, size_t count,
+                                     unsigned flags, clew_error *error)
+{
+    if (!space_begin_visit(space, error))
+        return NULL;
+    struct batch *batch = space_locate_all(space, addresses, count, flags);
     if (space_end_visit(space, error))
         return batch_run(batch, flags, error);
     clew_locations_free(batch ? &batch->public : NULL);

@@ -86,6 +86,10 @@ struct region space_mapping_at(struct clew_space *space, uint64_t address);
 struct region space_locate(struct clew_space *space, uint64_t address, clew_location *location,
                            struct arena *arena);
 
+/* The same for each address, as a batch that is ready for batch_run. NULL without memory. */
+struct batch *space_locate_all(struct clew_space *space, const uint64_t *addresses, size_t count,
+                               unsigned flags);
+
 /* Empty unless all of it can be read. */
 struct span space_copy_memory(struct space_source *source, uint64_t address, uint64_t size,
                               struct arena *arena);

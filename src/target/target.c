@@ -225,10 +225,5 @@ const clew_loaded_module *clew_target_modules(clew_target *target, size_t *count
 clew_locations *clew_target_symbolize(clew_target *target, const uint64_t *addresses, size_t count,
                                       unsigned flags, clew_error *error)
 {
-    struct batch *batch = batch_new(count);
-    for (size_t i = 0; batch && i < count; i++) {
-        uint64_t address = lookup_address(addresses[i], !(flags & CLEW_RETURN_ADDRESSES));
-        space_locate(target->space, address, &batch->items[i], &batch->arena);
-    }
-    return batch_run(batch, flags, error);
+    return batch_run(space_locate_all(target->space, addresses, count, flags), flags, error);
 }

@@ -119,8 +119,13 @@ def test_gperftools_cpu_profiler(leaker, tmp_path):
     assert "_ULx86_64_step" in bound_to_us(leaker, **settings)
     # After a header of five words, each record is a count, a depth and so many pcs.
     data = (tmp_path / "cpu").read_bytes()
-    depth = struct.unpack_from("Q", data, 48)[0]
-    names = names_of(leaker, struct.unpack_from(f"{depth}Q", data, 56))
+    records, at = [], 40
+    while (heading := struct.unpack_from("2Q", data, at))[0]:
+        count, depth = heading
+        records.append((count, struct.unpack_from(f"{depth}Q", data, at + 16)))
+        at += 16 + 8 * depth
+    # They are in no order, and a rare one is from before main.
+    names = names_of(leaker, max(records)[1])
     assert [name for name in names if name in CALLS][-3:] == CALLS
 
 

@@ -76,6 +76,9 @@ CLEW_API bool clew_frame_read_register(clew_frame *frame, uint64_t number, uint6
 /* By the name that clew_write_register gives it, or "pc", "sp" or "fp". */
 CLEW_API clew_value *clew_frame_register(clew_frame *frame, const char *name);
 
+/* The general registers, the pc and the flags, each with its name, and then those for vectors. */
+CLEW_API clew_value_list clew_frame_registers(clew_frame *frame, bool wants_vectors);
+
 /* Arguments are in the order of the source, and locals innermost block first. */
 CLEW_API clew_value_list clew_frame_args(clew_frame *frame);
 CLEW_API clew_value_list clew_frame_locals(clew_frame *frame);
@@ -126,7 +129,7 @@ typedef enum clew_value_state {
     CLEW_VALUE_SYNTHETIC,     /* a pointer that was optimized out, though its pointee is known */
 } clew_value_state;
 
-/* Of a variable or member; else NULL. */
+/* Of a variable, member or register; else NULL. */
 CLEW_API const char *clew_value_name(const clew_value *value);
 CLEW_API clew_value_kind clew_value_kind_of(const clew_value *value);
 

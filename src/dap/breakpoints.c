@@ -30,13 +30,35 @@ const char *exception_caught_by(struct session *session, const clew_breakpoint *
     return filter_label(point_of(session, breakpoint));
 }
 
+/* The debugger names the first that asked for the stop. One that has no terms must have too. */
+static bool stops_at(const clew_breakpoint *breakpoint, uint64_t address)
+{
+    const clew_trigger *trigger = &breakpoint->trigger;
+    if (trigger->condition || trigger->message || trigger->ignore_count || trigger->period ||
+        trigger->last_hit)
+        return false;
+    for (size_t i = 0; i < breakpoint->site_count; i++) {
+        if (breakpoint->sites[i].address == address)
+            return true;
+    }
+    return false;
+}
+
 void describe_hit(struct session *session, const clew_breakpoint *breakpoint, json_t *event)
 {
     const struct point *point = point_of(session, breakpoint);
-    if (point) {
-        put(event, "reason", json_string(point_kinds[point->kind].reason));
-        put(event, "hitBreakpointIds", json_pack("[I]", point->id));
+    if (!point)
+        return;
+    put(event, "reason", json_string(point_kinds[point->kind].reason));
+    json_t *ids = json_pack("[I]", point->id);
+    uint64_t pc = clew_frame_pc(clew_debugger_frame(session->debugger, session->stop.thread));
+    const clew_breakpoint *other;
+    for (size_t i = 0;
+         point->kind != AT_DATA && (other = clew_debugger_breakpoint(session->debugger, i)); i++) {
+        if (other->id != breakpoint->id && stops_at(other, pc) && point_of(session, other))
+            json_array_append_new(ids, json_integer(point_of(session, other)->id));
     }
+    put(event, "hitBreakpointIds", ids);
 }
 
 static json_t *describe_point(struct session *session, const struct point *point,

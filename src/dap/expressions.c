@@ -1,5 +1,5 @@
 /* Evaluating, assigning and completing. */
-#include "dap/session.h"
+#include "dap/variables.h"
 
 #define MOST_COMPLETIONS 200
 
@@ -16,7 +16,7 @@ static json_t *as_operand(const char *text)
     return text_of_format(strpbrk(text, " +-*/%&|^~!<>=?@,({") ? "(%s)" : "%s", text);
 }
 
-static void announce_change(struct session *session)
+void announce_change(struct session *session)
 {
     if (session->client.takes_invalidation)
         wire_send_event(&session->wire, "invalidated", json_pack("{s[s]}", "areas", "variables"));
@@ -38,8 +38,9 @@ json_t *on_evaluate(struct session *session, json_t *arguments)
         return NULL;
     if (may_assign && (strchr(text, '=') || strstr(text, "++") || strstr(text, "--")))
         announce_change(session);
-    return describe_value(session, &place, (struct variable){text, value, as_operand(text)},
-                          "result", arguments);
+    return describe_value(session, &place,
+                          (struct variable){text, value, .expression = as_operand(text)}, "result",
+                          arguments);
 }
 
 static json_t *assign(struct session *session, const struct handle *place, struct variable variable,
@@ -48,8 +49,10 @@ static json_t *assign(struct session *session, const struct handle *place, struc
     clew_context context = context_of(session, place);
     const char *source = string_in(arguments, "value");
     clew_expression_error error;
-    if (clew_evaluate_into(&context, source ? source : "", variable.value, &error))
+    if (clew_evaluate_into(&context, source ? source : "", variable.value, &error)) {
+        announce_change(session);
         return describe_value(session, place, variable, "value", arguments);
+    }
     json_decref(variable.expression);
     return refuse(session, "%s", error.message);
 }
@@ -62,7 +65,7 @@ json_t *on_set_variable(struct session *session, json_t *arguments)
     if (!requested_handle(session, arguments, "variablesReference", &parent))
         return NULL;
     if (!name || !find_variable(session, &parent, name, &variable))
-        return refuse(session, "There is no variable of that name here.");
+        return refuse(session, "That is not the name of one variable here.");
     return assign(session, &parent, variable, arguments);
 }
 
@@ -74,8 +77,8 @@ json_t *on_set_expression(struct session *session, json_t *arguments)
     const char *text = string_in(arguments, "expression");
     clew_context context = context_of(session, &place);
     clew_value *value = evaluate(session, &context, text);
-    return value ? assign(session, &place, (struct variable){text, value, as_operand(text)},
-                          arguments)
+    return value ? assign(session, &place,
+                          (struct variable){text, value, .expression = as_operand(text)}, arguments)
                  : NULL;
 }
 
@@ -121,7 +124,7 @@ json_t *on_completions(struct session *session, json_t *arguments)
     json_t *list = json_array();
     for (size_t i = 0; i < found.count; i++) {
         json_array_append_new(list,
-                              json_pack("{so sI sI}", "label", text_of(found.items[i]), "start",
+                              json_pack("{so sI sI}", "label", label_of(found.items[i]), "start",
                                         start + session->client.first_column, "length", length));
     }
     json_decref(before);

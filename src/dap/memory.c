@@ -4,7 +4,6 @@
 
 #include "dap/session.h"
 
-/* The protocol lets a response have fewer bytes than were asked for. */
 #define LARGEST_READ ((uint64_t)8 << 20)
 
 #define SMALLEST_PAGE 4096
@@ -71,6 +70,11 @@ json_t *on_read_memory(struct session *session, json_t *arguments)
         return refuse(session, "Out of memory.");
     clew_target *target = stopped_target(session);
     size_t size = clew_target_read(target, address, bytes, count);
+    /* Fewer bytes than were asked for would tell the client that memory ends there. */
+    if (size == count && count < count_in(arguments, "count")) {
+        free(bytes);
+        return refuse(session, "At most 8 MB can be read at once.");
+    }
     json_t *body =
         json_pack("{so so}", "address", text_of_address(address), "data", encode(bytes, size));
     if (size < count)
@@ -100,6 +104,9 @@ json_t *on_write_memory(struct session *session, json_t *arguments)
         refuse(session, "Cannot access memory at address 0x%" PRIx64, address + writable);
     else if (!clew_target_write(target, address, bytes, writable, &error))
         refuse_for(session, &error);
+    else
+        announce_change(session);
     free(bytes);
-    return json_pack("{sI}", "bytesWritten", (json_int_t)writable);
+    return json_pack("{sI sI}", "offset", json_integer_value(json_object_get(arguments, "offset")),
+                     "bytesWritten", (json_int_t)writable);
 }

@@ -5,6 +5,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "dap/variables.h"
+
 static const struct filter {
     const char *id;
     const char *label;
@@ -87,7 +89,7 @@ static bool read_trigger(struct session *session, json_t *wish, clew_trigger *tr
 static bool read_place(struct session *session, struct point *point, clew_place *place)
 {
     json_t *line = json_object_get(point->wish, "line");
-    uint64_t number = count_in(point->wish, "line") + !session->client.first_line;
+    uint64_t number = (uint64_t)json_integer_value(line) + !session->client.first_line;
     switch (point->kind) {
     case AT_LINE:
         json_decref(point->program_path);
@@ -125,7 +127,10 @@ json_t *on_data_breakpoint_info(struct session *session, json_t *arguments)
         expression = text_of(variable.name);
         variable.value = clew_evaluate(&context, variable.name, &error);
     } else if (variable.name && find_variable(session, &place, variable.name, &variable)) {
-        expression = variable.expression;
+        expression = verified_expression(session, &place, variable);
+        json_decref(variable.expression);
+        if (!expression)
+            error = (clew_expression_error){.message = "No expression leads to it."};
     }
     uint64_t address;
     if (!expression || session->core || !clew_value_address(variable.value, &address)) {

@@ -215,7 +215,7 @@ static void announce_process(struct session *session)
 {
     int pid = clew_debugger_pid(session->debugger);
     const char *program = string_in(session->settings, "program");
-    json_t *name = program ? text_of(program) : text_of_format("%d", pid);
+    json_t *name = program ? label_of(program) : text_of_format("%d", pid);
     wire_send_event(&session->wire, "process",
                     json_pack("{so si ss}", "name", name, "systemProcessId", pid, "startMethod",
                               session->is_launched ? "launch" : "attach"));
@@ -268,8 +268,17 @@ json_t *on_configuration_done(struct session *session, json_t *arguments)
     return NULL;
 }
 
+void kill_descendants(struct session *session)
+{
+    int pid = session->debugger ? clew_debugger_pid(session->debugger) : 0;
+    if (pid)
+        killpg(pid, SIGKILL);
+}
+
 static void let_go(struct session *session, bool kills)
 {
+    if (kills && session->is_launched)
+        kill_descendants(session);
     forget_handles(session);
     session->is_running = false;
     session->stop = (clew_stop){0};
@@ -285,6 +294,8 @@ json_t *on_restart(struct session *session, json_t *arguments)
     json_t *settings = json_object_get(arguments, "arguments");
     if (!session->settings)
         return refuse(session, "There is no program.");
+    announce_resumption(session);
+    announce_end_of_threads(session);
     let_go(session, session->is_launched);
     drop_entry_breakpoint(session);
     start(session, json_is_object(settings) ? settings : session->settings, session->is_launched);
@@ -305,6 +316,7 @@ json_t *on_terminate(struct session *session, json_t *arguments)
     }
     clew_debugger_handle_signal(session->debugger, SIGTERM, CLEW_SIGNAL_IS_PASSED, NULL);
     kill(pid, SIGTERM);
+    announce_resumption(session);
     if (!session->is_running)
         resume(session);
     return NULL;

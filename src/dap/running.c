@@ -30,6 +30,15 @@ bool resume(struct session *session)
     return note_running(session, clew_debugger_resume(session->debugger, &error), &error);
 }
 
+void announce_resumption(struct session *session)
+{
+    if (!session->stop.thread)
+        return;
+    json_int_t id = id_of_thread(stopped_target(session), session->stop.thread);
+    wire_send_event(&session->wire, "continued",
+                    json_pack("{sI sb}", "threadId", id, "allThreadsContinued", true));
+}
+
 json_t *on_continue(struct session *session, json_t *arguments)
 {
     (void)arguments;
@@ -107,9 +116,10 @@ static json_t *describe_exception(struct session *session)
 
 json_t *on_exception_info(struct session *session, json_t *arguments)
 {
-    (void)arguments;
-    json_t *exception = describe_exception(session);
-    return exception ? exception : refuse(session, "The program did not stop for an exception.");
+    const clew_thread *thread = requested_thread(session, arguments);
+    json_t *exception =
+        thread && thread == session->stop.thread ? describe_exception(session) : NULL;
+    return exception ? exception : refuse(session, "The thread did not stop for an exception.");
 }
 
 void announce_stop(struct session *session, const char *reason)
@@ -127,8 +137,8 @@ void announce_stop(struct session *session, const char *reason)
         put(event, "description", text_of("A watched variable's function has returned"));
     else if (stop->old_value && stop->new_value)
         put(event, "description",
-            text_of_format("%s changed from %s to %s", stop->breakpoint->watched, stop->old_value,
-                           stop->new_value));
+            label_of_format("%s changed from %s to %s", stop->breakpoint->watched, stop->old_value,
+                            stop->new_value));
     wire_send_event(&session->wire, "stopped", event);
 }
 

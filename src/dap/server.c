@@ -13,7 +13,7 @@ void *refuse(struct session *session, const char *format, ...)
         return NULL;
     va_list arguments;
     va_start(arguments, format);
-    session->failure = text_of_list(format, arguments);
+    session->failure = label_of_list(format, arguments);
     va_end(arguments);
     if (!session->failure)
         session->is_over = true;
@@ -58,6 +58,7 @@ static json_t *on_initialize(struct session *session, json_t *arguments)
     session->client = (struct client){
         .is_known = true,
         .takes_uris = is_word(string_in(arguments, "pathFormat"), "uri"),
+        .takes_types = flag_in(arguments, "supportsVariableType"),
         .takes_invalidation = flag_in(arguments, "supportsInvalidatedEvent"),
         .first_line = !json_is_false(json_object_get(arguments, "linesStartAt1")),
         .first_column = !json_is_false(json_object_get(arguments, "columnsStartAt1")),
@@ -125,9 +126,8 @@ static json_t *answer(struct session *session, json_t *request)
     }
     if (kind->need >= NEEDS_CLIENT && !session->client.is_known)
         return refuse(session, "The first request must be \"initialize\".");
-    /* That word is the protocol's. */
     if (kind->need >= NEEDS_STOP && !stopped_target(session))
-        return refuse(session, session->is_running ? "notStopped" : "There is no program.");
+        return refuse(session, session->is_running ? NOT_STOPPED : "There is no program.");
     if (kind->need == NEEDS_STOPPED_PROCESS && session->core)
         return refuse(session, "A core dump cannot run.");
     return kind->answer(session, json_object_get(request, "arguments"));
@@ -188,6 +188,8 @@ static void take_turn(struct session *session)
 
 static void end_session(struct session *session)
 {
+    if (session->is_launched)
+        kill_descendants(session);
     streams_stop_watching(&session->streams);
     clew_debugger_free(session->debugger);
     clew_target_close(session->core);

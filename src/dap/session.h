@@ -13,6 +13,7 @@
 struct client {
     bool is_known;
     bool takes_uris;
+    bool takes_types;
     bool takes_invalidation;
     int first_line;
     int first_column;
@@ -85,11 +86,17 @@ void *refuse(struct session *session, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 void *refuse_for(struct session *session, const clew_error *error);
 
-/* program.c: NULL unless there is one that holds still. */
+/* program.c. NULL unless there is one that holds still. */
 clew_target *stopped_target(struct session *session);
+
+/* Of a launched program that is about to be killed: those that are still in its process group. */
+void kill_descendants(struct session *session);
 
 /* running.c */
 bool resume(struct session *session);
+
+/* For a request that a client does not take to mean that the stop is over. */
+void announce_resumption(struct session *session);
 void wait_for_stop(struct session *session, int timeout_ms);
 void announce_stop(struct session *session, const char *reason);
 void drop_entry_breakpoint(struct session *session);
@@ -115,6 +122,7 @@ json_int_t id_of_thread(clew_target *target, const clew_thread *thread);
 const clew_thread *requested_thread(struct session *session, json_t *arguments);
 void announce_thread(void *session, int thread_id, bool has_started);
 void note_first_threads(struct session *session);
+void announce_end_of_threads(struct session *session);
 
 /* handles.c. 0 without memory. */
 json_int_t add_handle(struct session *session, struct handle handle);
@@ -129,26 +137,15 @@ bool requested_frame(struct session *session, json_t *arguments, struct handle *
 clew_context context_of(struct session *session, const struct handle *handle);
 void forget_handles(struct session *session);
 
-/* variables.c */
-struct variable {
-    const char *name;
-    clew_value *value;
-    json_t *expression; /* owned; or NULL */
-};
-
-bool find_variable(struct session *session, const struct handle *parent, const char *name,
-                   struct variable *found);
-
-/* Takes the expression. `text_key` is "value" or "result", and `arguments` may give a format. */
-json_t *describe_value(struct session *session, const struct handle *place,
-                       struct variable variable, const char *text_key, json_t *arguments);
+/* expressions.c. After a write, by which any variable that is on show may have changed. */
+void announce_change(struct session *session);
 
 /* sources.c. Lines are counted from 1 everywhere but in messages. */
 bool read_source_maps(struct session *session, json_t *settings);
 void add_source_place(struct session *session, json_t *object, const clew_module *module,
                       const char *file, uint32_t line);
 
-/* The path of a Source on the client's side, or NULL; and the same as the program has it. */
+/* A Source's path on the client's side, or NULL; and the same as the program has it. Any bytes. */
 json_t *path_of_source(struct session *session, json_t *source);
 json_t *path_in_program(const struct session *session, const char *path);
 

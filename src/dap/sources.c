@@ -1,6 +1,5 @@
 /* Source files: their paths on both sides, and their text for a client on another machine. */
 #include <ctype.h>
-
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -52,15 +51,49 @@ static json_t *mapped(const struct session *session, const char *path, enum side
         const char *old = json_string_value(json_array_get(pair, from));
         const char *new = json_string_value(json_array_get(pair, !from));
         int size = size_without_slash(old);
-        if (strncmp(path, old, (size_t)size) == 0 && path[size] == '/')
-            return text_of_format("%.*s%s", size_without_slash(new), new, path + size);
+        if (strncmp(path, old, (size_t)size) != 0 || path[size] != '/')
+            continue;
+        char *joined;
+        if (asprintf(&joined, "%.*s%s", size_without_slash(new), new, path + size) < 0)
+            return NULL;
+        json_t *bytes = json_string_nocheck(joined);
+        free(joined);
+        return bytes;
     }
-    return text_of(path);
+    return json_string_nocheck(path);
 }
 
 json_t *path_in_program(const struct session *session, const char *path)
 {
     return mapped(session, path, CLIENT_SIDE);
+}
+
+/* `build/../src/a.c` is `src/a.c` to a source map and to an editor, unless `build` is a link. */
+static json_t *without_detours(const char *file)
+{
+    char *path = strdup(file);
+    if (!path)
+        return NULL;
+    for (char *up; path[0] == '/' && (up = strstr(path, "/../"));) {
+        char *start = memrchr(path, '/', (size_t)(up - path));
+        bool is_no_step = start && (up - start == 1 || (up - start == 2 && start[1] == '.'));
+        const char *rest = is_no_step ? up : up + strlen("/..");
+        memmove(start ? start : path, rest, strlen(rest) + 1);
+    }
+    bool is_lost = strcmp(path, file) != 0 && access(file, F_OK) == 0 && access(path, F_OK) != 0;
+    json_t *bytes = json_string_nocheck(is_lost ? file : path);
+    free(path);
+    return bytes;
+}
+
+/* NULL without memory. */
+static json_t *path_in_client(const struct session *session, const char *file, bool *is_mapped)
+{
+    json_t *plain = without_detours(file);
+    json_t *path = plain ? mapped(session, json_string_value(plain), PROGRAM_SIDE) : NULL;
+    *is_mapped = !json_equal(path, plain);
+    json_decref(plain);
+    return path;
 }
 
 static json_t *uri_of(const char *path)
@@ -92,9 +125,9 @@ static json_t *path_of_uri(const char *uri)
         }
     }
     *to = '\0';
-    json_t *text = text_of(path);
+    json_t *bytes = json_string_nocheck(path);
     free(path);
-    return text;
+    return bytes;
 }
 
 /* Only a file that the program's debug info names can be asked for. */
@@ -106,28 +139,40 @@ static json_t *note_source(struct session *session, const clew_module *module, c
     json_t *pair =
         json_pack("[oo]", json_string_nocheck(file), json_string_nocheck(clew_module_path(module)));
     if (json_array_append_new(session->sources, pair) == 0)
-        put(session->references, client_path,
-            json_integer((json_int_t)json_array_size(session->sources)));
+        json_object_set_new_nocheck(session->references, client_path,
+                                    json_integer((json_int_t)json_array_size(session->sources)));
     return json_object_get(session->references, client_path);
+}
+
+static json_t *describe_source(struct session *session, const clew_module *module, const char *file,
+                               const char *path, bool is_mapped)
+{
+    json_t *reference = note_source(session, module, file, path);
+    bool is_uri = session->client.takes_uris && path[0] == '/';
+    json_t *spelled = is_uri ? uri_of(path) : text_of(path);
+    /* A file that is mapped is one that the client has, if JSON can spell its path. */
+    bool is_served = (flag_in(session->settings, "remoteSources") && !is_mapped) ||
+                     (!is_uri && !is_word(json_string_value(spelled), path));
+    json_t *source = json_pack("{so so}", "name", label_of(last_component(path)), "path", spelled);
+    if (is_served)
+        json_object_set(source, "sourceReference", reference);
+    /* Distributions' libraries have such paths. An editor then turns to the caller's source. */
+    if (path[0] != '/' && access(path, F_OK) != 0)
+        put(source, "presentationHint", json_string("deemphasize"));
+    return source;
 }
 
 void add_source_place(struct session *session, json_t *object, const clew_module *module,
                       const char *file, uint32_t line)
 {
-    json_t *text = module && file && line ? mapped(session, file, PROGRAM_SIDE) : NULL;
-    const char *path = json_string_value(text);
-    if (!path || !file)
+    bool is_mapped;
+    json_t *path = module && file && line ? path_in_client(session, file, &is_mapped) : NULL;
+    if (!path)
         return;
-    json_t *reference = note_source(session, module, file, path);
-    bool is_uri = session->client.takes_uris && path[0] == '/';
-    json_t *source = json_pack("{ss so}", "name", last_component(path), "path",
-                               is_uri ? uri_of(path) : json_incref(text));
-    /* A file that is mapped is one that the client has. */
-    if (flag_in(session->settings, "remoteSources") && strcmp(path, file) == 0)
-        json_object_set(source, "sourceReference", reference);
-    put(object, "source", source);
+    put(object, "source",
+        describe_source(session, module, file, json_string_value(path), is_mapped));
     put(object, "line", json_integer((json_int_t)line - !session->client.first_line));
-    json_decref(text);
+    json_decref(path);
 }
 
 enum source_part {
@@ -146,7 +191,7 @@ json_t *path_of_source(struct session *session, json_t *source)
     const char *file = referenced(session, count_in(source, "sourceReference"), SOURCE_FILE);
     const char *path = string_in(source, "path");
     if (file)
-        return mapped(session, file, PROGRAM_SIDE);
+        return path_in_client(session, file, &(bool){false});
     return path && strncmp(path, FILE_SCHEME, strlen(FILE_SCHEME)) == 0 ? path_of_uri(path)
                                                                         : text_of(path);
 }

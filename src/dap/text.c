@@ -1,4 +1,5 @@
 /* Strings for JSON, which must be UTF-8 whatever the program holds. */
+#include <clew/text.h>
 #include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
@@ -67,12 +68,23 @@ json_t *text_of(const char *string)
     return string ? text_of_bytes(string, strlen(string)) : NULL;
 }
 
-json_t *text_of_list(const char *format, va_list arguments)
+json_t *label_of(const char *string)
+{
+    size_t most = string ? strlen(string) * strlen("\\xNN") : 0;
+    char *escaped = string ? malloc(most + 1) : NULL;
+    size_t size = escaped ? clew_copy_text(escaped, most, string, CLEW_QUOTE_TERMINAL) : SIZE_MAX;
+    json_t *label = size == SIZE_MAX ? NULL : text_of_bytes(escaped, size);
+    free(escaped);
+    return label;
+}
+
+__attribute__((format(printf, 2, 0))) static json_t *
+formatted(json_t *(*convert)(const char *), const char *format, va_list arguments)
 {
     char *string;
     if (vasprintf(&string, format, arguments) < 0)
         return NULL;
-    json_t *text = text_of(string);
+    json_t *text = convert(string);
     free(string);
     return text;
 }
@@ -81,9 +93,23 @@ json_t *text_of_format(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    json_t *text = text_of_list(format, arguments);
+    json_t *text = formatted(text_of, format, arguments);
     va_end(arguments);
     return text;
+}
+
+json_t *label_of_list(const char *format, va_list arguments)
+{
+    return formatted(label_of, format, arguments);
+}
+
+json_t *label_of_format(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    json_t *label = label_of_list(format, arguments);
+    va_end(arguments);
+    return label;
 }
 
 json_t *text_of_address(uint64_t address)

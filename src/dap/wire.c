@@ -55,12 +55,26 @@ void wire_send_event(struct wire *wire, const char *name, json_t *body)
         send_message(wire, event);
 }
 
+/*
+ * A response's `message` is for the client, and this is for its user. Braces in a format would be
+ * taken for variables, so a text that has any goes in as one.
+ */
+static json_t *describe_failure(const json_t *failure)
+{
+    const char *text = json_string_value(failure);
+    if (is_word(text, NOT_STOPPED))
+        text = "The program is running.";
+    return strchr(text, '{') ? json_pack("{s{si ss s{ss}}}", "error", "id", 1, "format", "{text}",
+                                         "variables", "text", text)
+                             : json_pack("{s{si ss}}", "error", "id", 1, "format", text);
+}
+
 void wire_respond(struct wire *wire, const json_t *request, json_t *body, json_t *failure)
 {
     const char *command = string_in(request, "command");
     if (failure) {
         json_decref(body);
-        body = json_object();
+        body = describe_failure(failure);
     }
     send_message(wire, json_pack("{ss sI ss sb so* so*}", "type", "response", "request_seq",
                                  json_integer_value(json_object_get(request, "seq")), "command",
@@ -138,18 +152,37 @@ static bool take_header(struct wire *wire)
     return true;
 }
 
+/*
+ * JSON allows what Jansson does not: a NUL, half of a surrogate pair, an integer of any size. The
+ * client waits for an answer with its seq, so that much is read without them.
+ */
+static json_t *salvage_heading(char *body, size_t size)
+{
+    for (size_t i = 0; i + 1 < size; i++) {
+        if (body[i] == '\\' && body[++i] == 'u')
+            body[i] = '/';
+    }
+    json_t *message = json_loadb(body, size, JSON_DECODE_INT_AS_REAL, NULL);
+    double seq = json_number_value(json_object_get(message, "seq"));
+    put(message, "seq", json_integer(seq > 0 && seq <= INT32_MAX ? (json_int_t)seq : 0));
+    return message;
+}
+
 static json_t *take_body(struct wire *wire)
 {
     json_error_t flaw;
-    json_t *message = json_loadb(wire->buffer + wire->start, wire->body_size, 0, &flaw);
+    char *body = wire->buffer + wire->start;
+    json_t *message = json_loadb(body, wire->body_size, 0, &flaw);
     wire->start += wire->body_size;
     wire->has_header = false;
     if (is_word(string_in(message, "type"), "request") && string_in(message, "command") &&
         json_is_integer(json_object_get(message, "seq")))
         return message;
-    wire_respond(wire, message, NULL,
-                 message ? json_string("A request needs a type, a seq and a command.")
-                         : text_of_format("The message is not JSON: %s", flaw.text));
+    json_t *failure = message ? json_string("A request needs a type, a seq and a command.")
+                              : label_of_format("The message is not JSON: %s", flaw.text);
+    if (!message)
+        message = salvage_heading(body, wire->body_size);
+    wire_respond(wire, message, NULL, failure);
     json_decref(message);
     return NULL;
 }

@@ -10,6 +10,9 @@
 
 #define LARGEST_MESSAGE ((size_t)16 << 20)
 
+/* The protocol's own word for a failure that may be tried again at the next stop. */
+#define NOT_STOPPED "notStopped"
+
 struct wire {
     int input;
     int output;
@@ -45,8 +48,12 @@ void wire_free(struct wire *wire);
 json_t *text_of_bytes(const char *bytes, size_t size);
 json_t *text_of(const char *string);
 json_t *text_of_format(const char *format, ...) __attribute__((format(printf, 1, 2)));
-json_t *text_of_list(const char *format, va_list arguments) __attribute__((format(printf, 1, 0)));
 json_t *text_of_address(uint64_t address);
+
+/* For what is only shown, on one line: those bytes and control characters become \xNN. */
+json_t *label_of(const char *string);
+json_t *label_of_format(const char *format, ...) __attribute__((format(printf, 1, 2)));
+json_t *label_of_list(const char *format, va_list arguments) __attribute__((format(printf, 1, 0)));
 
 /* How many bytes at the end start a character and do not finish it. */
 size_t unfinished_size(const char *bytes, size_t size);

@@ -53,6 +53,12 @@ struct register_bytes {
     size_t size;
 };
 
+/* Registers go by DWARF's numbers, and not every CPU has one for its pc. */
+bool is_pc(const struct arch *arch, uint64_t number);
+
+/* Without a location that vouches for it, a scratch register is not the frame's. */
+bool frame_owns_register(clew_frame *frame, uint64_t number);
+
 clew_value_state frame_get_register(clew_frame *frame, uint64_t number,
                                     struct register_bytes *bytes);
 clew_value_state frame_get_word(clew_frame *frame, uint64_t number, uint64_t *word);

@@ -1,20 +1,19 @@
 /* A frame has only the registers that unwinding proved; the innermost has all of its thread's. */
 #include <elf.h>
 
-#include "query/expression_text.h"
 #include "value/call_site.h"
 #include "value/frame.h"
 #include "value/language.h"
 #include "value/number.h"
 
-#define MOST_REGISTER_NUMBERS 128
 #define X86_64_PC 16
-#define X86_64_FLAGS 49
+#define I386_PC 8
 #define AARCH64_PC 32
 
-static bool is_pc(const struct arch *arch, uint64_t number)
+bool is_pc(const struct arch *arch, uint64_t number)
 {
     return (arch->machine == EM_X86_64 && number == X86_64_PC) ||
+           (arch->machine == EM_386 && number == I386_PC) ||
            (arch->machine == EM_AARCH64 && number == AARCH64_PC);
 }
 
@@ -106,15 +105,14 @@ clew_value_state frame_get_word(clew_frame *frame, uint64_t number, uint64_t *wo
     return state;
 }
 
-/* Without a location that vouches for it, a scratch register is not the frame's. */
-static bool is_own(clew_frame *frame, uint64_t number)
+bool frame_owns_register(clew_frame *frame, uint64_t number)
 {
     return frame && holder_of(frame->activation, number) == frame->activation;
 }
 
 bool clew_frame_read_register(clew_frame *frame, uint64_t number, uint64_t *word)
 {
-    return is_own(frame, number) && !frame_get_word(frame, number, word);
+    return frame_owns_register(frame, number) && !frame_get_word(frame, number, word);
 }
 
 void load_preserved_vectors(struct activation *activation)
@@ -171,60 +169,4 @@ bool frame_set_register(clew_frame *frame, uint64_t number, const struct registe
     else if (slot != NO_REGISTER)
         spread(owner, slot, word);
     return true;
-}
-
-static bool find_number(const struct arch *arch, const char *name, uint64_t *number)
-{
-    struct object object = {.machine = arch->machine};
-    for (*number = 0; *number < MOST_REGISTER_NUMBERS; ++*number) {
-        char own[16];
-        struct writer writer = writer_to_string(own, sizeof own);
-        write_register(&writer, &object, *number);
-        uint8_t slot = arch_slot(arch, *number);
-        if (!strcmp(name, writer_string(&writer)) ||
-            (is_pc(arch, *number) && !strcmp(name, "pc")) ||
-            (slot == arch->stack_pointer && !strcmp(name, "sp")) ||
-            (slot == arch->frame_pointer && !strcmp(name, "fp")))
-            return true;
-    }
-    *number = X86_64_FLAGS;
-    return arch->machine == EM_X86_64 && !strcmp(name, "eflags");
-}
-
-static struct type *code_pointer(clew_target *target)
-{
-    struct type *result = type_basic(target, BASIC_VOID);
-    return type_pointer_to(target,
-                           type_make(target, (struct type){CLEW_KIND_FUNCTION, .target = result}));
-}
-
-static struct type *register_type(clew_frame *frame, uint64_t number)
-{
-    clew_target *target = frame->activation->target;
-    const struct arch *arch = target_arch(target);
-    uint8_t slot = arch_slot(arch, number);
-    struct register_bytes bytes;
-    if (is_pc(arch, number))
-        return code_pointer(target);
-    if (slot == arch->stack_pointer || slot == arch->frame_pointer)
-        return type_pointer_to(target, type_basic(target, BASIC_VOID));
-    bool is_vector = !frame_get_register(frame, number, &bytes) && bytes.size == LARGEST_REGISTER;
-    return type_basic(target, is_vector ? BASIC_UNSIGNED_INT128 : BASIC_LONG);
-}
-
-clew_value *clew_frame_register(clew_frame *frame, const char *name)
-{
-    if (!frame)
-        return NULL;
-    clew_target *target = frame->activation->target;
-    struct piece piece = {.kind = PIECE_REGISTER};
-    if (!find_number(target_arch(target), name, &piece.number)) {
-        struct type *address = code_pointer(target);
-        return strcmp(name, "pc") ? NULL
-                                  : value_from_integer(target, address, clew_frame_pc(frame));
-    }
-    struct type *type = register_type(frame, piece.number);
-    piece.bit_size = type ? 8 * type->size : 0;
-    return is_own(frame, piece.number) ? value_in_pieces(frame, type, &piece, 1)
-                                       : value_missing(target, type, CLEW_VALUE_OPTIMIZED_OUT);
 }

@@ -185,7 +185,7 @@ action do_backtrace, do_frame, do_up, do_down, info_args, info_locals, info_fram
 
 /* registers.c */
 const char *pc_name(clew_frame *frame);
-action info_registers;
+action info_registers, info_all_registers;
 
 /* symbols.c: `<main+4>` or "", and `0x1149 <main+4>`. */
 const char *symbol_at(clew_target *target, uint64_t address);

@@ -34,6 +34,8 @@ const runs = {
     },
 
     async breakStepAndChange(client) {
+        const initialize = client.initializeRequest.bind(client);
+        client.initializeRequest = () => initialize({ adapterID: 'clew', supportsVariableType: true });
         await client.hitBreakpoint({ program }, { path, line: lineOf('loop') });
         const threadId = (await client.threadsRequest()).body.threads[0].id;
         const frame = await stepTo(client, 'stepInRequest', threadId, 'square');

@@ -19,6 +19,7 @@ struct shape {
 };
 
 int many[50000];
+char vast[10 << 20];
 int total;
 volatile int may_end;
 unsigned char bytes[] = {1, 2, 3, 4, 5, 6, 7};
@@ -86,6 +87,8 @@ int main(int argc, char **argv)
         many[i] = i;
     if (strcmp(mode, "talk") == 0)
         talk(argv);
+    if (strcmp(mode, "fork") == 0 && fork() == 0)
+        pause();
     if (strcmp(mode, "spin") == 0)
         spin();
     if (strcmp(mode, "crash") == 0)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 
+import exceptions
 from harness import (
     OURS,
     PROGRAMS,
@@ -75,10 +76,27 @@ def workloads(setup: Setup) -> dict[str, Command]:
     }
 
 
+def check_against_glibc(command: Command) -> None:
+    checked = totals(output_of(with_variables(command, TRACE_CHECK="1")))
+    require(checked["traces"] > 0, "no trace was taken")
+    require(checked["differences"] == 0, "the pcs differ from glibc's")
+
+
+def exception_abi_row(setup: Setup, tracer: Path, workload: Command) -> Row:
+    commands = {}
+    for name, variables in exceptions.unwinders(setup).items():
+        preload = f"{tracer} {variables.pop('LD_PRELOAD', '')}"
+        commands[name] = with_variables(workload, **variables, LD_PRELOAD=preload, TRACER="abi")
+    check_against_glibc(commands[OURS])
+    results = take_turns(setup, commands, time_for_each_frame, 1)
+    return Row("the same, by _Unwind_Backtrace", "python3", results, "ns/frame")
+
+
 def malloc_rows(setup: Setup) -> Iterator[Row]:
     preloads = build_each(setup, "trace_mallocs.c", "-shared", "-fPIC")
     jobs = {"once": "backtrace at each malloc", "steps": "the same, frame by frame"}
-    for program, workload in workloads(setup).items():
+    programs = workloads(setup)
+    for program, workload in programs.items():
         for tracer, job in jobs.items():
             if (tracer, program) == ("steps", "cc1plus"):
                 continue  # libunwind would take minutes
@@ -86,11 +104,10 @@ def malloc_rows(setup: Setup) -> Iterator[Row]:
                 name: with_variables(workload, LD_PRELOAD=str(path), TRACER=tracer)
                 for name, path in preloads.items()
             }
-            checked = totals(output_of(with_variables(commands[OURS], TRACE_CHECK="1")))
-            require(checked["traces"] > 0, "no trace was taken")
-            require(checked["differences"] == 0, "the pcs differ from glibc's")
+            check_against_glibc(commands[OURS])
             results = take_turns(setup, commands, time_for_each_frame, 3 if tracer == "once" else 1)
             yield Row(job, program, results, "ns/frame")
+    yield exception_abi_row(setup, preloads[OURS], programs["python3"])
 
 
 def loop_rows(setup: Setup) -> Iterator[Row]:

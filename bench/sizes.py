@@ -79,9 +79,10 @@ def address_rows(setup: Setup, programs: list[Path]) -> Iterator[Row]:
 
         peers = {"gimli": Command([gimli, program], addresses)} if gimli else {}
         batch = answers(Command([setup.clew, "addr2line", "-afi", "-e", program], addresses))
-        ours = Command([one_by_one, program], addresses)
-        require(answers(ours) == batch, f"{size}: a single call differs from a batch")
-        yield Row("clew_symbolize, one by one", size, race(setup, {OURS: ours, **peers}, 2))
+        for job, how in {"one by one": [], "from a cache": ["cached"]}.items():
+            ours = Command([one_by_one, program, *how], addresses)
+            require(answers(ours) == batch, f"{size}: a single call differs from a batch")
+            yield Row(f"clew_symbolize, {job}", size, race(setup, {OURS: ours, **peers}, 3))
 
         ours = Command([setup.clew, "resolve", as_report(setup, program, addresses)])
         require(count(r" at \S+:\d+", ours) >= number // 4, f"{size}: frames stay raw")

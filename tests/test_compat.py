@@ -56,6 +56,18 @@ def test_libbacktrace_program(backtrace_user, tmp_path):
     assert printed[0] == printed[1]
 
 
+def test_remembered_names_follow_dlclose_and_bear_threads_and_signals(tmp_path):
+    libraries = [
+        build_plain(tmp_path / f"{name}.so", "names_again.c", f"-DNAME={name}", "-shared", "-fPIC")
+        for name in ("alpha", "omega")
+    ]
+    program = build_plain(tmp_path / "again", "names_again.c", "-pthread", HEADERS, *LINK)
+    numbers, names = zip(*(line.split() for line in output(program, *libraries).splitlines()))
+    assert names == ("alpha", "omega") * 2 + ("sum",) * 5
+    assert len(set(numbers[:4])) == 1, "the libraries were not loaded at one address"
+    assert len(set(numbers[4:])) == 1 and numbers[4] != "0"
+
+
 def test_execinfo_names_static_functions(backtrace_user):
     lines = output(backtrace_user, "execinfo").splitlines()
     form = re.escape(str(backtrace_user)) + r"\((\w+)\+0x\w+\) \[0x\w+\]"

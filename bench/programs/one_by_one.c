@@ -1,19 +1,40 @@
-/* A service's way: the cache is asked for the file, and then for one address, each time. */
+/*
+ * one_by_one FILE [cached]: a call for each address. With "cached" it also asks a cache for the
+ * file each time, as a service does that must notice when files change.
+ */
+#define _GNU_SOURCE
 #include <clew/clew.h>
-#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-static bool print_frames(clew_module *module, uint64_t address)
+/* printf would take a fifth of the time. */
+static void put(const char *text, char ending)
 {
+    fputs_unlocked(text ? text : "??", stdout);
+    putchar_unlocked(ending);
+}
+
+static void put_line_number(uint32_t number)
+{
+    char digits[16] = {0};
+    char *first = &digits[sizeof digits - 1];
+    do
+        *--first = (char)('0' + number % 10);
+    while (number /= 10);
+    put(first, '\n');
+}
+
+static bool print_frames(clew_module *module, const char *line)
+{
+    uint64_t address = strtoull(line, NULL, 16);
     clew_locations *found = clew_symbolize(module, &address, 1, 0, NULL);
     if (!found)
         return false;
-    printf("0x%" PRIx64 "\n", address);
+    fputs_unlocked(line, stdout);
     for (uint32_t i = 0; i < found->items->frame_count; i++) {
-        const clew_source_frame *frame = &found->items->frames[i];
-        printf("%s\n%s:%" PRIu32 "\n", frame->function ? frame->function : "??",
-               frame->file ? frame->file : "??", frame->line);
+        put(found->items->frames[i].function, '\n');
+        put(found->items->frames[i].file, ':');
+        put_line_number(found->items->frames[i].line);
     }
     clew_locations_free(found);
     return true;
@@ -21,13 +42,15 @@ static bool print_frames(clew_module *module, uint64_t address)
 
 int main(int argc, char **argv)
 {
-    clew_cache *cache = argc == 2 ? clew_cache_new(SIZE_MAX, NULL, NULL) : NULL;
-    bool is_done = cache != NULL;
-    for (char line[64]; is_done && fgets(line, sizeof line, stdin);) {
-        clew_module *module = clew_cache_open(cache, argv[1], NULL, NULL);
-        is_done = module && print_frames(module, strtoull(line, NULL, 16));
-        clew_module_close(module);
+    static char output[1 << 16];
+    setvbuf(stdout, output, _IOFBF, sizeof output);
+    clew_cache *cache = argc == 3 ? clew_cache_new(SIZE_MAX, NULL, NULL) : NULL;
+    clew_module *held = argc == 2 ? clew_module_open(argv[1], NULL, NULL) : NULL;
+    bool is_done = cache || held;
+    for (char line[64]; is_done && fgets_unlocked(line, sizeof line, stdin);) {
+        clew_module *opened = cache ? clew_cache_open(cache, argv[1], NULL, NULL) : NULL;
+        is_done = (held || opened) && print_frames(held ? held : opened, line);
+        clew_module_close(opened);
     }
-    clew_cache_free(cache);
     return !is_done;
 }

@@ -4,6 +4,7 @@
 #include <stdbool.h>
 #include <string.h>
 #include <time.h>
+#include <unwind.h>
 
 #define MOST_FRAMES 256
 
@@ -42,8 +43,34 @@ static int trace_by_steps(void **pcs, int capacity)
 }
 #endif
 
+struct collector {
+    void **pcs;
+    int count;
+    int capacity;
+};
+
+static _Unwind_Reason_Code collect(struct _Unwind_Context *context, void *argument)
+{
+    struct collector *collector = argument;
+    void *pc = (void *)_Unwind_GetIP(context);
+    if (pc && collector->count++ >= 0)
+        collector->pcs[collector->count - 1] = pc;
+    return collector->count < collector->capacity ? _URC_NO_REASON : _URC_END_OF_STACK;
+}
+
+/* Through whichever library carries exceptions. The first frame is this function's, and is left
+ * out. */
+static int trace_by_exception_abi(void **pcs, int capacity)
+{
+    struct collector collector = {pcs, -1, capacity};
+    _Unwind_Backtrace(collect, &collector);
+    return collector.count;
+}
+
 static inline tracer *tracer_named(const char *name)
 {
+    if (name && strcmp(name, "abi") == 0)
+        return trace_by_exception_abi;
     return name && strcmp(name, "steps") == 0 ? trace_by_steps : trace_at_once;
 }
 

@@ -238,6 +238,18 @@ void arena_rewind(struct arena *arena, struct arena_mark mark)
     ASAN_POISON_MEMORY_REGION(arena->next, (size_t)(arena->limit - arena->next));
 }
 
+void arena_absorb(struct arena *arena, struct arena *other)
+{
+    struct arena_chunk **oldest = &arena->chunk;
+    while (*oldest)
+        oldest = &(*oldest)->previous;
+    *oldest = other->chunk;
+    arena->mapped += other->mapped;
+    arena->exhausted |= other->exhausted;
+    other->chunk = NULL;
+    arena_release(other);
+}
+
 void arena_release(struct arena *arena)
 {
     struct arena dying = *arena;

@@ -45,6 +45,9 @@ static inline struct arena_mark arena_mark(const struct arena *arena)
 /* Frees what was allocated since the mark. */
 void arena_rewind(struct arena *arena, struct arena_mark mark);
 
+/* Takes over the blocks of `other`, which is left empty. No mark of either stays valid. */
+void arena_absorb(struct arena *arena, struct arena *other);
+
 /* Frees everything. The arena may itself live in one of its blocks. */
 void arena_release(struct arena *arena);
 

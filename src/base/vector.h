@@ -40,6 +40,24 @@ static ALWAYS_INLINE bool vector_push(struct vector *vector, const void *item, s
 
 #define VECTOR_PUSH(vector, item) vector_push(vector, &(item), sizeof(item))
 
+static inline bool vector_append(struct vector *vector, const void *items, size_t count,
+                                 size_t item_size)
+{
+    size_t needed = vector->count + count;
+    if (needed > vector->capacity && !vector_reserve(vector, 2 * needed, item_size))
+        return false;
+    if (count)
+        memcpy((uint8_t *)vector->items + vector->count * item_size, items, count * item_size);
+    vector->count = needed;
+    return true;
+}
+
+/* A writer's sink, for a vector of char. */
+static inline bool vector_sink(void *text, const char *bytes, size_t size)
+{
+    return vector_append(text, bytes, size, 1);
+}
+
 static inline bool vector_insert(struct vector *vector, size_t index, const void *item,
                                  size_t item_size)
 {

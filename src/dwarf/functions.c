@@ -118,6 +118,8 @@ static bool find_inlined_calls(struct tree_builder *builder, uint64_t function_o
             ignored_below = tag == DW_TAG_subprogram && walk.depth > 0 ? walk.depth : SIZE_MAX;
         if (tag != DW_TAG_inlined_subroutine || walk.depth > ignored_below) {
             walk_skip_values(&walk);
+            if (tag == DW_TAG_call_site || tag == DW_TAG_GNU_call_site)
+                walk_jump_children(&walk);
             continue;
         }
         struct attributes attributes = walk_attributes(&walk);

@@ -1,6 +1,7 @@
 #include "symbolize/batch.h"
 
 #include "base/sort.h"
+#include "base/workers.h"
 #include "symbolize/demangle.h"
 #include "symbolize/locate.h"
 #include "symbolize/read_ahead.h"
@@ -9,8 +10,12 @@
 /* Enough parts that the workers end together, but few enough that they seldom meet in one unit. */
 #define PARTS_PER_WORKER 16
 
-/* Below this, starting a thread costs more than it saves. */
+/* Below these, starting a thread costs more than it saves. */
 #define LEAST_ADDRESSES_FOR_THREADS 4
+#define LEAST_BYTES_FOR_THREADS (64 * KIB)
+
+/* An address costs about as much as decoding this many bytes of a file. */
+#define BYTES_PER_ADDRESS 128
 
 /* Addresses are taken in order, so that neighbours find their unit and function in the cache. */
 struct query {
@@ -20,7 +25,7 @@ struct query {
 
 struct worker {
     _Alignas(CACHE_LINE_SIZE) struct arena scratch;
-    struct arena answers; /* the batch takes it over at the end */
+    struct arena answers; /* it ends up in the batch's */
     struct vector frames;
     struct table rewritten; /* demangled names and mapped paths, by the original's address */
 };
@@ -33,14 +38,14 @@ struct run {
     size_t part_size;
     struct vector read_aheads; /* of read_ahead */
     atomic_bool exhausted;
-    struct worker workers[MOST_WORKERS];
+    struct worker *workers;
 };
 
 static const char *rewrite(struct run *run, unsigned worker_index, const clew_module *module,
                            const char *text, bool is_path)
 {
     struct worker *worker = &run->workers[worker_index];
-    struct arena *arena = &run->workers[worker_index].answers;
+    struct arena *arena = &worker->answers;
     const char *rewritten = text ? table_get(&worker->rewritten, (uintptr_t)text) : NULL;
     if (!text || rewritten)
         return rewritten;
@@ -159,28 +164,52 @@ static bool prepare_modules(struct run *run, bool has_threads)
     return true;
 }
 
-static bool answer_all(struct run *run)
+static bool is_worth_threads(const struct run *run)
 {
-    struct arena *scratch = &run->workers[0].scratch;
-    unsigned worker_count = run->flags & CLEW_USE_THREADS ? workers_available() : 1;
-    for (unsigned i = 0; i < worker_count; i++)
-        run->workers[i].frames = vector_in(&run->workers[i].scratch);
-    run->read_aheads = vector_in(scratch);
-    bool prepared = order_queries(run, scratch) && prepare_modules(run, worker_count > 1);
-    if (prepared) {
-        if (run->query_count < LEAST_ADDRESSES_FOR_THREADS && run->read_aheads.count == 0)
-            worker_count = 1;
-        size_t part_count = worker_count > 1 ? (size_t)worker_count * PARTS_PER_WORKER : 1;
-        run->part_size = run->query_count / part_count + 1;
-        part_count = (run->query_count + run->part_size - 1) / run->part_size;
-        workers_run(worker_count, run->read_aheads.count + part_count, run_task, run);
-    }
-    bool answered = prepared && !run->exhausted;
+    clew_module *const *modules = run->batch->pinned.items;
+    uint64_t bytes = run->query_count * BYTES_PER_ADDRESS;
+    for (size_t i = 0; i < run->batch->pinned.count; i++)
+        bytes += modules[i]->program->object.bytes.size;
+    return run->read_aheads.count ||
+           (run->query_count >= LEAST_ADDRESSES_FOR_THREADS && bytes >= LEAST_BYTES_FOR_THREADS);
+}
+
+static void run_tasks(struct run *run, unsigned worker_count)
+{
+    struct worker *workers = run->workers;
+    /* A lone address should not cost a third arena, so the first worker borrows the batch's. */
+    workers[0].answers = run->batch->arena;
     for (unsigned i = 0; i < worker_count; i++) {
-        answered &= !run->workers[i].scratch.exhausted && !run->workers[i].answers.exhausted;
-        run->batch->frames[i] = run->workers[i].answers;
-        arena_release(&run->workers[i].scratch);
+        if (i > 0)
+            workers[i] = (struct worker){0};
+        workers[i].frames = vector_in(&workers[i].scratch);
     }
+    size_t part_count = worker_count > 1 ? (size_t)worker_count * PARTS_PER_WORKER : 1;
+    run->part_size = run->query_count / part_count + 1;
+    part_count = (run->query_count + run->part_size - 1) / run->part_size;
+    workers_run(worker_count, run->read_aheads.count + part_count, run_task, run);
+
+    run->batch->arena = workers[0].answers;
+    for (unsigned i = 1; i < worker_count; i++) {
+        run->batch->arena.exhausted |= workers[i].scratch.exhausted;
+        arena_absorb(&run->batch->arena, &workers[i].answers);
+        arena_release(&workers[i].scratch);
+    }
+}
+
+static bool answer_all(struct batch *batch, unsigned flags)
+{
+    struct worker workers[MOST_WORKERS];
+    workers[0] = (struct worker){0};
+    struct arena *scratch = &workers[0].scratch;
+    struct run run = {
+        .batch = batch, .flags = flags, .read_aheads = vector_in(scratch), .workers = workers};
+    unsigned cores = flags & CLEW_USE_THREADS ? workers_available() : 1;
+    bool answered = order_queries(&run, scratch) && prepare_modules(&run, cores > 1);
+    if (answered)
+        run_tasks(&run, is_worth_threads(&run) ? cores : 1);
+    answered &= !run.exhausted && !scratch->exhausted && !batch->arena.exhausted;
+    arena_release(scratch);
     return answered;
 }
 
@@ -200,8 +229,7 @@ struct batch *batch_new(size_t count)
 
 clew_locations *batch_run(struct batch *batch, unsigned flags, clew_error *error)
 {
-    struct run run = {.batch = batch, .flags = flags};
-    if (batch && answer_all(&run))
+    if (batch && answer_all(batch, flags))
         return &batch->public;
     clew_locations_free(batch ? &batch->public : NULL);
     fail_no_memory(error);
@@ -224,8 +252,6 @@ void clew_locations_free(clew_locations *locations)
     if (!locations)
         return;
     struct batch *batch = CONTAINER_OF(locations, struct batch, public);
-    for (size_t i = 0; i < MOST_WORKERS; i++)
-        arena_release(&batch->frames[i]);
     clew_module **pinned = batch->pinned.items;
     for (size_t i = 0; i < batch->pinned.count; i++)
         clew_module_close(pinned[i]);

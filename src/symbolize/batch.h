@@ -3,7 +3,6 @@
 
 #include <clew/symbolize.h>
 
-#include "base/workers.h"
 #include "module/module.h"
 
 /* What clew_locations is the public face of. */
@@ -11,8 +10,7 @@ struct batch {
     clew_locations public;
     struct arena arena;
     clew_location *items;
-    struct vector pinned;              /* of clew_module * */
-    struct arena frames[MOST_WORKERS]; /* one for each worker */
+    struct vector pinned; /* of clew_module * */
 };
 
 /* A batch of zeroed locations, or NULL. Set each one's `module`, which may be NULL, and `address`.

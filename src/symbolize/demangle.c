@@ -29,12 +29,8 @@ struct result {
 static void append(const char *text, size_t size, void *context)
 {
     struct result *result = context;
-    size_t needed = result->text.count + size + 1;
-    if (needed > LONGEST_RESULT ||
-        (needed > result->text.capacity && !vector_reserve(&result->text, 2 * needed, 1)))
+    if (result->text.count + size >= LONGEST_RESULT || !vector_sink(&result->text, text, size))
         _longjmp(result->escape, 1);
-    memcpy((char *)result->text.items + result->text.count, text, size);
-    result->text.count += size;
 }
 
 static bool run_demanglers(const char *stem, const char *suffix, int style, struct result *result)
@@ -47,8 +43,8 @@ static bool run_demanglers(const char *stem, const char *suffix, int style, stru
         if (!cplus_demangle_v3_callback(stem, style | DMGL_NO_RECURSE_LIMIT, append, result))
             return false;
     }
-    append(suffix, strlen(suffix), result);
-    return result->text.count > 0;
+    append(suffix, strlen(suffix) + 1, result);
+    return result->text.count > 1;
 }
 
 /* Rust writes other scripts in punycode, as u<length>..., and decoding that calls malloc. */
@@ -90,9 +86,7 @@ const char *demangle(const char *name, struct arena *arena, enum demangling how)
         arena_rewind(arena, mark);
         return name;
     }
-    char *text = result.text.items;
-    text[result.text.count] = '\0';
-    return arena_resize(arena, text, result.text.capacity, result.text.count + 1);
+    return arena_resize(arena, result.text.items, result.text.capacity, result.text.count);
 }
 
 #else

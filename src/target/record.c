@@ -8,6 +8,7 @@
 #include "unwind/frame.h"
 
 #define BUCKET_BITS 8
+#define MOST_PERMANENT_SEGMENTS 32
 
 /* Never freed, so that readers need no lock. */
 struct known_image {
@@ -66,39 +67,63 @@ static const clew_image *intern(const struct image *image)
     }
 }
 
-/* A loaded segment that an earlier pc of the same call was in. */
-struct seen_segment {
+struct known_segment {
     struct range range;
     uint64_t bias;
     const clew_image *image;
 };
 
-static struct seen_segment segment_at(uint64_t pc)
+/* Segments of images that are never unloaded, as they were met. A slot is written once. */
+static struct {
+    atomic_size_t claimed;
+    struct {
+        atomic_bool is_ready;
+        struct known_segment segment;
+    } slots[MOST_PERMANENT_SEGMENTS];
+} permanent;
+
+static const struct known_segment *permanent_segment_at(uint64_t pc)
+{
+    for (size_t i = 0; i < MOST_PERMANENT_SEGMENTS && permanent.slots[i].is_ready; i++) {
+        if (range_holds(permanent.slots[i].segment.range, pc))
+            return &permanent.slots[i].segment;
+    }
+    return NULL;
+}
+
+static NEVER_INLINE struct known_segment find_segment(uint64_t pc)
 {
     struct image image;
     const clew_image *known = self_image_at(pc, &image) ? intern(&image) : NULL;
     if (!known)
-        return (struct seen_segment){0};
-    const ElfW(Phdr) *segment = image_segment_at(&image, pc);
-    uint64_t start = image.bias + segment->p_vaddr;
-    return (struct seen_segment){{start, start + segment->p_memsz}, image.bias, known};
+        return (struct known_segment){0};
+    const ElfW(Phdr) *header = image_segment_at(&image, pc);
+    uint64_t start = image.bias + header->p_vaddr;
+    struct known_segment segment = {{start, start + header->p_memsz}, image.bias, known};
+    size_t slot = image.is_permanent ? permanent.claimed++ : SIZE_MAX;
+    if (slot < MOST_PERMANENT_SEGMENTS) {
+        permanent.slots[slot].segment = segment;
+        permanent.slots[slot].is_ready = true;
+    }
+    return segment;
 }
 
 void clew_record(void *const *pcs, size_t count, clew_recorded_pc *recorded)
 {
-    /* Stacks go back and forth between a few images. */
-    struct seen_segment seen[4] = {0};
+    /* Stacks go back and forth between a few images. The others are remembered for this call. */
+    struct known_segment seen[4];
     size_t misses = 0;
     for (size_t i = 0; i < count; i++) {
         uint64_t pc = (uintptr_t)pcs[i];
-        size_t slot = 0;
-        while (slot < COUNT_OF(seen) && !range_holds(seen[slot].range, pc))
-            slot++;
-        if (slot == COUNT_OF(seen)) {
-            slot = misses++ % COUNT_OF(seen);
-            seen[slot] = segment_at(pc);
+        const struct known_segment *segment = NULL;
+        for (size_t j = 0; !segment && j < min_u64(misses, COUNT_OF(seen)); j++)
+            segment = range_holds(seen[j].range, pc) ? &seen[j] : NULL;
+        if (!segment && !(segment = permanent_segment_at(pc))) {
+            struct known_segment *slot = &seen[misses++ % COUNT_OF(seen)];
+            *slot = find_segment(pc);
+            segment = slot;
         }
-        recorded[i] = (clew_recorded_pc){seen[slot].image, pc - seen[slot].bias};
+        recorded[i] = (clew_recorded_pc){segment->image, pc - segment->bias};
     }
 }
 

@@ -41,20 +41,11 @@ void backtrace_symbols_fd(void *const *pcs, int count, int fd)
     write_pcs(pcs, count, '\n', descriptor_sink, &fd);
 }
 
-static bool append(void *text, const char *bytes, size_t size)
-{
-    for (size_t i = 0; i < size; i++) {
-        if (!VECTOR_PUSH(text, bytes[i]))
-            return false;
-    }
-    return true;
-}
-
 char **backtrace_symbols(void *const *pcs, int count)
 {
     struct arena arena = {0};
     struct vector text = vector_in(&arena);
-    char **lines = count >= 0 && write_pcs(pcs, count, '\0', append, &text)
+    char **lines = count >= 0 && write_pcs(pcs, count, '\0', vector_sink, &text)
                        ? malloc((size_t)count * sizeof *lines + text.count + 1)
                        : NULL;
     if (lines && count) {

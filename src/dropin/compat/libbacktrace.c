@@ -31,22 +31,19 @@ struct listener {
 static int describe(void *context, uintptr_t pc)
 {
     const struct listener *listener = context;
-    clew_error error = {0};
-    clew_locations *locations = own_location_at(pc, &error);
-    if (error.status) {
+    const struct own_place *place = own_place_at(pc);
+    if (!place) {
         if (listener->on_error)
-            listener->on_error(listener->data, error.what, ENOMEM);
+            listener->on_error(listener->data, "out of memory", ENOMEM);
         return 0;
     }
-    size_t count = locations ? locations->items->frame_count : 0;
-    int result = count ? 0 : listener->on_frame(listener->data, pc, NULL, 0, NULL);
-    for (size_t i = 0; i < count && !result; i++) {
-        const clew_source_frame *frame = &locations->items->frames[i];
+    int result = place->frame_count ? 0 : listener->on_frame(listener->data, pc, NULL, 0, NULL);
+    for (size_t i = 0; i < place->frame_count && !result; i++) {
+        const clew_source_frame *frame = &place->frames[i];
         /* A symbol may know its file, but callers take a file to mean that there is a line. */
-        const char *file = frame->line || !locations->items->missing ? frame->file : NULL;
+        const char *file = frame->line || place->is_whole ? frame->file : NULL;
         result = listener->on_frame(listener->data, pc, file, (int)frame->line, frame->function);
     }
-    clew_locations_free(locations);
     return result;
 }
 

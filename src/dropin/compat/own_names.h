@@ -14,8 +14,14 @@ void own_names_suggest_program(const char *path);
 /* With the address that the symbol has in memory. */
 bool own_symbol_at(uintptr_t address, struct symbol *symbol);
 
-/* One location. NULL if no module is there; `*error` is then set only if memory ran out. */
-clew_locations *own_location_at(uintptr_t address, clew_error *error);
+struct own_place {
+    const clew_source_frame *frames; /* none if nothing is known */
+    uint32_t frame_count;
+    bool is_whole;
+};
+
+/* It lasts as long as the process. NULL if memory ran out. */
+const struct own_place *own_place_at(uintptr_t address);
 
 static inline clew_recorded_pc own_image_at(uintptr_t address)
 {

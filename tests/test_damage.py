@@ -9,6 +9,7 @@ import struct
 import subprocess
 
 import pytest
+from core_files import NT_FILE, NT_PRSTATUS, Core, Segment
 from file_support import build_tally, has_inlines, section_names
 from support import CLEW, SANITIZERS, build, clew, code_addresses, our_frames, run, symbols
 from written_dwarf import CODE_SIZE, END, Dies, Host, line_table, uleb, unit, with_length
@@ -314,3 +315,23 @@ def test_name_that_demangles_without_end(tmp_path, host, name):
     dies = host.root()
     dies.add("function", name=name, low=host.start, length=CODE_SIZE)
     bounded("addr2line", "-Cfe", host.write(tmp_path / "a", dies.sections()), hex(host.start))
+
+
+@pytest.mark.parametrize("kind", [1, 2], ids=["PT_LOAD", "PT_DYNAMIC"])
+def test_core_whose_images_each_claim_a_gigabyte(tmp_path, kind):
+    def words(*numbers):
+        return struct.pack(f"<{len(numbers)}Q", *numbers)
+
+    header = b"\x7fELF\2\1\1" + struct.pack("<9xHHI8xQ12xHHH6x", 3, 62, 1, 64, 64, 56, 2)
+    offset, size = (1000 << 20, 8) if kind == 1 else (0, 1000 << 20)
+    page = header + words(5 << 32 | 1, 0, 0, 0, 4096, 4096, 4096)
+    page += words(4 << 32 | kind, offset, 4096, 0, size, size, 8)
+    starts = range(1 << 20, 41 << 20, 1 << 20)
+    files = b"".join(words(s, s + 4096, 0, s + 4096, s + 8192, offset >> 12) for s in starts)
+    paths = b"".join(2 * (b"/gone/%d\0" % start) for start in starts)
+    notes = [(NT_PRSTATUS, bytes(32) + words(start) + bytes(72) + words(start + 8) * 28)
+             for start in starts]
+    notes.append((NT_FILE, words(2 * len(starts), 4096) + files + paths))
+    segments = [Segment(start, 8192, 5, page.ljust(8192, b"\0")) for start in starts]
+    core = Core(62, "<", [(b"CORE", *note) for note in notes], segments)
+    bounded("stack", "--core", core.write(tmp_path / "core"))

@@ -2,7 +2,8 @@
 
 #include "base/writer.h"
 
-bool path_is_absolute(const char *path)
+/* On POSIX or on Windows. */
+static bool path_is_absolute(const char *path)
 {
     bool has_drive = (path[0] | 0x20) >= 'a' && (path[0] | 0x20) <= 'z' && path[1] == ':' &&
                      (path[2] == '/' || path[2] == '\\');

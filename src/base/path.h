@@ -3,9 +3,6 @@
 
 #include "base/arena.h"
 
-/* On POSIX or on Windows. */
-bool path_is_absolute(const char *path);
-
 const char *path_base_name(const char *path);
 
 /* The rest of `path` if it starts with the whole folder name `folder`; else NULL. */

@@ -1,23 +1,7 @@
 /* Opening a module that is known only by its build id. */
 #include <clew/symbolize.h>
 
-#include "base/number.h"
 #include "module/debuginfod.h"
-
-/* Empty unless the text is pairs of hex digits. */
-static struct span parse_build_id(const char *text, struct arena *arena)
-{
-    size_t size = (strlen(text) + 1) / 2;
-    uint8_t *bytes = arena_alloc(arena, size);
-    for (size_t i = 0; bytes && i < size; i++) {
-        unsigned high = digit_value(text[2 * i]);
-        unsigned low = digit_value(text[2 * i + 1]);
-        if (high > 15 || low > 15)
-            return (struct span){0};
-        bytes[i] = (uint8_t)(high << 4 | low);
-    }
-    return (struct span){bytes, bytes ? size : 0};
-}
 
 static enum verdict judge_by_build_id(struct search *search, const struct module_file *file)
 {
@@ -27,7 +11,7 @@ static enum verdict judge_by_build_id(struct search *search, const struct module
 
 static bool find_program(struct clew_module *module, struct workspace *work, clew_error *error)
 {
-    struct span id = parse_build_id(module->path, &work->keep);
+    struct span id = build_id_parse(module->path, &work->keep);
     struct search search = {
         .module = module, .work = work, .judge = judge_by_build_id, .context = &id};
     search_by_build_id(&search, id);

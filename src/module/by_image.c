@@ -11,6 +11,7 @@
 
 struct hunt {
     const clew_image *image;
+    const char *build_id; /* in lower case, as the names of files have it */
     const clew_options *options;
     struct arena scratch;
     clew_module *found;
@@ -74,7 +75,7 @@ static void try_folder(struct hunt *hunt, const char *folder, const char *suffix
 {
     struct arena *scratch = &hunt->scratch;
     const char *path = hunt->image->path;
-    const char *id = hunt->image->build_id;
+    const char *id = hunt->build_id;
     const char start[] = {id[0], id[1], '/', '\0'};
     try_path(hunt, ARENA_CONCAT(scratch, folder, "/.build-id/", start, id + 2, suffix));
     try_path(hunt, ARENA_CONCAT(scratch, folder, "/", path, suffix));
@@ -122,7 +123,10 @@ clew_module *clew_image_open(const clew_image *image, const clew_options *option
 {
     struct hunt hunt = {.image = image, .options = options ? options : &(clew_options){0}};
     try_path(&hunt, image->path);
-    if (image->build_id && strlen(image->build_id) >= 2)
+    if (image->build_id)
+        hunt.build_id =
+            build_id_text(build_id_parse(image->build_id, &hunt.scratch), &hunt.scratch);
+    if (hunt.build_id)
         try_substitutes(&hunt);
     if (!hunt.found)
         fail_with(error, explain(&hunt));

@@ -1,5 +1,6 @@
 #include "module/module.h"
 
+#include "base/number.h"
 #include "module/dsym.h"
 #include "object/archive.h"
 #include "object/macho.h"
@@ -126,6 +127,20 @@ const char *build_id_text(struct span build_id, struct arena *arena)
     struct writer writer = writer_to_string(text, size);
     write_hex_bytes(&writer, build_id);
     return writer_string(&writer);
+}
+
+struct span build_id_parse(const char *text, struct arena *arena)
+{
+    size_t size = (strlen(text) + 1) / 2;
+    uint8_t *bytes = arena_alloc(arena, size);
+    for (size_t i = 0; bytes && i < size; i++) {
+        unsigned high = digit_value(text[2 * i]);
+        unsigned low = digit_value(text[2 * i + 1]);
+        if (high > 15 || low > 15)
+            return (struct span){0};
+        bytes[i] = (uint8_t)(high << 4 | low);
+    }
+    return (struct span){bytes, bytes ? size : 0};
 }
 
 bool module_set_program(struct clew_module *module, struct module_file *file)

@@ -117,3 +117,6 @@ void module_return_workspace(struct clew_module *module, struct workspace *work)
 
 /* A build id in hex, or NULL for an empty one. */
 const char *build_id_text(struct span build_id, struct arena *arena);
+
+/* Empty unless the text is pairs of hex digits, in either case. */
+struct span build_id_parse(const char *text, struct arena *arena);

@@ -120,9 +120,12 @@ static void unrelocate_dynamic_segment(const struct object *object, uint8_t *ima
     if (!segment || object->address_size != sizeof(uint64_t) ||
         object->big_endian != HOST_IS_BIG_ENDIAN)
         return;
-    for (uint64_t at = 0; at + sizeof(Elf64_Dyn) <= segment->file_size; at += sizeof(Elf64_Dyn)) {
+    struct span entries = span_slice(object->bytes, segment->file_offset, segment->file_size);
+    for (uint64_t at = 0; at + sizeof(Elf64_Dyn) <= entries.size; at += sizeof(Elf64_Dyn)) {
         Elf64_Dyn entry;
-        memcpy(&entry, image + segment->file_offset + at, sizeof entry);
+        memcpy(&entry, entries.data + at, sizeof entry);
+        if (entry.d_tag == DT_NULL)
+            return;
         if (object_bytes_at(object, entry.d_un.d_ptr - bias).size && entry.d_un.d_ptr >= bias)
             entry.d_un.d_ptr -= bias;
         memcpy(image + segment->file_offset + at, &entry, sizeof entry);
@@ -133,19 +136,23 @@ struct span copy_loaded_image(struct space_source *source, struct object headers
                               struct arena *arena)
 {
     uint64_t size = 0;
+    uint64_t loaded = 0; /* more than `size` if segments overlap */
     for (size_t i = 0; i < headers.segment_count; i++) {
         const struct object_segment *segment = &headers.segments[i];
         uint8_t last;
+        if (segment->type != PT_LOAD || !segment->file_size)
+            continue;
         if (segment->file_offset > LARGEST_IMAGE || segment->file_size > LARGEST_IMAGE ||
-            (segment->type == PT_LOAD && segment->file_size &&
-             !source->read(source, bias + segment->address + segment->file_size - 1, &last, 1)))
+            !source->read(source, bias + segment->address + segment->file_size - 1, &last, 1))
             return (struct span){0};
         size = max_u64(size, segment->file_offset + segment->file_size);
+        loaded += segment->file_size;
     }
-    uint8_t *image = arena_alloc_zeroed(arena, size, 1);
+    uint8_t *image =
+        space_may_copy(source, max_u64(size, loaded)) ? arena_alloc_zeroed(arena, size, 1) : NULL;
     for (size_t i = 0; image && i < headers.segment_count; i++) {
         const struct object_segment *segment = &headers.segments[i];
-        if (segment->type == PT_LOAD &&
+        if (segment->type == PT_LOAD && segment->file_size &&
             !source->read(source, bias + segment->address, image + segment->file_offset,
                           segment->file_size))
             return (struct span){0};

@@ -8,7 +8,7 @@
 #include "target/mapped_module.h"
 
 #define CACHE_ENTRIES 512
-#define LARGEST_COPY (1024 * MIB)
+#define MOST_COPIED (1024 * MIB)
 
 static struct clew_space *space_of(struct address_space *unwinding)
 {
@@ -94,6 +94,7 @@ static bool look_around(struct clew_space *space, clew_error *error)
         (struct cached_rule *)align_up((uintptr_t)entries, sizeof(struct cached_rule));
     space->cache.count = CACHE_ENTRIES;
     struct space_source *source = space->source;
+    source->copied = 0;
     return entries && (!source->begin_visit || source->begin_visit(source, &space->visit, error));
 }
 
@@ -203,10 +204,17 @@ clew_locations *clew_space_symbolize(clew_space *space, const uint64_t *addresse
     return NULL;
 }
 
+bool space_may_copy(struct space_source *source, uint64_t size)
+{
+    bool may = size <= MOST_COPIED - source->copied;
+    source->copied += may ? size : 0;
+    return may;
+}
+
 struct span space_copy_memory(struct space_source *source, uint64_t address, uint64_t size,
                               struct arena *arena)
 {
-    uint8_t *bytes = size <= LARGEST_COPY ? arena_alloc(arena, size) : NULL;
+    uint8_t *bytes = space_may_copy(source, size) ? arena_alloc(arena, size) : NULL;
     return bytes && source->read(source, address, bytes, size) ? (struct span){bytes, size}
                                                                : (struct span){0};
 }

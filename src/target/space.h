@@ -43,6 +43,8 @@ struct space_source {
     bool (*find_jit_fde)(uint64_t address, struct unwind_info *info);
     /* The name is empty if none is known, and lasts until the next call. */
     struct jit_function (*find_jit_function)(struct space_source *source, uint64_t address);
+
+    uint64_t copied; /* in this visit; see space_may_copy */
 };
 
 struct clew_space {
@@ -89,6 +91,12 @@ struct region space_locate(struct clew_space *space, uint64_t address, clew_loca
 /* The same for each address, as a batch that is ready for batch_run. NULL without memory. */
 struct batch *space_locate_all(struct clew_space *space, const uint64_t *addresses, size_t count,
                                unsigned flags);
+
+/*
+ * A target's own headers say how large its images are, and many may claim the same memory. So all
+ * the copies of a visit share one allowance, from which this takes `size`.
+ */
+bool space_may_copy(struct space_source *source, uint64_t size);
 
 /* Empty unless all of it can be read. */
 struct span space_copy_memory(struct space_source *source, uint64_t address, uint64_t size,

@@ -8,7 +8,7 @@
 extern "C" {
 #endif
 
-/* Thread-safe; not signal-safe. */
+/* The caller frees it. Every other call on it is thread-safe, and none is signal-safe. */
 typedef struct clew_cache clew_cache;
 
 /*

@@ -11,8 +11,7 @@ extern "C" {
 #define CLEW_CRASH_DEFAULT_TIMEOUT_MS 5000
 #define CLEW_CRASH_DEFAULT_MEMORY_MB 1024
 
-/* What the handler needs of a signal's stack, beside the kernel's frame. It then moves to its own.
- */
+/* What the handler needs of a signal's stack, beside the kernel's frame, before it leaves it. */
 #define CLEW_CRASH_STACK_BYTES 6144
 
 /* Start from all zeros, which are the defaults, as is a NULL pointer in place of the options. */
@@ -48,7 +47,8 @@ CLEW_API bool clew_crash_install(const clew_crash_options *options, clew_error *
 
 /*
  * Gives the calling thread an alternate signal stack until it ends, unless it has one. Without one,
- * an overflow of the thread's stack kills the process with no report. Not signal-safe.
+ * an overflow of the thread's stack kills the process with no report. Thread-safe; not
+ * signal-safe.
  */
 CLEW_API bool clew_crash_prepare_thread(clew_error *error);
 

@@ -50,7 +50,7 @@ typedef struct clew_error {
  */
 CLEW_API const char *clew_error_format(const clew_error *error, char *buffer, size_t size);
 
-/* The library's version, such as "0.1.0". */
+/* The library's version, a constant such as "0.1.0". Thread-safe and signal-safe. */
 CLEW_API const char *clew_version(void);
 
 #ifdef __cplusplus

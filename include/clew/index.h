@@ -28,7 +28,7 @@ typedef struct clew_index_summary {
  * or a device is written to directly. The only flag is CLEW_USE_THREADS, which does not change the
  * result. `summary` may be NULL.
  *
- * Thread-safe. What it decodes stays in memory until the module is closed.
+ * Thread-safe; not signal-safe. What it decodes stays in memory until the module is closed.
  */
 CLEW_API bool clew_write_index(clew_module *module, const char *path, unsigned flags,
                                clew_index_summary *summary, clew_error *error);

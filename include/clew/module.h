@@ -72,7 +72,7 @@ typedef struct clew_module clew_module;
 
 /*
  * Opens an ELF, Mach-O or PE file, or a dSYM bundle. Reads its headers; the rest is decoded when
- * asked for. NULL on failure.
+ * asked for. The caller closes the result. NULL on failure.
  */
 CLEW_API clew_module *clew_module_open(const char *path, const clew_options *options,
                                        clew_error *error);
@@ -105,7 +105,7 @@ CLEW_API bool clew_module_section_address(const clew_module *module, const char 
 
 /*
  * The first damaged, missing or mismatched thing that queries have met so far, or NULL. It cost
- * only the answers that depended on it.
+ * only the answers that depended on it. It lives as long as the module.
  */
 CLEW_API const clew_error *clew_module_problem(const clew_module *module);
 

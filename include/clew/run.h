@@ -8,7 +8,7 @@
 extern "C" {
 #endif
 
-/* SIGHUP, SIGINT, SIGPIPE and SIGTERM. To die of one of these is no crash. */
+/* SIGHUP, SIGINT, SIGPIPE and SIGTERM, to die of which is no crash. Thread-safe and signal-safe. */
 CLEW_API bool clew_signal_asks_to_end(int number);
 
 /* Any of them may be NULL. */

@@ -74,7 +74,10 @@ typedef struct clew_thread {
     const clew_goroutine *goroutine; /* NULL for a thread */
 } clew_thread;
 
-/* It owns all that it points to, does not change, and may be shared between threads. */
+/*
+ * It owns all that it points to, does not change, and may be shared between threads. The caller
+ * frees one that a call returns.
+ */
 typedef struct clew_stacks {
     int pid;             /* 0 for a caller's address space */
     unsigned owner;      /* the user whose files the program may read */
@@ -134,7 +137,10 @@ typedef struct clew_thread_request {
 CLEW_API clew_stacks *clew_self_stacks(const clew_thread_request *request, unsigned flags,
                                        const clew_options *options, clew_error *error);
 
-/* An address space. It keeps its modules open between calls, and any thread may use it. */
+/*
+ * An address space, which keeps its modules open between calls. The caller frees it, and its
+ * results. Every other call on it is thread-safe, and none is signal-safe.
+ */
 typedef struct clew_space clew_space;
 
 typedef struct clew_mapping {
@@ -148,7 +154,7 @@ typedef struct clew_mapping {
 
 /* They are called by one thread at a time. `path` must last until the call on the space ends. */
 typedef struct clew_space_callbacks {
-    uint16_t machine; /* ELF's: EM_X86_64 or EM_AARCH64, on any host */
+    uint16_t machine; /* ELF's, such as EM_X86_64: any CPU whose cores are read, on any host */
     bool big_endian;
     bool (*read)(void *context, uint64_t address, void *buffer, size_t size); /* all or nothing */
     bool (*find_mapping)(void *context, uint64_t address, clew_mapping *mapping);

@@ -33,7 +33,7 @@ typedef enum clew_missing {
     CLEW_MISSING_SKIPPED,    /* a report ran out of time or memory, or faulted */
 } clew_missing;
 
-/* The cause and what would fix it, as a constant phrase. */
+/* The cause and what would fix it, as a constant phrase. Thread-safe and signal-safe. */
 CLEW_API const char *clew_missing_describe(clew_missing missing);
 
 typedef struct clew_location {
@@ -67,7 +67,7 @@ enum {
 /*
  * Looks up addresses as the module's file states them, without a load bias. One large batch is
  * much faster than many small ones. An address that is not found is no failure: its location says
- * why. NULL means that memory ran out.
+ * why. The caller frees the result. NULL means that memory ran out.
  *
  * Thread-safe. Without CLEW_USE_THREADS, signal-safe on a module that the handler opened itself.
  */
@@ -82,7 +82,7 @@ CLEW_API clew_locations *clew_symbolize(clew_module *module, const uint64_t *add
 CLEW_API clew_locations *clew_symbolize_folded(clew_module *module, uint64_t address,
                                                unsigned flags, clew_error *error);
 
-/* Accepts NULL. */
+/* Accepts NULL. As signal-safe as the call that made them. */
 CLEW_API void clew_locations_free(clew_locations *locations);
 
 /*
@@ -140,7 +140,7 @@ CLEW_API const clew_global *clew_location_global(clew_locations *locations, size
 /*
  * Stores up to `capacity` symbols of that name, in the file's order, and returns how many there
  * are. With CLEW_DEMANGLE it compares their demangled names instead. It reads the whole symbol
- * table each time. Names live as long as the module. Thread-safe.
+ * table each time. Names live as long as the module. Thread-safe; not signal-safe.
  */
 CLEW_API size_t clew_find_symbols(clew_module *module, const char *name, unsigned flags,
                                   clew_symbol *symbols, size_t capacity);

@@ -20,12 +20,13 @@ typedef enum clew_quoting {
 CLEW_API bool clew_write_text(const char *text, clew_quoting quoting, clew_write_function *sink,
                               void *context);
 
-/* The same into a buffer, with no NUL. Returns the size, or SIZE_MAX if it does not fit. */
+/* The same, as safely, into a buffer with no NUL. Returns the size, or SIZE_MAX if too long. */
 CLEW_API size_t clew_copy_text(char *buffer, size_t size, const char *text, clew_quoting quoting);
 
 /*
  * Writes the C++ or Rust name that `name` encodes, in GNU's spelling. If it encodes none, writes
- * nothing and returns false. Thread-safe. Long names take up to 1 MB of stack.
+ * nothing and returns false. Long names take up to 1 MB of stack. Thread-safe; not signal-safe,
+ * since some Rust names take malloc.
  */
 CLEW_API bool clew_demangle(const char *name, clew_write_function *sink, void *context);
 

@@ -39,7 +39,7 @@ typedef enum clew_end {
 /* No call that is signal-safe here uses more stack than this, even the first. */
 #define CLEW_UNWIND_STACK_BYTES 8192
 
-/* Constant names, as JSON reports spell them: "cfi", "outermost". */
+/* Constant names, as JSON reports spell them: "cfi", "outermost". As safe as clew_backtrace. */
 CLEW_API const char *clew_found_by_name(clew_found_by found_by);
 CLEW_API const char *clew_end_name(clew_end end);
 
@@ -126,7 +126,7 @@ typedef struct clew_procedure {
     size_t fde_size;
 } clew_procedure;
 
-/* Each is false if no table covers the code. */
+/* Each is false if no table covers the code. As safe as clew_backtrace. */
 CLEW_API bool clew_cursor_procedure(const clew_cursor *cursor, clew_procedure *procedure);
 CLEW_API bool clew_procedure_at(uintptr_t address, clew_procedure *procedure);
 
@@ -142,7 +142,7 @@ typedef struct clew_jit_symbol {
 /*
  * Makes code known to walks and reports. `eh_frame` is CIEs and FDEs as in that section, and must
  * stay in place until the code is removed; the symbols are copied. Either may be empty. Functions
- * must not overlap. NULL on failure.
+ * must not overlap. The caller removes the result. NULL on failure.
  *
  * Each function takes logarithmic time to add, find and remove. Thread-safe, and never holds up a
  * walk; not signal-safe.
@@ -153,7 +153,7 @@ CLEW_API clew_jit *clew_jit_register(const void *eh_frame, size_t size,
 
 /*
  * For code that is on no thread's stack. The memory of the code and of its tables may be reused as
- * soon as this returns. Accepts NULL.
+ * soon as this returns. Accepts NULL. Thread-safe; not signal-safe.
  */
 CLEW_API void clew_jit_remove(clew_jit *jit);
 

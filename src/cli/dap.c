@@ -17,7 +17,7 @@ static int serve(const struct dap_options *options)
 {
 #ifdef CLEW_WITH_JANSSON
     if (dap_serve(options))
-        return EXIT_SUCCESS;
+        return has_a_file_shrunk() ? EXIT_FAILURE : EXIT_SUCCESS;
     complain("cannot serve: %s", strerror(errno));
 #else
     (void)options;

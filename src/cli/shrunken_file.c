@@ -10,6 +10,7 @@
 #include "cli/cli.h"
 
 static bool ends_gently;
+static volatile sig_atomic_t has_shrunk;
 
 /* Sets the path of the file that is mapped at the address, and the offset in it. Returns the end.
  */
@@ -47,12 +48,18 @@ static void report(int signal_number, siginfo_t *fault, void *context)
         mmap(page, end - (uintptr_t)page, PROT_READ, MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS, -1,
              0) == MAP_FAILED)
         _exit(EXIT_FAILURE);
+    has_shrunk = true;
     kill(getpid(), SIGTERM);
 }
 
 void end_gently_if_a_file_shrinks(void)
 {
     ends_gently = true;
+}
+
+bool has_a_file_shrunk(void)
+{
+    return has_shrunk;
 }
 
 void catch_shrunken_files(void)

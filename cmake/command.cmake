@@ -2,6 +2,7 @@ file(GLOB_RECURSE command_sources CONFIGURE_DEPENDS src/cli/*.c)
 add_executable(clew_command ${command_sources})
 set_target_properties(clew_command PROPERTIES OUTPUT_NAME clew)
 target_link_libraries(clew_command PRIVATE clew_flags clew_static)
+target_link_options(clew_command PRIVATE LINKER:-z,relro LINKER:-z,now)
 
 # The archive where there is one: a shared library would be loaded by every command.
 clew_find(CLEW_WITH_JANSSON "Read JSON" libjansson-dev jansson.h libjansson.a jansson)

@@ -4,7 +4,7 @@ include(CMakePackageConfigHelpers)
 install(TARGETS clew clew_static EXPORT clew-targets)
 install(DIRECTORY include/clew TYPE INCLUDE)
 install(FILES README.md CHANGELOG.md TYPE DOC)
-install(DIRECTORY docs examples TYPE DOC)
+install(DIRECTORY docs editors examples TYPE DOC)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/clew)
 install(EXPORT clew-targets NAMESPACE clew:: FILE clew-config.cmake DESTINATION ${package_folder})

@@ -72,6 +72,11 @@ def assert_works_in(root, prefix):
     assert_names_itself(*inside, "/client")
 
 
+def libraries_in(text):
+    letters = text.lower().replace("-", "")
+    return {library for library in CONTAINED.values() if library.removeprefix("lib") in letters}
+
+
 def package_files(package):
     return [Path(path) for path in run("dpkg-query", "-L", package).stdout.splitlines()]
 
@@ -94,8 +99,11 @@ def test_deb_works_with_what_it_depends_on(deb, tmp_path):
 
 def test_deb_is_laid_out_as_debian_expects(deb, tmp_path):
     run("dpkg-deb", "--raw-extract", deb, tmp_path)
-    for path in ["man/man1/clew.1.gz", "zsh/vendor-completions/_clew", "doc/clew/notices/libzstd"]:
+    for path in ["man/man1/clew.1.gz", "zsh/vendor-completions/_clew", "doc/clew/changelog.gz"]:
         assert (tmp_path / "usr/share" / path).is_file()
+    notices = (tmp_path / "usr/share/doc/clew/copyright").read_text()
+    assert set(re.findall("==== (.*) ====", notices)) == set(CONTAINED.values())
+    assert "ldconfig" in (tmp_path / "DEBIAN/triggers").read_text()
     assert "libclew 0 clew (>= " in (tmp_path / "DEBIAN/shlibs").read_text()
     assert "RUNPATH" not in run("readelf", "-d", tmp_path / "usr/bin/clew").stdout
 
@@ -108,6 +116,23 @@ def test_tarball_has_the_notice_of_each_library_in_it(tarball):
     for library in contained:
         assert "Copyright" in (notices / library).read_text()
     assert "LESSER GENERAL PUBLIC" in (notices / "common-licenses/LGPL-2.1").read_text()
+
+
+def test_docs_say_which_file_contains_each_library():
+    """By the table whose rows are: files of ours, what is copied in, and what they need."""
+    page = (ROOT / "docs/building.md").read_text()
+    table = re.search(r"(?s)\| file of ours .*?\n\n", page)[0].splitlines()[2:-1]
+    listed = set()
+    for _, names, copied, needed, _ in (row.split("|") for row in table):
+        for name in re.findall("`(.*?)`", names):
+            listed.add(name)
+            defined = run("nm", "-j", "--defined-only", BUILD / name).stdout.split()
+            found = {library for symbol, library in CONTAINED.items() if symbol in defined}
+            assert found == libraries_in(copied), name
+            loaded = re.findall(r"NEEDED.*\[(lib\w+)", run("readelf", "-d", BUILD / name).stdout)
+            assert set(loaded) - {"libc"} == libraries_in(needed), name
+    built = {path.name for path in BUILD.glob("libclew*") if path.suffix in (".so", ".a")}
+    assert listed == built - {"libclew_parts.a"} | {"clew"}
 
 
 def test_fetch_content_from_a_git_url(tmp_path):

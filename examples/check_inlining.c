@@ -2,7 +2,7 @@
  * A test for a compiler's debug info: CALLEE was inlined into CALLER, was declared in FILE, and has
  * these parameters there.
  *
- *     cc check_inlining.c -lclew -o check_inlining
+ *     cc check_inlining.c $(pkg-config --cflags --libs clew) -o check_inlining
  *     ./check_inlining PROGRAM CALLER CALLEE FILE [PARAMETER]...
  */
 #define CLEW_DWARF_CONSTANTS

@@ -1,4 +1,9 @@
-/* count_calls FUNCTION PROGRAM ARGS: shows the first calls, and counts them all. */
+/*
+ * Runs a program, shows the first calls of one of its functions, and counts them all.
+ *
+ *     cc count_calls.c $(pkg-config --cflags --libs clew) -o count_calls
+ *     ./count_calls FUNCTION PROGRAM [ARGUMENT]...
+ */
 #include <clew/clew.h>
 #include <inttypes.h>
 #include <stdio.h>

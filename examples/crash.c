@@ -1,4 +1,4 @@
-/* A small program with a bug, for `make demo`: one of its settings has no value. */
+/* For `make demo`: a setting has no value. Build it with: cc -O2 -g -pthread crash.c -o crash */
 #include <pthread.h>
 #include <stdbool.h>
 #include <stdio.h>

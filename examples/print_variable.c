@@ -1,7 +1,7 @@
 /*
  * Finds a variable in a core, as the innermost frame that knows it sees it, and lists its parts.
  *
- *     cc print_variable.c -lclew -o print_variable
+ *     cc print_variable.c $(pkg-config --cflags --libs clew) -o print_variable
  *     ./print_variable CORE NAME [MEMBER]...
  */
 #include <clew/clew.h>

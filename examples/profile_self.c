@@ -2,7 +2,7 @@
  * A sampling profiler. Its signal handler only copies registers and a piece of the stack; the
  * samples are unwound later, all in one batch. They could as well be another process's.
  *
- *     cc -g profile_self.c $(pkg-config --cflags --libs clew)
+ *     cc -g profile_self.c $(pkg-config --cflags --libs clew) -o profile_self
  */
 #ifndef _GNU_SOURCE
 #define _GNU_SOURCE

@@ -1,7 +1,7 @@
 /*
  * Prints a stack in passing, and then overflows a thread's stack and reports that.
  *
- *     cc -g -pthread report_crashes.c $(pkg-config --cflags --libs clew)
+ *     cc -g -pthread report_crashes.c $(pkg-config --cflags --libs clew) -o report_crashes
  */
 #include <clew/crash.h>
 #include <pthread.h>

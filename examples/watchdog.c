@@ -1,7 +1,7 @@
 /*
  * A server that shows where all its threads are when one of them stops making progress.
  *
- *     cc -g -pthread watchdog.c $(pkg-config --cflags --libs clew)
+ *     cc -g -pthread watchdog.c $(pkg-config --cflags --libs clew) -o watchdog
  */
 #include <clew/clew.h>
 #include <pthread.h>

@@ -3,9 +3,14 @@
 import re
 
 from reports import line_with
-from support import ROOT, build, run
+from support import BUILD, ROOT, build, run
 
 CRASH = ROOT / "examples" / "crash.c"
+
+
+def install_and_move(folder):
+    run("cmake", "--install", BUILD, "--prefix", folder / "first")
+    return (folder / "first").rename(folder / "moved")
 
 
 def crashing_program(folder):

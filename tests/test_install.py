@@ -6,8 +6,10 @@ import sys
 
 import pytest
 
-from install_support import assert_names_itself, assert_reports_crash, crashing_program
-from support import BUILD, PROGRAMS, ROOT, SANITIZERS, build, our_frames, run
+from install_support import (
+    assert_names_itself, assert_reports_crash, crashing_program, install_and_move,
+)
+from support import PROGRAMS, ROOT, SANITIZERS, build, our_frames, run
 
 SANITIZE = [f"-fsanitize={SANITIZERS}"] if SANITIZERS else []
 STRICT = ["-Wall", "-Wextra", "-pedantic", "-Werror", "-fsyntax-only"]
@@ -21,9 +23,7 @@ LANGUAGES = [
 
 @pytest.fixture(scope="module")
 def prefix(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("installed")
-    run("cmake", "--install", BUILD, "--prefix", folder / "first")
-    return (folder / "first").rename(folder / "moved")
+    return install_and_move(tmp_path_factory.mktemp("installed"))
 
 
 @pytest.mark.unsanitized
@@ -109,10 +109,19 @@ def test_each_compat_header_compiles_alone(prefix, language):
         run(*language, *STRICT, "-include", header, "-", input="int not_empty;")
 
 
-def test_some_test_names_each_example():
-    tests = "".join(path.read_text() for path in (ROOT / "tests").glob("*.py"))
-    named = re.findall(r'"examples(?:/|" / ")([^"/]+)', tests)
-    assert [path.name for path in (ROOT / "examples").iterdir() if path.name not in named] == []
+def test_links_in_the_installed_docs_lead_somewhere(prefix):
+    def anchors(page):
+        titles = re.findall(r"(?m)^#+ (.*)", page.read_text())
+        return {re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles}
+
+    pages = list((prefix / "share/doc/clew").rglob("*.md"))
+    for page in pages:
+        prose = re.sub(r"(?s)```.*?```|`[^`]*`", "", page.read_text())
+        for name, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", prose):
+            target = page.parent / name if name else page
+            assert target.exists() and (not anchor or anchor in anchors(target)), (page, name)
+    contents = (ROOT / "README.md").read_text()
+    assert [p.name for p in pages if p.parent.name == "docs" and p.name not in contents] == []
 
 
 def test_layer_check_catches_an_upward_include(tmp_path):

@@ -5,7 +5,8 @@ import signal
 
 import pytest
 
-pytest.register_assert_rewrite("support", "reports", "tool_support")
+pytest.register_assert_rewrite(
+    "support", "reports", "tool_support", "control_support", "core_support")
 
 # Each marker, what it needs, and whether that is here.
 NEEDS = {

@@ -9,7 +9,10 @@
 
 #define NOTE_HEADER_SIZE 12
 #define LONGEST_OWNER 8
-#define LARGEST_NOTE (256 * MIB)
+
+/* Packed zeros cost a core nothing, so what it says of a size must not decide what we allocate. */
+#define LARGEST_FILE_NOTE (256 * MIB)
+#define LONGEST_NOTE_START KIB /* all that we know of any other */
 
 #define PROCESS_NAME_SIZE 16
 #define PROCESS_INFO_TAIL (4 * 4 + PROCESS_NAME_SIZE + 80) /* four ids, the name, the arguments */
@@ -26,16 +29,16 @@ struct note_reader {
     struct core *core;
     int thread_id; /* whose notes these are */
     clew_signal signal;
+    bool has_seen_files;
 };
 
 static struct cursor load(struct core *core, struct note *note)
 {
-    uint8_t *bytes = note->contents.data || note->size > LARGEST_NOTE
-                         ? NULL
-                         : arena_alloc(&core->space->arena, note->size);
+    size_t size =
+        min_u64(note->size, note->type == NT_FILE ? LARGEST_FILE_NOTE : LONGEST_NOTE_START);
+    uint8_t *bytes = note->contents.data ? NULL : arena_alloc(&core->space->arena, size);
     if (bytes)
-        note->contents =
-            (struct span){bytes, input_read(core->input, note->offset, bytes, note->size)};
+        note->contents = (struct span){bytes, input_read(core->input, note->offset, bytes, size)};
     return cursor_over(note->contents, core->big_endian);
 }
 
@@ -158,6 +161,9 @@ static void read_note(struct note_reader *reader, struct note note)
         read_auxiliary(core, load(core, &note));
         break;
     case NT_FILE:
+        if (reader->has_seen_files)
+            break;
+        reader->has_seen_files = true;
         load(core, &note);
         core->file_note = note.contents.size == note.size ? note.contents : (struct span){0};
         break;

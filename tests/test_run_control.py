@@ -1,100 +1,15 @@
-"""The debugger's library on programs with threads, signals, children and plug-ins."""
+"""Breakpoints and steps, on programs with threads, signals, children and plug-ins."""
 
-import contextlib
-import os
 import re
 import signal
-import subprocess
-import tempfile
 from pathlib import Path
 
 import pytest
 
-from reports import line_with, started, thread_states, wait_until
-from support import CXX_COMPILERS, ROOT, build, build_client, clew, run, symbols
+from control_support import INTO, OUT, OVER, PASSED, THREADS, build_subject, line
+from support import CXX_COMPILERS, ROOT, build, build_client, run, symbols
 
-INSTRUCTION, OVER_INSTRUCTION, INTO, OVER, ONWARD, OUT = range(6)
-STOPS, PASSED = 1, 2
-THREADS = 8
-
-
-class Driver:
-    def __init__(self, process, output):
-        self.process, self.output = process, output
-
-    def ask(self, *words):
-        self.process.stdin.write("\t".join(map(str, words)) + "\n")
-        line = self.process.stdout.readline()
-        assert line, self.printed()
-        pairs = [item.split("=", 1) for item in line.split("\t")[:-1]]
-        answer = {key: int(value) if value.isdigit() else value for key, value in pairs}
-        return {**answer, "logs": [value for key, value in pairs if key == "log"]}
-
-    def __call__(self, *words):
-        answer = self.ask(*words)
-        assert "error" not in answer
-        return answer
-
-    def printed(self):
-        return Path(self.output.name).read_text()
-
-    def counter(self, *place):
-        """A breakpoint that only counts."""
-        number = self(*place)["id"]
-        self("ignore", number, 1 << 30)
-        return number
-
-    def hits(self, number):
-        return self("show", number)["hits"]
-
-    def finish(self):
-        stop = self("go")
-        assert (stop["reason"], stop["status"]) == ("ended", 0), self.printed()
-        return stop
-
-
-@pytest.fixture(scope="module")
-def folder(tmp_path_factory):
-    return tmp_path_factory.mktemp("control")
-
-
-@pytest.fixture(scope="module")
-def driver_program(folder):
-    return build_client(folder / "driver", "gcc", "-g", "control/driver.c")
-
-
-def build_subject(output, *options):
-    sources = ["control/subject.c", "control/kinds.S"]
-    return build(output, "gcc", "-g", "-D_GNU_SOURCE", "-pthread", *sources, *options)
-
-
-@pytest.fixture(scope="module")
-def subject(folder):
-    return build_subject(folder / "subject")
-
-
-@pytest.fixture(scope="module")
-def busy(folder):
-    source = ROOT / "tests" / "programs" / "control" / "busy.go"
-    run("go", "build", "-gcflags=-N -l", "-o", folder / "busy", source, timeout=300)
-    return folder / "busy"
-
-
-@pytest.fixture
-def debugger(driver_program):
-    with tempfile.NamedTemporaryFile("a") as output:
-        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": output}
-        with subprocess.Popen([driver_program], text=True, bufsize=1, **pipes) as process:
-            try:
-                yield Driver(process, output)
-                process.stdin.close()
-                assert process.wait(timeout=60) == 0, Path(output.name).read_text()
-            finally:
-                process.kill()
-
-
-def line(text, source="subject.c"):
-    return line_with(f"control/{source}", text)
+pytest_plugins = ["control_support"]
 
 
 @pytest.mark.parametrize("way, repeats", [("threads", 1), ("churn", 25), ("timer", 1)])
@@ -270,8 +185,8 @@ def test_a_step_over_a_call_ends_where_its_long_jump_lands(debugger, subject):
 
 
 @pytest.fixture(scope="module")
-def thrower(folder):
-    return build(folder / "throws", "g++", "-g", "control/throws.cc")
+def thrower(tmp_path_factory):
+    return build(tmp_path_factory.mktemp("throws") / "throws", "g++", "-g", "control/throws.cc")
 
 
 def test_a_step_over_a_call_ends_where_its_exception_is_caught(debugger, thrower):
@@ -322,72 +237,6 @@ def test_signals_stop_and_then_reach_the_program(debugger, subject):
     debugger.finish()
 
 
-def test_watchpoints_see_changes_in_every_thread_and_run(debugger, subject):
-    debugger("break", "change_things")
-    debugger("launch", subject, "change")
-    debugger("go")
-    debugger("watch", "watched.count", 0)
-    debugger("watch", "watched.high", 0)
-    for _ in range(2):
-        stops = [debugger("go") for _ in range(3)]
-        assert [(stop["old"], stop["new"]) for stop in stops] == [(0, 1), (0, 9), (1, 5)]
-        assert stops[2]["function"] == "change_watched"
-        debugger.finish()
-        debugger("launch", subject, "change")
-        debugger("go")
-
-
-def test_a_watchpoint_on_a_local_ends_with_its_frame(debugger, subject):
-    debugger("temporary", debugger("line", "subject.c", line("counts down"))["id"])
-    debugger("launch", subject, "change")
-    debugger("go")
-    debugger("watch", "left", 0)
-    assert "error" in debugger.ask("watch", "recovery", 0)
-    assert [debugger("go")["new"] for _ in range(2)] == [1, 0]
-    stop = debugger("go")
-    assert (stop["reason"], stop["function"]) == ("out of scope", "change_things")
-    debugger.finish()
-
-
-def test_a_watchpoint_that_is_deleted_while_running_has_no_end(debugger, subject):
-    debugger("temporary", debugger("line", "subject.c", line("spin 3"))["id"])
-    debugger("launch", subject, "spin", 1)
-    debugger("go")
-    number = debugger("watch", "left", 0)["id"]
-    debugger("resume")
-    debugger("delete", number)
-    assert debugger("wait", -1)["reason"] == "ended"
-
-
-def test_a_watched_local_whose_frame_is_left_by_a_jump(debugger, subject):
-    debugger("line", "subject.c", line("/* abandons */"))
-    debugger("launch", subject, "abandon")
-    debugger("go")
-    debugger("watch", "doomed", 0)
-    assert debugger("go")["reason"] == "out of scope"
-    debugger.finish()
-
-
-def test_a_watched_address_on_the_stack_outlasts_its_frame(debugger, subject):
-    debugger("temporary", debugger("line", "subject.c", line("counts down"))["id"])
-    debugger("launch", subject, "change")
-    debugger("go")
-    debugger("watch", f"*(int *){debugger('print', '(long)&left')['value']}", 0)
-    assert [debugger("go")["new"] for _ in range(2)] == [1, 0]
-    assert debugger("go")["reason"] != "out of scope"
-
-
-def test_a_watched_local_is_followed_when_go_moves_its_stack(debugger, busy):
-    debugger("line", "busy.go", line("// tallies", "busy.go"))
-    debugger("launch", busy)
-    debugger("go")
-    before = debugger("print", "&sum")["value"]
-    debugger("watch", "sum", 0)
-    assert [debugger("go").get("new") for _ in range(2)] == [2, 5003]
-    assert debugger("print", "&sum")["value"] != before
-    assert debugger("go")["reason"] == "out of scope"
-
-
 def test_a_system_call_that_our_stops_break_off_is_one_hit(debugger, subject):
     number = debugger.counter("break", "reading_call")
     debugger("break", "hit")
@@ -395,27 +244,6 @@ def test_a_system_call_that_our_stops_break_off_is_one_hit(debugger, subject):
     assert [debugger("go")["function"] for _ in range(10)] == ["hit"] * 10
     debugger.finish()
     assert debugger.hits(number) == 2
-
-
-def test_a_pc_that_is_set_in_a_system_call_is_not_moved_back(debugger, subject):
-    with started(subject, "succeed", 1) as process:
-        wait_until(lambda: sorted(thread_states(process.pid)) == [("S", 0), ("Z", 0)])
-        debugger("attach", process.pid)
-        address = debugger("print", "(long)hit")["value"]
-        debugger("print", f"$pc = {address}")
-        debugger("break", "hit")
-        assert debugger("step", INSTRUCTION)["pc"] == address + 1
-        debugger("kill")
-
-
-def test_an_exec_in_a_process_whose_leader_had_ended(debugger, subject):
-    with started(subject, "succeed", 3) as process:
-        wait_until(lambda: ("Z", 0) in thread_states(process.pid))
-        number = debugger.counter("break", "hit")
-        debugger("attach", process.pid)
-        process.stdin.close()
-        debugger.finish()
-        assert debugger.hits(number) == 1 + THREADS * 3
 
 
 @pytest.mark.unsanitized
@@ -440,108 +268,6 @@ def test_memory_shows_no_patches_and_can_be_written_under_them(debugger, subject
     debugger("print", f"*(unsigned char *)$pc = {push_rbx}")
     assert debugger("go")["reason"] == "breakpoint"
     debugger.finish()
-
-
-def code_of(pid):
-    with contextlib.ExitStack() as stack:
-        tasks = sorted(Path(f"/proc/{pid}/task").iterdir())
-        task = next(task for task in tasks if (task / "maps").read_text())
-        memory = stack.enter_context(open(task / "mem", "rb", buffering=0))
-        found = []
-        for row in (task / "maps").read_text().splitlines():
-            if "r-xp" in row and "/" in row:
-                start, end = (int(part, 16) for part in row.split()[0].split("-"))
-                found.append(os.pread(memory.fileno(), end - start, start))
-        return found
-
-
-@pytest.mark.parametrize("way", ["serve", "leaderless"])
-def test_detaching_at_any_moment_leaves_the_program_as_it_was(debugger, subject, way):
-    with started(subject, way) as process:
-        if way == "leaderless":
-            wait_until(lambda: ("Z", 0) in thread_states(process.pid))
-        code = code_of(process.pid)
-        number = debugger("break", "hit")["id"]
-        for turn in range(30):
-            debugger("if", number, "value == 0" if turn % 2 else "")
-            debugger("attach", process.pid)
-            if turn % 3 == 0:
-                watch = debugger("watch", "total", 0)["id"]
-                assert debugger("go")["reason"] in ("watchpoint", "breakpoint")
-            debugger("resume")
-            debugger("wait", turn % 4)
-            debugger("detach")
-            if turn % 3 == 0:
-                debugger("delete", watch)
-            assert all(state != "t" and not tracer for state, tracer in thread_states(process.pid))
-        assert code_of(process.pid) == code
-        process.stdin.close()
-        assert process.wait(timeout=60) == 0
-
-
-def test_interrupting_and_the_end_of_a_program_that_was_joined(debugger, subject):
-    with started(subject, "serve") as process:
-        debugger("attach", process.pid)
-        debugger("resume")
-        assert debugger("wait", 0)["reason"] == "none"
-        debugger("interrupt")
-        assert debugger("wait", -1)["reason"] == "interrupted"
-        assert {state for state, _ in thread_states(process.pid)} == {"t"}
-        process.stdin.close()
-        debugger.finish()
-        assert process.wait(timeout=60) == 0
-
-
-def test_a_signal_that_is_not_passed_is_not_given_at_a_detach(debugger, subject):
-    with started(subject, "serve") as process:
-        debugger("attach", process.pid)
-        debugger("handle", signal.SIGUSR2, STOPS)
-        process.send_signal(signal.SIGUSR2)
-        assert debugger("go")["signal"] == signal.SIGUSR2
-        debugger("detach")
-        process.stdin.close()
-        assert process.wait(timeout=60) == 0
-
-
-def test_a_suspended_program_is_suspended_again(debugger, subject):
-    with started(subject, "serve") as process:
-        process.send_signal(signal.SIGSTOP)
-        wait_until(lambda: set(thread_states(process.pid)) == {("T", 0)})
-        debugger("break", "hit")
-        debugger("attach", process.pid)
-        assert debugger("go")["function"] == "hit"
-        debugger("detach")
-        wait_until(lambda: set(thread_states(process.pid)) == {("T", 0)})
-        process.send_signal(signal.SIGCONT)
-        process.stdin.close()
-        assert process.wait(timeout=60) == 0
-
-
-def test_a_program_that_is_killed_at_a_stop(debugger, subject):
-    debugger("break", "hit")
-    pid = debugger("launch", subject, "threads", 100)["pid"]
-    debugger("go")
-    os.kill(pid, signal.SIGKILL)
-    while (stop := debugger("go"))["reason"] != "ended":
-        continue
-    assert stop["status"] == signal.SIGKILL
-
-
-def test_the_callers_other_children_are_left_to_it(debugger, subject):
-    debugger("spawn")
-    number = debugger.counter("break", "hit")
-    debugger("launch", subject, "churn", 2)
-    debugger.finish()
-    assert (debugger.hits(number), debugger("reap")["status"]) == (THREADS * 2 * 25, 7)
-
-
-def test_killing_leaves_nothing_behind(debugger, subject):
-    debugger("break", "hit")
-    pid = debugger("launch", subject, "threads", 100)["pid"]
-    debugger("go")
-    debugger("kill")
-    wait_until(lambda: not Path(f"/proc/{pid}").exists())
-    assert "No such file" in debugger.ask("launch", "/no/such/program")["error"]
 
 
 def test_go_is_preempted_freely_and_no_hit_is_counted_twice(debugger, busy):
@@ -597,18 +323,3 @@ def test_the_example_counts_calls(subject, tmp_path):
     example = build_client(tmp_path / "example", "gcc", ROOT / "examples" / "count_calls.c")
     printed = run(example, "hit", subject, "walk", 5).stdout
     assert printed == "hit(0)\nhit(1)\nhit(2)\n5 calls\n"
-
-
-def test_a_debug_file_that_shrinks_leaves_the_program_unpatched(subject, tmp_path):
-    program, debug_file = tmp_path / "subject", tmp_path / "subject.debug"
-    run("objcopy", "--only-keep-debug", subject, debug_file)
-    run("objcopy", "--strip-debug", f"--add-gnu-debuglink={debug_file}", subject, program)
-    with started(program, "serve") as process:
-        code = code_of(process.pid)
-        commands = ["break hit", f"shell : > {debug_file}", "break churn", "continue"]
-        options = [word for command in commands for word in ("-ex", command)]
-        done = clew("debug", "--batch", *options, "-p", process.pid, check=False)
-        assert done.returncode and "subject.debug" in done.stderr
-        assert code_of(process.pid) == code
-        process.stdin.close()
-        assert process.wait(timeout=60) == 0

@@ -64,8 +64,7 @@ static bool is_spent_by_stop(const struct clew_debugger *debugger,
     if (number == SIGTRAP && is_go_program(debugger))
         return true;
     return (number == SIGTRAP || signal_stops(number)) &&
-           !proc_has_signal(debugger->tracee.pid, thread->id, number,
-                            (const char *[]){"\nSigCgt:", NULL});
+           proc_signal_action(debugger->tracee.pid, thread->id, number) != SIGNAL_IS_HANDLED;
 }
 
 clew_stop_reason judge_signal(struct clew_debugger *debugger, struct traced_thread *thread)

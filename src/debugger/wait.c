@@ -16,6 +16,9 @@
 /* Threads may keep one another busy for ever, and the caller must still be heard. */
 #define TURNS_BETWEEN_LOOKS 1000
 
+/* Nothing tells us when a child of vfork is done with the program's memory. */
+#define BORROWER_POLL_MILLISECONDS 1
+
 static void take_hit(struct clew_debugger *debugger, struct traced_thread *thread,
                      const struct site_hook *site, struct verdict *verdict)
 {
@@ -109,6 +112,7 @@ static bool halt(struct clew_debugger *debugger, int thread_id, const struct ver
     if (!hooks_at(tracee, thread_pc(thread)) && !thread->event)
         thread->counted_pc = thread_pc(thread);
     debugger->is_running = false;
+    tracee->was_told_to_suspend = false;
     debugger->focus_tid = thread->id;
     debugger->focus_pc = thread_pc(thread);
     debugger->focus_depth = verdict->depth;
@@ -142,7 +146,7 @@ static enum outcome take_event(struct clew_debugger *debugger, struct traced_thr
     struct tracee *tracee = &debugger->tracee;
     enum event event = thread->event;
     if (event == EVENT_VFORK) {
-        run_vfork(tracee, thread);
+        lend_memory(tracee, thread);
         return GOES_ON;
     }
     if (event == EVENT_WATCHED && WATCH_TRAPS_FIRST) {
@@ -197,19 +201,22 @@ static enum outcome run_until_stop(struct clew_debugger *debugger, int timeout_m
             *stop = (clew_stop){.reason = CLEW_STOP_ENDED, .status = tracee->status};
             return HAS_STOPPED;
         }
-        if (debugger->step.phase == PHASE_DONE ||
-            (debugger->wants_stop && !tracee->eventful.first)) {
+        bool may_move = reclaim_memory(tracee);
+        bool has_event = may_move && tracee->eventful.first;
+        bool has_idler = may_move && tracee->idle.first;
+        if (debugger->step.phase == PHASE_DONE || (debugger->wants_stop && !has_event)) {
             outcome = take_request(debugger, stop);
-        } else if (tracee->eventful.first) {
+        } else if (has_event) {
             outcome = take_event(debugger, queue_pop(&tracee->eventful), stop, error);
-        } else if (tracee->idle.first && turn < TURNS_BETWEEN_LOOKS + tracee->threads.count) {
+        } else if (has_idler && turn < TURNS_BETWEEN_LOOKS + tracee->threads.count) {
             send_on(debugger, queue_pop(&tracee->idle));
         } else {
             uint64_t now = timeout_ms < 0 ? 0 : milliseconds_now();
             if (atomic_exchange(&debugger->wants_return, false) ||
                 (has_listened && now >= deadline))
                 break;
-            tracee_listen(tracee, tracee->idle.first ? 0 : deadline - min_u64(now, deadline));
+            uint64_t longest = has_idler ? 0 : may_move ? UINT64_MAX : BORROWER_POLL_MILLISECONDS;
+            tracee_listen(tracee, min_u64(longest, deadline - min_u64(now, deadline)));
             has_listened = true;
             turn = 0;
         }
@@ -242,7 +249,7 @@ static void resume(struct clew_debugger *debugger)
     sigset_t mask = listening_begin();
     /* What happened while the threads were being stopped comes first. */
     for (size_t left = tracee->threads.count;
-         left && tracee->idle.first && !tracee->eventful.first &&
+         left && tracee->idle.first && !tracee->borrower && !tracee->eventful.first &&
          debugger->step.phase != PHASE_DONE;
          left--)
         send_on(debugger, queue_pop(&tracee->idle));

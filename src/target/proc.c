@@ -7,10 +7,10 @@
 #include "base/file.h"
 #include "base/number.h"
 #include "base/writer.h"
+#include "target/signals.h"
 
 #define DELETED_MARK " (deleted)"
 #define FIELDS_BEFORE_FLAGS 7 /* in stat, from the end of the name */
-#define DUMPS_CORE 0x200      /* PF_DUMPCORE */
 
 struct proc_path proc_path(int pid, int tid, const char *name)
 {
@@ -90,15 +90,30 @@ uint64_t proc_status_number(const char *status, const char *key, unsigned base)
     return parse_number(&text, base);
 }
 
-bool proc_has_signal(int pid, int tid, int number, const char *const *keys)
+static bool lists_signal(const char *status, const char *key, int number)
+{
+    return proc_status_number(status, key, 16) >> (number - 1) & 1;
+}
+
+enum signal_action proc_signal_action(int pid, int tid, int number)
 {
     struct arena arena = {0};
     const char *status = proc_read(pid, tid, "status", &arena);
-    uint64_t mask = 0;
-    for (; *keys; keys++)
-        mask |= proc_status_number(status, *keys, 16);
+    enum signal_action action = lists_signal(status, "\nSigCgt:", number)   ? SIGNAL_IS_HANDLED
+                                : lists_signal(status, "\nSigIgn:", number) ? SIGNAL_DOES_NOTHING
+                                : signal_stops(number)                      ? SIGNAL_SUSPENDS
+                                : signal_kills(number)                      ? SIGNAL_KILLS
+                                                                            : SIGNAL_DOES_NOTHING;
     arena_release(&arena);
-    return mask >> (number - 1) & 1;
+    return action;
+}
+
+bool proc_signal_is_pending(int pid, int number)
+{
+    struct arena arena = {0};
+    bool is_pending = lists_signal(proc_read(pid, 0, "status", &arena), "\nShdPnd:", number);
+    arena_release(&arena);
+    return is_pending;
 }
 
 static void skip_field(const char **text)
@@ -107,16 +122,16 @@ static void skip_field(const char **text)
     *text += strcspn(*text, " ");
 }
 
-bool proc_is_dumping(int pid, int tid)
+uint64_t proc_task_flags(int pid, int tid)
 {
     struct arena arena = {0};
     const char *stat = proc_read(pid, tid, "stat", &arena);
     const char *text = stat ? strrchr(stat, ')') : NULL;
     for (int i = 0; text && i < FIELDS_BEFORE_FLAGS; i++)
         skip_field(&text);
-    bool is_dumping = text && (parse_number(&text, 10) & DUMPS_CORE);
+    uint64_t flags = text ? parse_number(&text, 10) : 0;
     arena_release(&arena);
-    return is_dumping;
+    return flags;
 }
 
 bool proc_read_state(int pid, clew_thread *thread, struct arena *arena)

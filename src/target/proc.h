@@ -24,14 +24,31 @@ bool proc_list_threads(int pid, struct vector *tids);
 /* The number after `key`, such as "\nTgid:", in the text of a status file; 0 if there is none. */
 uint64_t proc_status_number(const char *status, const char *key, unsigned base);
 
-/* Whether the signal is in any of the masks that `keys`, up to a NULL, name in a status file. */
-bool proc_has_signal(int pid, int tid, int number, const char *const *keys);
+enum signal_action {
+    SIGNAL_DOES_NOTHING,
+    SIGNAL_IS_HANDLED,
+    SIGNAL_SUSPENDS,
+    SIGNAL_KILLS,
+};
+
+/* What the signal would do if that thread took it now. */
+enum signal_action proc_signal_action(int pid, int tid, int number);
+
+/* Whether the signal was sent to the whole process, and no thread has taken it yet. */
+bool proc_signal_is_pending(int pid, int number);
 
 /* Closes our descriptors that a program would inherit, but for `kept`. */
 void proc_close_inherited(int kept);
 
-/* Whether the thread is the one whose signal dumps core, or would if that were allowed. */
-bool proc_is_dumping(int pid, int tid);
+/* Of the kernel's PF_ flags. */
+enum {
+    TASK_IS_EXITING = 0x4,
+    TASK_IS_ONLY_FORKED = 0x40, /* it has not been through execve */
+    TASK_DUMPS_CORE = 0x200,    /* its own signal does, or would if that were allowed */
+};
+
+/* 0 if it is gone. */
+uint64_t proc_task_flags(int pid, int tid);
 
 /* Sets the thread's name and state. False if it is gone. */
 bool proc_read_state(int pid, clew_thread *thread, struct arena *arena);

@@ -82,7 +82,7 @@ int main(int argc, char **argv)
             printf("%d\n", signals_received);
     }
     for (struct epoll_event event; strcmp(way, "epoll") == 0; puts("interrupted"))
-        epoll_wait(epoll_create1(0), &event, 1, -1);
+        epoll_wait(epoll_create1(0), &event, 1, 1000000);
     for (struct timespec time; strcmp(way, "spin") == 0;)
         clock_gettime(CLOCK_MONOTONIC, &time);
     rest();

@@ -10,7 +10,9 @@
 #include "debugger/control/children.h"
 #include "debugger/control/debug_registers.h"
 #include "debugger/control/detours.h"
+#include "debugger/control/trap_flag.h"
 #include "target/proc.h"
+#include "target/process/stops.h"
 #include "target/signals.h"
 
 /* SIGCHLD may go to another of the caller's threads, or be ignored. */
@@ -23,11 +25,11 @@
 
 static void take_end(struct tracee *tracee, struct traced_thread *thread, int status)
 {
-    /* If the leader had ended before we came, a thread that calls execve takes its place. */
+    /* If the leader has gone ahead, a thread that calls execve takes its place. */
     if (!tracee_thread(tracee, tracee->pid) &&
         ptrace(PTRACE_INTERRUPT, tracee->pid, NULL, NULL) == 0)
         tracee_add_thread(tracee, tracee->pid);
-    /* The leader's end is told last, unless it had ended before we came. */
+    /* The leader's end is told last, unless it has gone ahead. */
     bool is_last = thread->id == tracee->pid || tracee->threads.count == 1;
     tracee_remove_thread(tracee, thread);
     if (is_last) {
@@ -90,12 +92,15 @@ static bool ends_step(const siginfo_t *info)
                                             : info->si_code == SI_USER && info->si_pid == 0);
 }
 
-/* A signal that came while another was put off for one instruction. That one goes first. */
+/*
+ * A signal that came while another was put off for one instruction. That one goes first. A fault
+ * will come again by itself, but a trap has been passed.
+ */
 static void put_back(const struct tracee *tracee, struct traced_thread *thread,
                      const siginfo_t *info)
 {
     thread->signal_patience = 0;
-    if (!signal_is_fault(info->si_signo) || signal_was_sent(info))
+    if (!signal_is_fault(info->si_signo) || info->si_code <= 0 || info->si_signo == SIGTRAP)
         syscall(SYS_tgkill, tracee->pid, thread->id, info->si_signo);
 }
 
@@ -145,6 +150,9 @@ static void take_system_call(struct traced_thread *thread)
 /* Undoes what was done to send it on. Returns the pc that it really had, if that may differ. */
 static uint64_t settle(struct tracee *tracee, struct traced_thread *thread)
 {
+    if (thread->stepped_from)
+        hide_trap_flag(tracee, thread);
+    thread->stepped_from = 0;
     if (thread->is_new)
         debug_registers_store(tracee, thread);
     if (thread->is_masked)
@@ -159,9 +167,33 @@ static uint64_t settle(struct tracee *tracee, struct traced_thread *thread)
     return pc;
 }
 
+static void take_exit(struct tracee *tracee, struct traced_thread *thread)
+{
+    release_orphans(tracee, thread);
+    /* A leader that is dead cannot be let go, and its parent would not hear of the end. */
+    if (tracee->is_joined && thread->id == tracee->pid && tracee->threads.count > 1 &&
+        thread_resume(tracee, thread, PTRACE_DETACH, false)) {
+        tracee_remove_thread(tracee, thread);
+        return;
+    }
+    thread_resume(tracee, thread, PTRACE_CONT, false);
+    thread->is_exiting = true;
+    tracee->running_count--;
+}
+
+static bool tells_of_child(int kind)
+{
+    return kind == PTRACE_EVENT_CLONE || kind == PTRACE_EVENT_FORK || kind == PTRACE_EVENT_VFORK;
+}
+
 static void take_stop(struct tracee *tracee, struct traced_thread *thread, int status)
 {
     int kind = status >> 16;
+    int child = tells_of_child(kind) ? new_child_of(thread->id, kind) : 0;
+    if (tells_of_child(kind) && !child)
+        return; /* it has been killed, and its last stop is to come */
+    if (kind == PTRACE_EVENT_STOP || (kind == 0 && WSTOPSIG(status) != SIGTRAP))
+        resume_endless_wait(thread->id);
     /* It will stop again at once. A signal that is put off can only be given from such a stop. */
     if (kind == PTRACE_EVENT_STOP && (thread->is_masked || has_queued_trap(thread))) {
         ptrace(thread->is_stepping ? PTRACE_SINGLESTEP : PTRACE_CONT, thread->id, NULL, NULL);
@@ -169,13 +201,12 @@ static void take_stop(struct tracee *tracee, struct traced_thread *thread, int s
     }
     tracee->running_count += thread->is_exiting;
     thread->is_exiting = false;
+    thread->is_suspended = kind == PTRACE_EVENT_STOP && signal_stops(WSTOPSIG(status));
     thread_set_stopped(tracee, thread, true);
     uint64_t raw_pc = settle(tracee, thread);
     enum event event = EVENT_NONE;
     if (kind == PTRACE_EVENT_EXIT) {
-        thread_resume(tracee, thread, PTRACE_CONT, false);
-        thread->is_exiting = true;
-        tracee->running_count--;
+        take_exit(tracee, thread);
         return;
     }
     if (kind == PTRACE_EVENT_EXEC && thread->id != tracee->pid) {
@@ -187,11 +218,8 @@ static void take_stop(struct tracee *tracee, struct traced_thread *thread, int s
     if (kind == PTRACE_EVENT_EXEC) {
         thread = take_exec(tracee);
         event = EVENT_EXEC;
-    } else if (kind == PTRACE_EVENT_CLONE || kind == PTRACE_EVENT_FORK ||
-               kind == PTRACE_EVENT_VFORK) {
-        event = take_child(tracee, thread, kind);
-    } else if (kind == PTRACE_EVENT_VFORK_DONE) {
-        thread->child = 0;
+    } else if (child) {
+        event = take_child(tracee, thread, child, kind);
     } else if (WSTOPSIG(status) == SYSTEM_CALL_STOP) {
         take_system_call(thread);
     } else if (kind == 0) {
@@ -221,10 +249,7 @@ static void adopt_threads(struct tracee *tracee)
     proc_list_threads(tracee->pid, &listed);
     const int *ids = listed.items;
     for (size_t i = 0; i < listed.count; i++) {
-        siginfo_t news = {0};
-        if (!tracee_thread(tracee, ids[i]) &&
-            waitid(P_PID, (id_t)ids[i], &news, WEXITED | WNOHANG | WNOWAIT | __WALL) == 0 &&
-            news.si_pid)
+        if (!tracee_thread(tracee, ids[i]) && peek_at_news(ids[i]) == NEWS_SOME)
             tracee_add_thread(tracee, ids[i]);
     }
     arena_release(&arena);

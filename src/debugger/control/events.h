@@ -5,9 +5,9 @@
 
 #include "debugger/control/tracee.h"
 
-#define TRACE_OPTIONS                                                                           \
-    (PTRACE_O_TRACECLONE | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK | PTRACE_O_TRACEVFORKDONE | \
-     PTRACE_O_TRACEEXEC | PTRACE_O_TRACEEXIT | PTRACE_O_TRACESYSGOOD)
+#define TRACE_OPTIONS                                                                      \
+    (PTRACE_O_TRACECLONE | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK | PTRACE_O_TRACEEXEC | \
+     PTRACE_O_TRACEEXIT | PTRACE_O_TRACESYSGOOD)
 
 /* Takes in one thread's news, or sleeps for a while that SIGCHLD cuts short. */
 void tracee_listen(struct tracee *tracee, uint64_t most_milliseconds);

@@ -5,6 +5,7 @@
 #include "debugger/control/debug_registers.h"
 #include "debugger/control/detours.h"
 #include "debugger/control/events.h"
+#include "debugger/control/trap_flag.h"
 #include "target/proc.h"
 #include "target/signals.h"
 
@@ -41,6 +42,10 @@ static void resume(struct tracee *tracee, struct traced_thread *thread, bool ste
 {
     if (steps && thread->signal.si_signo)
         hold_other_signals(thread);
+    if (steps)
+        note_trap_flag(thread);
+    else
+        tracee->was_told_to_suspend |= signal_stops(thread->signal.si_signo);
     thread_resume(tracee, thread,
                   steps              ? PTRACE_SINGLESTEP
                   : thread->patience ? PTRACE_SYSCALL
@@ -116,18 +121,11 @@ static void pass(struct tracee *tracee, struct traced_thread *thread, struct pat
         pass_in_place(tracee, thread, instruction.kind == INSTRUCTION_SYSTEM_CALL);
 }
 
-static bool is_signal_listed(const struct tracee *tracee, const struct traced_thread *thread,
-                             const char *list)
+static enum signal_action action_of_owed_signal(const struct tracee *tracee,
+                                                const struct traced_thread *thread)
 {
-    return proc_has_signal(tracee->pid, thread->id, thread->signal.si_signo,
-                           (const char *[]){list, NULL});
-}
-
-/* The kernel would not even have sent it to a program that is not traced. */
-static bool is_signal_idle(const struct tracee *tracee, const struct traced_thread *thread)
-{
-    return signal_kills(thread->signal.si_signo) ? is_signal_listed(tracee, thread, "\nSigIgn:")
-                                                 : !is_signal_listed(tracee, thread, "\nSigCgt:");
+    int number = thread->signal.si_signo;
+    return number ? proc_signal_action(tracee->pid, thread->id, number) : SIGNAL_DOES_NOTHING;
 }
 
 /*
@@ -136,7 +134,8 @@ static bool is_signal_idle(const struct tracee *tracee, const struct traced_thre
  */
 static void deliver_at_patch(struct tracee *tracee, struct traced_thread *thread)
 {
-    if (is_signal_idle(tracee, thread)) {
+    /* The kernel would not even have sent it to a program that is not traced. */
+    if (action_of_owed_signal(tracee, thread) == SIGNAL_DOES_NOTHING) {
         thread->signal.si_signo = 0;
         thread_enqueue(tracee, thread, EVENT_NONE);
         return;
@@ -155,7 +154,7 @@ static void restart_system_call(struct tracee *tracee, struct traced_thread *thr
 {
     struct patch *patch = patch_at(tracee, thread_pc(thread) - HOST_INSTRUCTIONS->system_call_size);
     bool would_trap = patch && patch->hooks && !thread_restarts_fork(thread) &&
-                      (!thread->signal.si_signo || is_signal_idle(tracee, thread));
+                      action_of_owed_signal(tracee, thread) != SIGNAL_IS_HANDLED;
     const struct detour *detour = would_trap ? detour_around(tracee, patch) : NULL;
     if (detour && detour->is_system_call) {
         thread->detour = *detour;
@@ -169,7 +168,9 @@ void thread_go(struct tracee *tracee, struct traced_thread *thread, bool steps)
 {
     uint64_t pc = thread_pc(thread);
     struct patch *patch = thread->counted_pc == pc ? patch_at(tracee, pc) : NULL;
-    if (thread_restarts_system_call(thread))
+    if (thread->is_suspended && tracee->was_told_to_suspend)
+        thread_resume(tracee, thread, PTRACE_LISTEN, false);
+    else if (thread_restarts_system_call(thread))
         restart_system_call(tracee, thread, steps);
     else if (!patch || !patch->hooks)
         resume(tracee, thread, steps);

@@ -3,7 +3,6 @@
 #include <sys/personality.h>
 #include <unistd.h>
 
-#include "debugger/control/children.h"
 #include "debugger/control/debug_registers.h"
 #include "debugger/control/events.h"
 #include "debugger/control/patches.h"
@@ -11,6 +10,7 @@
 #include "target/process/freeze.h"
 #include "target/process/launch.h"
 #include "target/process/refusal.h"
+#include "target/process/stops.h"
 
 /* In the child. */
 static bool take_streams(const int *streams)
@@ -109,6 +109,7 @@ bool tracee_attach(struct tracee *tracee, int pid, clew_error *error)
     struct freeze freeze;
     bool is_held = freeze_list(&freeze, pid, error) && freeze_stop(&freeze, error);
     tracee_begin(tracee, pid);
+    tracee->is_joined = true;
     /* Their stops have only been looked at, and are still to be told. */
     for (const struct held_thread *held = freeze.first; held; held = held->next) {
         if (held->is_seized && !tracee_add_thread(tracee, held->thread.id))
@@ -140,36 +141,44 @@ static bool has_thread_to_reap(const struct tracee *tracee)
     return false;
 }
 
+/* One that is killed meanwhile, as by a thread that we have let go, would stay at its last stop. */
+static void let_go(struct tracee *tracee, struct traced_thread *thread)
+{
+    if (!thread->is_stopped) {
+        if (tracee->is_joined)
+            release_at_next_stop(thread->id);
+        return;
+    }
+    if (thread->child)
+        release_at_next_stop(thread->child);
+    if (tracee_has_watches(tracee))
+        debug_registers_clear(thread);
+    if (!thread_resume(tracee, thread, PTRACE_DETACH, true))
+        release_at_next_stop(thread->id);
+}
+
 void tracee_detach(struct tracee *tracee)
 {
     tracee_stop_all(tracee);
     while (has_thread_to_reap(tracee))
         tracee_listen(tracee, UINT64_MAX);
     patches_undo(tracee, tracee->memory);
+    struct traced_thread *leader = tracee_thread(tracee, tracee->pid);
     struct traced_thread *thread;
     for (size_t i = 0; (thread = tracee_thread_at(tracee, i)); i++) {
-        if (!thread->is_stopped)
-            continue;
-        if (thread->child)
-            release_child(thread->child);
-        if (tracee_has_watches(tracee))
-            debug_registers_clear(thread);
-        thread_resume(tracee, thread, PTRACE_DETACH, true);
+        if (thread != leader)
+            let_go(tracee, thread);
     }
+    if (leader)
+        let_go(tracee, leader);
     tracee_end(tracee);
 }
 
 void tracee_kill(struct tracee *tracee)
 {
     struct traced_thread *thread;
-    for (size_t i = 0; (thread = tracee_thread_at(tracee, i)); i++) {
+    for (size_t i = 0; (thread = tracee_thread_at(tracee, i)); i++)
         kill(thread->id, SIGKILL);
-        if (thread->child) {
-            kill(thread->child, SIGKILL);
-            tracee_add_thread(tracee, thread->child);
-            thread->child = 0;
-        }
-    }
     while (tracee->threads.count)
         tracee_listen(tracee, UINT64_MAX);
     tracee_end(tracee);

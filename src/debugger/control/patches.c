@@ -87,13 +87,19 @@ static struct patch *find_or_add_patch(struct tracee *tracee, uint64_t address)
                                                                                    : NULL;
 }
 
+static bool write_patch(const struct tracee *tracee, const struct patch *patch, bool is_lifted)
+{
+    const uint8_t *bytes = is_lifted || tracee->borrower ? patch->original : TRAP;
+    return write_memory(tracee->memory, patch->address, bytes, TRAP_SIZE);
+}
+
 bool hook_set(struct tracee *tracee, struct hook *hook, uint64_t address)
 {
     hook_clear(tracee, hook);
     struct patch *patch = find_or_add_patch(tracee, address);
     if (!patch || (!patch->hooks && (file_read_at(tracee->memory, patch->original, TRAP_SIZE,
                                                   address) != TRAP_SIZE ||
-                                     !write_memory(tracee->memory, address, TRAP, TRAP_SIZE))))
+                                     !write_patch(tracee, patch, false))))
         return false;
     hook->patch = patch;
     hook->next = patch->hooks;
@@ -127,7 +133,7 @@ void hook_clear(struct tracee *tracee, struct hook *hook)
 void patch_lift(struct tracee *tracee, const struct patch *patch, bool is_lifted)
 {
     if (patch && patch->hooks)
-        write_memory(tracee->memory, patch->address, is_lifted ? patch->original : TRAP, TRAP_SIZE);
+        write_patch(tracee, patch, is_lifted);
 }
 
 void patches_lift(struct tracee *tracee, bool are_lifted)

@@ -7,6 +7,9 @@
 #include <unistd.h>
 
 #include "base/sort.h"
+#include "target/process/stops.h"
+
+#define AARCH64_X8_WORD 8
 
 void tracee_begin(struct tracee *tracee, int pid)
 {
@@ -149,6 +152,11 @@ void thread_frame(struct traced_thread *thread, struct frame *frame)
                       cursor_over(thread_registers(thread), HOST_IS_BIG_ENDIAN));
 }
 
+uint64_t thread_word(struct traced_thread *thread, size_t index)
+{
+    return words_of(thread)[index];
+}
+
 uint64_t thread_pc(struct traced_thread *thread)
 {
     return words_of(thread)[HOST_ARCH->thread_status.pc];
@@ -159,28 +167,25 @@ uint64_t thread_sp(struct traced_thread *thread)
     return words_of(thread)[HOST_ARCH->thread_status.words[HOST_ARCH->stack_pointer]];
 }
 
-/* x86-64 has a system call's number, and ERESTARTSYS or its like. AArch64 has moved the pc. */
-enum {
-    RESULT_WORD = 10,
-    NUMBER_WORD = 15,
-    LEAST_RESTART = -516,
-    RESTART_ALWAYS = -513,
-    GREATEST_RESTART = -512,
-};
+long thread_system_call(struct traced_thread *thread)
+{
+    return (long)thread_word(thread, HOST_IS_X86_64 ? X86_64_SYSTEM_CALL_WORD : AARCH64_X8_WORD);
+}
 
+/* AArch64 has moved the pc already. */
 bool thread_restarts_system_call(struct traced_thread *thread)
 {
-    const int64_t *words = (const int64_t *)words_of(thread);
-    return HOST_IS_X86_64 && words[NUMBER_WORD] >= 0 && words[RESULT_WORD] >= LEAST_RESTART &&
-           words[RESULT_WORD] <= GREATEST_RESTART;
+    int64_t result = (int64_t)thread_word(thread, X86_64_RESULT_WORD);
+    return HOST_IS_X86_64 && thread_system_call(thread) >= 0 && result >= RESTART_WITH_TIME_LEFT &&
+           result <= RESTART_IF_HANDLER_AGREES;
 }
 
 bool thread_restarts_fork(struct traced_thread *thread)
 {
-    return (int64_t)words_of(thread)[RESULT_WORD] == RESTART_ALWAYS;
+    return (int64_t)thread_word(thread, X86_64_RESULT_WORD) == RESTART_ALWAYS;
 }
 
-static void set_word(struct traced_thread *thread, size_t index, uint64_t value)
+void thread_set_word(struct traced_thread *thread, size_t index, uint64_t value)
 {
     words_of(thread)[index] = value;
     thread->has_changed_registers = thread->has_registers;
@@ -188,18 +193,18 @@ static void set_word(struct traced_thread *thread, size_t index, uint64_t value)
 
 void thread_set_pc(struct traced_thread *thread, uint64_t pc)
 {
-    set_word(thread, HOST_ARCH->thread_status.pc, pc);
+    thread_set_word(thread, HOST_ARCH->thread_status.pc, pc);
 }
 
 void thread_cancel_restart(struct traced_thread *thread)
 {
     if (thread_restarts_system_call(thread))
-        set_word(thread, NUMBER_WORD, UINT64_MAX);
+        thread_set_word(thread, X86_64_SYSTEM_CALL_WORD, UINT64_MAX);
 }
 
 void thread_set_slot(struct traced_thread *thread, unsigned slot, uint64_t value)
 {
-    set_word(thread, HOST_ARCH->thread_status.words[slot], value);
+    thread_set_word(thread, HOST_ARCH->thread_status.words[slot], value);
 }
 
 bool thread_store_registers(struct traced_thread *thread)
@@ -211,8 +216,7 @@ bool thread_store_registers(struct traced_thread *thread)
     return is_stored;
 }
 
-/* A request fails only for a thread that has been killed, and its end is reported all the same. */
-void thread_resume(struct tracee *tracee, struct traced_thread *thread, int request, bool delivers)
+bool thread_resume(struct tracee *tracee, struct traced_thread *thread, int request, bool delivers)
 {
     long number = delivers ? thread->signal.si_signo : 0;
     thread_store_registers(thread);
@@ -223,5 +227,6 @@ void thread_resume(struct tracee *tracee, struct traced_thread *thread, int requ
     }
     thread->is_stepping = request == PTRACE_SINGLESTEP;
     thread_set_stopped(tracee, thread, false);
-    syscall(SYS_ptrace, (long)request, (long)thread->id, 0L, number); /* libcs differ on its type */
+    /* libcs differ on the type of a request. */
+    return syscall(SYS_ptrace, (long)request, (long)thread->id, 0L, number) == 0;
 }

@@ -42,8 +42,9 @@ struct detour {
 struct traced_thread {
     int id;
     bool is_stopped;
-    bool is_new;     /* it has not stopped yet, and lacks the process's debug registers */
-    bool is_exiting; /* it will not stop again */
+    bool is_suspended; /* its stop is part of the process's, for SIGSTOP or its like */
+    bool is_new;       /* it has not stopped yet, and lacks the process's debug registers */
+    bool is_exiting;   /* it will not stop again */
     enum event event;
     struct thread_queue *queue; /* that it is in, or NULL */
     struct traced_thread *next;
@@ -59,6 +60,8 @@ struct traced_thread {
     uint64_t own_mask;
 
     bool is_stepping;
+    uint64_t stepped_from; /* these two are trap_flag.h's */
+    bool has_own_trap_flag;
     unsigned watch_hits;  /* a bit for each debug register */
     int child;            /* of EVENT_VFORK */
     uint64_t counted_pc;  /* its arrival here has been dealt with, so it may pass a patch */
@@ -90,7 +93,8 @@ struct watch_slot {
 };
 
 struct tracee {
-    int pid; /* 0 when there is none */
+    int pid;        /* 0 when there is none */
+    bool is_joined; /* its parent is waiting to hear of its end */
     bool has_ended;
     int status;
     struct arena arena;
@@ -99,6 +103,8 @@ struct tracee {
     struct traced_thread *spare;
     struct thread_queue eventful;
     struct thread_queue idle;
+    bool was_told_to_suspend; /* by a signal that we have passed since the user's last stop */
+    int borrower;             /* see lend_memory; 0 for none */
     bool is_quiet;            /* the last look for news found none */
     bool took_foreign_signal; /* a SIGCHLD that was about some other child */
 
@@ -138,12 +144,17 @@ void thread_enqueue(struct tracee *tracee, struct traced_thread *thread, enum ev
 struct traced_thread *queue_pop(struct thread_queue *queue);
 
 /* Of a stopped thread. One that has been killed meanwhile has only zeros. */
+uint64_t thread_word(struct traced_thread *thread, size_t index);
 uint64_t thread_pc(struct traced_thread *thread);
 uint64_t thread_sp(struct traced_thread *thread);
+void thread_set_word(struct traced_thread *thread, size_t index, uint64_t value);
 void thread_set_pc(struct traced_thread *thread, uint64_t pc);
 void thread_set_slot(struct traced_thread *thread, unsigned slot, uint64_t value);
 struct span thread_registers(struct traced_thread *thread);
 void thread_frame(struct traced_thread *thread, struct frame *frame);
+
+/* The number of the call, for a thread that has stopped in one. */
+long thread_system_call(struct traced_thread *thread);
 
 /* Whether the kernel will move its pc back, to make an interrupted system call again. */
 bool thread_restarts_system_call(struct traced_thread *thread);
@@ -157,5 +168,8 @@ void thread_cancel_restart(struct traced_thread *thread);
 /* Gives the kernel what has been changed. */
 bool thread_store_registers(struct traced_thread *thread);
 
-/* Resumes it by that request of ptrace's, with its signal if `delivers`. */
-void thread_resume(struct tracee *tracee, struct traced_thread *thread, int request, bool delivers);
+/*
+ * Resumes it by that request of ptrace's, with its signal if `delivers`. False if it has been
+ * killed: its last stop and its end are still to be told.
+ */
+bool thread_resume(struct tracee *tracee, struct traced_thread *thread, int request, bool delivers);

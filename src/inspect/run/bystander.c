@@ -37,7 +37,7 @@ static bool stays_stopped(int pid)
     bool is_stopped =
         proc_read_state(pid, &thread, &arena) && (thread.state == 't' || thread.state == 'T');
     arena_release(&arena);
-    return is_stopped && !proc_has_signal(pid, 0, SIGCONT, (const char *[]){"\nShdPnd:", NULL});
+    return is_stopped && !proc_signal_is_pending(pid, SIGCONT);
 }
 
 static _Noreturn void stand_by(int channel)

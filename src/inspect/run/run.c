@@ -3,7 +3,6 @@
 
 #include <errno.h>
 #include <sys/ptrace.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -13,6 +12,7 @@
 #include "target/process/freeze.h"
 #include "target/process/hold.h"
 #include "target/process/launch.h"
+#include "target/process/stops.h"
 #include "target/process/traceable.h"
 #include "target/signals.h"
 
@@ -39,8 +39,7 @@ bool clew_signal_asks_to_end(int number)
 static bool is_crash(const struct watch *watch, int tid, int number)
 {
     return signal_kills(number) && !clew_signal_asks_to_end(number) &&
-           !proc_has_signal(watch->pid, tid, number,
-                            (const char *[]){"\nSigCgt:", "\nSigIgn:", NULL});
+           proc_signal_action(watch->pid, tid, number) == SIGNAL_KILLS;
 }
 
 static void gather_and_report(struct watch *watch, int tid, const siginfo_t *info)
@@ -99,6 +98,7 @@ static void on_signal(struct watch *watch, int tid, int number)
     if (!watch->has_crashed && is_crash(watch, tid, number) &&
         ptrace(PTRACE_GETSIGINFO, tid, NULL, &info) == 0)
         report_crash(watch, tid, &info);
+    resume_endless_wait(tid);
     ptrace(PTRACE_CONT, tid, NULL, (long)number);
 }
 
@@ -107,7 +107,8 @@ static void on_thread_exit(struct watch *watch, int tid)
 {
     unsigned long status = 0;
     ptrace(PTRACE_GETEVENTMSG, tid, NULL, &status);
-    if (!watch->has_crashed && WTERMSIG((int)status) == SIGSYS && proc_is_dumping(watch->pid, tid))
+    if (!watch->has_crashed && WTERMSIG((int)status) == SIGSYS &&
+        (proc_task_flags(watch->pid, tid) & TASK_DUMPS_CORE))
         report_crash(watch, tid, &(siginfo_t){.si_signo = SIGSYS, .si_code = SECCOMP_CODE});
     ptrace(PTRACE_CONT, tid, NULL, NULL);
 }
@@ -132,6 +133,15 @@ static void on_exec(struct watch *watch)
     ptrace(reason ? PTRACE_DETACH : PTRACE_CONT, watch->pid, NULL, NULL);
 }
 
+/* A child that is no thread must be let go before we end, or it would be killed. */
+static void on_clone(const struct watch *watch, int tid)
+{
+    int child = new_child_of(tid, PTRACE_EVENT_CLONE);
+    if (child && !is_thread_of(watch->pid, child))
+        release_at_next_stop(child);
+    ptrace(PTRACE_CONT, tid, NULL, NULL);
+}
+
 static void on_stop(struct watch *watch, int tid, int status)
 {
     int number = WSTOPSIG(status);
@@ -142,11 +152,12 @@ static void on_stop(struct watch *watch, int tid, int status)
         on_exec(watch);
     } else if (event == PTRACE_EVENT_EXIT) {
         on_thread_exit(watch, tid);
-    } else if (event != PTRACE_EVENT_STOP) {
-        ptrace(PTRACE_CONT, tid, NULL, NULL);
-    } else if (syscall(SYS_tgkill, watch->pid, tid, 0) != 0 && errno == ESRCH) {
-        ptrace(PTRACE_DETACH, tid, NULL, NULL); /* made by clone, but not a thread */
+    } else if (event == PTRACE_EVENT_CLONE) {
+        on_clone(watch, tid);
+    } else if (!is_thread_of(watch->pid, tid)) {
+        ptrace(PTRACE_DETACH, tid, NULL, NULL); /* a child that stops ahead of its parent */
     } else {
+        resume_endless_wait(tid);
         if (tid == watch->stopping_tid)
             watch->stopped_by = signal_stops(number) ? number : 0;
         ptrace(signal_stops(number) ? PTRACE_LISTEN : PTRACE_CONT, tid, NULL, NULL);

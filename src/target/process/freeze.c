@@ -9,6 +9,7 @@
 #include "target/proc.h"
 #include "target/process/process_target.h"
 #include "target/process/refusal.h"
+#include "target/process/stops.h"
 
 #define MICROSECONDS 1000L
 #define MILLISECONDS (1000 * MICROSECONDS)
@@ -95,6 +96,7 @@ static bool take_registers(struct freeze *freeze, struct held_thread *held)
             return false;
     }
     held->thread.was_stopped = true;
+    resume_endless_wait(held->thread.id);
     return true;
 }
 

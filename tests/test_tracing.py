@@ -353,3 +353,14 @@ def test_a_programs_own_trap_is_not_lost_behind_a_signal_that_was_put_off(debugg
         process.send_signal(signal.SIGUSR1)
         debugger("step", INSTRUCTION)
         debugger.finish()
+
+
+def test_a_system_call_that_is_stepped_is_seen_to_rename_its_thread(debugger, ordeal):
+    with ordeal("rename") as process:
+        debugger("break", "prctl")
+        debugger("attach", process.pid)
+        prod(process)
+        assert debugger("go")["name"] == "ordeals"
+        names = [debugger("step", INSTRUCTION)["name"] for _ in range(30)]
+        assert names[-1] == "fifteen letters"
+        debugger.finish()

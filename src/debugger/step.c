@@ -255,6 +255,16 @@ static bool is_awaited(struct clew_debugger *debugger, struct traced_thread *thr
            position.on_return.height >= step->frame.height;
 }
 
+/* Then it is in the same frame too, which spares us unwinding it. */
+static bool has_stayed_in_range(const struct step *step, struct traced_thread *thread)
+{
+    enum instruction_kind kind = step->instruction.kind;
+    return step->phase == PHASE_LINE &&
+           (kind == INSTRUCTION_PLAIN || kind == INSTRUCTION_ADDRESS) &&
+           range_holds(step->range, step->after_instruction.pc - step->instruction.size) &&
+           range_holds(step->range, thread_pc(thread));
+}
+
 void step_take_arrival(struct clew_debugger *debugger, struct traced_thread *thread,
                        bool has_stepped)
 {
@@ -265,7 +275,7 @@ void step_take_arrival(struct clew_debugger *debugger, struct traced_thread *thr
     if (has_stepped && step->after_instruction.pc && goes_by_instruction(step, thread)) {
         if (step->jump_height)
             follow_jump(debugger, thread);
-        else
+        else if (!has_stayed_in_range(step, thread))
             step_judge(debugger, thread, is_call(step->instruction));
     } else if (step->waypoint_hook.patch && is_awaited(debugger, thread)) {
         stop_waiting(debugger);

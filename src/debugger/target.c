@@ -137,20 +137,21 @@ struct target_thread *look_at(struct clew_debugger *debugger, struct traced_thre
     return debugger->seen;
 }
 
-static void show_with_name(struct clew_target *target, struct traced_thread *thread,
+static void show_with_name(struct clew_debugger *debugger, struct traced_thread *thread,
                            const clew_signal *signal)
 {
-    clew_thread shown = {.id = thread->id, .signal = signal};
-    proc_read_state(target->pid, &shown, &target->arena);
-    shown.state = 0; /* it is ours by now */
-    show(target, thread, shown);
+    struct clew_target *target = debugger->target;
+    if (debugger->tracee.may_have_made_calls) {
+        const char *line = proc_read(target->pid, thread->id, "comm", &target->arena);
+        size_t size = line && line[0] ? min_u64(strlen(line), sizeof thread->name) - 1 : 0;
+        memcpy(thread->name, line ? line : "", size);
+        thread->name[size] = '\0';
+    }
+    show(target, thread,
+         (clew_thread){.name = arena_strdup(&target->arena, thread->name), .signal = signal});
 }
 
-/*
- * To read them is the dearest part of a stop. The loader tells us of libraries, and other mappings
- * show in the process's sizes, but for a JIT's new code in the place of its old.
- */
-static bool may_have_new_mappings(struct clew_debugger *debugger, int thread_id)
+static bool have_sizes_changed(struct clew_debugger *debugger, int thread_id)
 {
     struct clew_target *target = debugger->target;
     const char *sizes = proc_read(target->pid, thread_id, "statm", &target->arena);
@@ -162,8 +163,18 @@ static bool may_have_new_mappings(struct clew_debugger *debugger, int thread_id)
     }
     bool have_changed = hash != debugger->sizes_hash;
     debugger->sizes_hash = hash;
-    return have_changed || target->space->jit_objects ||
-           target->space->visit.mapped > LARGEST_VISIT;
+    return have_changed;
+}
+
+/*
+ * To read them is the dearest part of a stop. The loader tells us of libraries, and other mappings
+ * show in the process's sizes, but for a JIT's new code in the place of its old.
+ */
+static bool may_have_new_mappings(struct clew_debugger *debugger, int thread_id)
+{
+    const struct clew_space *space = debugger->target->space;
+    return (debugger->tracee.may_have_made_calls && have_sizes_changed(debugger, thread_id)) ||
+           space->jit_objects || space->visit.mapped > LARGEST_VISIT;
 }
 
 void look_at_all(struct clew_debugger *debugger, struct traced_thread *first,
@@ -173,12 +184,13 @@ void look_at_all(struct clew_debugger *debugger, struct traced_thread *first,
     look_away(debugger, first->id);
     if (may_have_new_mappings(debugger, first->id))
         look_afresh(debugger, first->id);
-    show_with_name(debugger->target, first, signal);
+    show_with_name(debugger, first, signal);
     struct traced_thread *thread;
     for (size_t i = 0; (thread = tracee_thread_at(tracee, i)); i++) {
         if (thread != first && thread->is_stopped)
-            show_with_name(debugger->target, thread, NULL);
+            show_with_name(debugger, thread, NULL);
     }
+    tracee->may_have_made_calls = false;
 }
 
 struct module_knowledge *knowledge_at(struct clew_debugger *debugger, uint64_t address,

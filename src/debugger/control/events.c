@@ -109,6 +109,7 @@ static enum event take_signal(struct tracee *tracee, struct traced_thread *threa
     siginfo_t info;
     if (ptrace(PTRACE_GETSIGINFO, thread->id, NULL, &info) != 0)
         return EVENT_NONE;
+    tracee->may_have_made_calls |= info.si_signo != SIGTRAP || info.si_code != TRAP_TRACE;
     if (info.si_signo == SIGTRAP) {
         if (is_our_trap(tracee, thread, info.si_code)) {
             thread_set_pc(thread, thread_pc(thread) - HOST_INSTRUCTIONS->trap_advance);
@@ -189,6 +190,7 @@ static bool tells_of_child(int kind)
 static void take_stop(struct tracee *tracee, struct traced_thread *thread, int status)
 {
     int kind = status >> 16;
+    tracee->may_have_made_calls |= kind != 0;
     int child = tells_of_child(kind) ? new_child_of(thread->id, kind) : 0;
     if (tells_of_child(kind) && !child)
         return; /* it has been killed, and its last stop is to come */

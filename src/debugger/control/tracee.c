@@ -15,6 +15,7 @@ void tracee_begin(struct tracee *tracee, int pid)
 {
     *tracee = (struct tracee){.pid = pid,
                               .memory = -1,
+                              .may_have_made_calls = true,
                               .thread_changed = tracee->thread_changed,
                               .context = tracee->context};
     tracee->threads = tracee->patches = tracee->detour_areas = vector_in(&tracee->arena);
@@ -226,6 +227,7 @@ bool thread_resume(struct tracee *tracee, struct traced_thread *thread, int requ
         thread->signal.si_signo = 0;
     }
     thread->is_stepping = request == PTRACE_SINGLESTEP;
+    tracee->may_have_made_calls |= !thread->is_stepping;
     thread_set_stopped(tracee, thread, false);
     /* libcs differ on the type of a request. */
     return syscall(SYS_ptrace, (long)request, (long)thread->id, 0L, number) == 0;

@@ -41,6 +41,7 @@ struct detour {
 
 struct traced_thread {
     int id;
+    char name[16]; /* when it was last shown */
     bool is_stopped;
     bool is_suspended; /* its stop is part of the process's, for SIGSTOP or its like */
     bool is_new;       /* it has not stopped yet, and lacks the process's debug registers */
@@ -104,6 +105,7 @@ struct tracee {
     struct thread_queue eventful;
     struct thread_queue idle;
     bool was_told_to_suspend; /* by a signal that we have passed since the user's last stop */
+    bool may_have_made_calls; /* to the kernel, since the caller last cleared this */
     int borrower;             /* see lend_memory; 0 for none */
     bool is_quiet;            /* the last look for news found none */
     bool took_foreign_signal; /* a SIGCHLD that was about some other child */

@@ -92,6 +92,8 @@ static bool wait_for_stop(int timeout_ms)
                goroutine ? (unsigned long long)goroutine->goroutine->id : 0,
                (unsigned long long)clew_frame_pc(frame));
     }
+    if (stopped && stopped->name)
+        printf("name=%s\t", stopped->name);
     if (stop.breakpoint)
         print_breakpoint(stop.breakpoint);
     if (stop.signal)

@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/epoll.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -121,6 +122,8 @@ int main(int argc, char **argv)
         return leave_clone();
     if (strcmp(way, "wait") == 0)
         return wait_endlessly();
+    if (strcmp(way, "rename") == 0)
+        return prctl(PR_SET_NAME, "fifteen letters");
     if (strcmp(way, "flags") == 0) {
         save_flags();
         return 0;

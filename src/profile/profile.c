@@ -63,7 +63,7 @@ void clew_profile_close(clew_profile *profile)
         return;
     tree_release(&profile->tree);
     naming_release(&profile->naming);
-    kernel_release(&profile->kernel);
+    arena_release(&profile->kernel.arena);
     clew_sampler_free(profile->sampler);
     order_close(&profile->order);
     recording_close(&profile->recording);

@@ -3,6 +3,7 @@
 #include "profile/numbers.h"
 
 #define FRAMES_PER_BATCH (256 * KIB)
+#define FEW_FRAMES (16 * KIB)
 #define ADDRESS_WIDTH 16
 
 struct waiting_sample {
@@ -165,7 +166,10 @@ bool script_add(struct script *script, const struct sample *sample, struct site 
         return false;
     struct waiting_sample waiting = {sample->event, thread,         sample->tid, sample->cpu,
                                      sample->time,  sample->period, sample->ip,  stack->count};
-    if (!vector_reserve(sites, max_u64(FRAMES_PER_BATCH, stack->count), sizeof(struct site *)) ||
+    /* A small recording is spared the huge page that a whole batch takes. */
+    size_t needed = sites->count + stack->count;
+    size_t room = needed <= FEW_FRAMES ? FEW_FRAMES : max_u64(FRAMES_PER_BATCH, needed);
+    if (!vector_reserve(sites, room, sizeof(struct site *)) ||
         !VECTOR_PUSH(&script->samples, waiting))
         return false;
     memcpy((struct site **)sites->items + sites->count, stack->items,

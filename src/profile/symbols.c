@@ -83,15 +83,6 @@ static void find_in_jit_map(const struct clew_profile *profile, struct code_file
     arena_release(&scratch);
 }
 
-static void find_in_kernel(struct clew_profile *profile, struct site *site)
-{
-    site->symbol = site->file->lone_name;
-    site->symbol_address = site->file->lone_start;
-    if (!site->symbol)
-        site->symbol = kernel_symbol_at(&profile->kernel, &profile->sampler->files, site->address,
-                                        &site->symbol_address);
-}
-
 void find_symbols(struct clew_profile *profile, struct code_file *file, struct site *const *sites,
                   size_t count, struct arena *arena)
 {
@@ -99,6 +90,6 @@ void find_symbols(struct clew_profile *profile, struct code_file *file, struct s
         find_in_module(file, sites, count, arena);
     else if (file->origin == ORIGIN_JIT)
         find_in_jit_map(profile, file, sites, count, arena);
-    for (size_t i = 0; file->origin == ORIGIN_KERNEL && i < count; i++)
-        find_in_kernel(profile, sites[i]);
+    else if (file->origin == ORIGIN_KERNEL)
+        kernel_find_symbols(&profile->kernel, &profile->sampler->files, sites, count);
 }

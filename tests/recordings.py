@@ -51,6 +51,13 @@ def folded(path, *options):
     return stacks
 
 
+def share(stacks, *names):
+    """Of the samples, those whose stacks have these names in a row."""
+    wanted = ";".join(["", *names, ""])
+    found = sum(n for stack, n in stacks.items() if wanted in ";".join(["", *stack, ""]))
+    return found / stacks.total()
+
+
 @dataclass
 class Frame:
     address: int

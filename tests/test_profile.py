@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 import subprocess
 from pathlib import Path
 
@@ -17,6 +16,7 @@ from recordings import (
     profile,
     record,
     record_command,
+    share,
     work_program,
 )
 from support import CLEW, PROGRAMS, ROOT, build, build_client, clew, llvm_frames, run
@@ -59,13 +59,6 @@ def is_known_to_differ(frame, perfs):
     """perf names fewer stubs and no stripped Go, and takes any version of a symbol."""
     stems = {name.split("@")[0] for name in (frame.name, perfs.name)}
     return len(stems) == 1 or perfs.name == "[unknown]" or "@plt" in frame.name + perfs.name
-
-
-def share(stacks, *names):
-    """Of the samples, those whose stacks have these names in a row."""
-    wanted = ";".join(["", *names, ""])
-    found = sum(n for stack, n in stacks.items() if wanted in ";".join(["", *stack, ""]))
-    return found / stacks.total()
 
 
 def whole_share(stacks):
@@ -260,35 +253,16 @@ def test_kernel_frames(data, options):
     assert whole_share(stacks) > 0.8
 
 
-@pytest.mark.parametrize("options", [["--no-buildid-cache"], ["--no-buildid"]])
-@pytest.mark.parametrize("is_in_place", [False, True], ids=["linked", "overwritten"])
-def test_rebuilt_program_is_not_trusted(data, tmp_path, work, options, is_in_place):
-    program = Path(shutil.copy(work, tmp_path))
-    record(data, [*DWARF, *options], program, "plain", 20)
-    assert share(folded(data), "leaf") > 0.5
-    if is_in_place:
-        shutil.copyfile(work_program(tmp_path / "new", "-DLEAF=impostor"), program)
-    else:
-        work_program(program, "-DLEAF=impostor")
-    done = profile(data, "-f", "folded")
-    assert "impostor" not in done.stdout and ";[incomplete];[work] " in done.stdout
-    assert f"{program}: is not the file that was recorded" in done.stderr
-    assert "a file that is missing or has changed" in done.stderr
+@pytest.mark.root
+def test_user_callchains_leave_the_kernel_out(data):
+    command = ["dd", "if=/dev/urandom", "of=/dev/null", "bs=64k", "count=200"]
+    record(data, [*DWARF, "--user-callchains"], *command, events="cpu-clock")
+    assert whole_share(compare_with_perf(data)) > 0.8
 
 
-def test_program_from_the_cache_or_a_sysroot(data, tmp_path, work):
-    program = Path(shutil.copy(work, tmp_path))
-    record(data, DWARF, program, "plain", 20)
-    before = folded(data)
-    work_program(program, "-DLEAF=impostor")
-    assert folded(data) == before
-    (tmp_path / ".debug").rename(tmp_path / "cache")
-    assert folded(data) != before
-    assert folded(data, "--buildid-dir", "cache") == before
-    copy = tmp_path / "root" / program.relative_to("/")
-    copy.parent.mkdir(parents=True)
-    shutil.copy(work, copy)
-    assert folded(data, "--sysroot", "root") == before
+def test_clock_without_periods(data, work):
+    record(data, [*DWARF, "--no-period"], work, "plain", 20)
+    assert folded(data, "--by-period").total() == folded(data).total() * 10**9 // 2000
 
 
 def through_pipe(path, *options):

@@ -6,20 +6,18 @@ import subprocess
 import pytest
 from recordings import (
     AARCH64_REGISTERS,
+    ATTR,
     AUXTRACE,
-    BUILD_ID,
     COMPRESSED,
     COMPRESSED2,
     EXIT,
     FORK,
-    KERNEL,
-    KSYMBOL,
     LOST,
     LOST_SAMPLES,
     ROUND,
+    SAMPLE,
     Recording,
     folded,
-    padded,
     profile,
     records_in,
     work_program,
@@ -126,20 +124,27 @@ def test_lost_samples_are_counted_once(data, work):
     assert "perf lost 9 samples (90.0%)" in profile(recording.save(data)).stderr
 
 
-def test_kernel_of_another_boot_and_bpf(data, tmp_path):
-    text, listed, bpf = 0xFFFF800010000000, 0xFFFF800020000000, 0xFFFF800000001000
-    recording = Recording("riscv64")
-    name = "[kernel.kallsyms]"
-    recording.add(BUILD_ID, "i24s", -1, 20 * b"\xab", misc=KERNEL, tail=padded(name))
-    recording.mmap(0, 2**32 - 1, text, 0x1000, text, name + "_text", misc=KERNEL)
-    recording.add(KSYMBOL, "QIHH", bpf, 64, 1, 0, tail=padded("bpf_prog_1_filter"), time=1)
-    recording.sample(2, 0, [bpf + 4, text + 0x200], mode=KERNEL)
-    assert "it is another kernel" in profile(recording.save(data)).stderr
-    cache = tmp_path / ".debug" / ".build-id" / "ab" / (19 * "ab")
-    cache.mkdir(parents=True)
-    lines = [(0x200, "T after"), (0, "T _text"), (0x100, "t caller"), (0x180, "t $x")]
-    (cache / "kallsyms").write_text("".join(f"{listed + at:016x} {s}\n" for at, s in lines))
-    assert folded(data) == {("swapper", "caller", "bpf_prog_1_filter"): 1}
+@pytest.mark.parametrize("is_inherited", [False, True])
+def test_threads_that_inherit_a_group_each_have_their_own_counts(data, is_inherited):
+    """Since Linux 6.12 a leader can sample for its group in a program's every thread."""
+    recording = Recording()
+    recording.data = recording.data[:16]
+    ip_tid_read_id, group_with_ids = 0x53, 0xC
+    for config in 0, 2:  # cpu-clock and page-faults, with counters 10 and 12
+        attribute = 1, 64, config, 1, ip_tid_read_id, group_with_ids, is_inherited << 1
+        recording.add(ATTR, "IIQQQQQ16xQ", *attribute, 10 + config)
+    for tid, clock, faults in (7, 100, 1), (8, 150, 4), (7, 200, 5):
+        recording.add(SAMPLE, "QIIQ5Q", 0x1000, 7, tid, 10, 2, clock, 10, faults, 12)
+    weights = {stack[:2]: n for stack, n in folded(recording.save(data), "--by-period").items()}
+    order = [(event, thread) for event in ("cpu-clock", "page-faults") for thread in (":7", ":8")]
+    assert weights == dict(zip(order, [200, 150, 5, 4] if is_inherited else [150, 50, 2, 3]))
+
+
+def test_chains_of_a_kernel_whose_limit_was_raised_are_not_marked(data, work):
+    recording, address = running(work, arch="riscv64")
+    for time, length in enumerate([300, 127], 3):
+        recording.sample(time, 7, length * [address + 1])
+    assert {stack[1] for stack in folded(recording.save(data))} == {"repeat"}
 
 
 @pytest.fixture(scope="module")

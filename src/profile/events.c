@@ -9,12 +9,13 @@ enum event_type {
 };
 
 enum attribute_flag {
+    FLAG_INHERITED = 1,
     FLAG_FREQUENCY = 10,
     FLAG_STAMPS_ALL = 18,
 };
 
 #define UPDATE_NAME 2
-#define DEFAULT_LONGEST_CHAIN 127 /* kernel.perf_event_max_stack */
+#define NANOSECONDS_PER_SECOND 1000000000
 
 /* perf writes the names last, so a recording that was cut off has only numbers. */
 static const char *name_by_number(uint32_t type, uint64_t config, struct arena *arena)
@@ -64,14 +65,17 @@ static struct event read_attribute(struct cursor cursor, struct arena *arena)
     event.register_mask = cursor_u64(&cursor);
     event.copy_size = cursor_u32(&cursor);
     cursor_skip(&cursor, 2 * sizeof(uint64_t)); /* its clock, other registers, a watermark */
-    uint16_t longest_chain = cursor_u16(&cursor);
+    event.longest_chain = cursor_u16(&cursor);
 
     unsigned flip = cursor.big_endian ? 63 : 0; /* the flags are bit-fields */
     event.stamps_all = flags >> (FLAG_STAMPS_ALL ^ flip) & 1;
-    event.period = flags >> (FLAG_FREQUENCY ^ flip) & 1 ? 1 : period;
-    event.longest_chain = longest_chain ? longest_chain : DEFAULT_LONGEST_CHAIN;
+    event.counts_by_thread = flags >> (FLAG_INHERITED ^ flip) & 1;
     event.is_tracepoint = type == EVENT_TRACEPOINT;
     event.is_clock = type == EVENT_SOFTWARE && config <= 1;
+    /* The kernel turns a clock's frequency into a period. Any other event's keeps changing. */
+    if (flags >> (FLAG_FREQUENCY ^ flip) & 1)
+        period = event.is_clock && period ? NANOSECONDS_PER_SECOND / period : 1;
+    event.period = period;
     event.name = name_by_number(type, config, arena);
     return event;
 }
@@ -84,10 +88,24 @@ void events_add(struct events *events, struct cursor attribute, struct cursor id
     if (!event || !VECTOR_PUSH(&events->list, event))
         return;
     while (cursor_left(&ids) >= sizeof(uint64_t)) {
-        struct counter *counter = arena_copy(arena, &(struct counter){event, 0}, sizeof *counter);
+        struct counter *counter =
+            arena_copy(arena, &(struct counter){.event = event}, sizeof *counter);
         if (!counter || !table_put(&events->counters_by_id, cursor_u64(&ids), counter, arena))
             return;
     }
+}
+
+uint64_t counter_advance(struct counter *counter, uint32_t tid, uint64_t value, struct arena *arena)
+{
+    uint32_t key = counter->event->counts_by_thread ? tid : 0;
+    uint64_t *last = table_get(&counter->last_values, key);
+    if (!last && (!(last = ARENA_NEW(arena, uint64_t)) ||
+                  !table_put(&counter->last_values, key, last, arena)))
+        return 0;
+    /* A new thread may have the id of an old one, and starts from zero. */
+    uint64_t advance = value >= *last ? value - *last : value;
+    *last = value;
+    return advance;
 }
 
 const char *take_padded_string(struct cursor *cursor)

@@ -10,13 +10,14 @@ struct event {
     bool is_tracepoint;
     bool is_clock;           /* so its periods are nanoseconds */
     bool stamps_all;         /* its other records end with some fields of a sample */
+    bool counts_by_thread;   /* threads inherit its counters, and each is read with its own count */
     uint64_t period;         /* of a sample that does not state one */
     uint64_t fields;         /* SAMPLE_* */
     uint64_t counter_fields; /* COUNTER_* */
     uint64_t branch_fields;
     uint64_t register_mask;
     uint32_t copy_size;
-    uint16_t longest_chain;
+    uint16_t longest_chain; /* 0 for the kernel's limit */
 
     struct site *label; /* once it has a sample that is wanted */
     bool is_unwanted;
@@ -25,7 +26,7 @@ struct event {
 /* An event on one CPU or thread. */
 struct counter {
     struct event *event;
-    uint64_t value; /* when it was last read */
+    struct table last_values; /* of uint64_t, by thread if it counts so */
 };
 
 struct events {
@@ -45,6 +46,10 @@ struct event *events_author(const struct events *events, const struct record *re
 
 /* Of a record that is not a sample. False if it has none. */
 bool event_time_of(const struct event *event, const struct record *record, uint64_t *time);
+
+/* How far the counter has moved since it was last read. 0 when there is no memory. */
+uint64_t counter_advance(struct counter *counter, uint32_t tid, uint64_t value,
+                         struct arena *arena);
 
 /* A length, and a string that is padded to it. */
 const char *take_padded_string(struct cursor *cursor);

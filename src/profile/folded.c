@@ -1,5 +1,4 @@
-/* A line for each distinct stack: its names from the outermost on, joined by `;`, and its weight.
- */
+/* A line for each distinct stack: its names, outermost first and joined by `;`, and its weight. */
 #include "profile/formats.h"
 
 /* The format has no escapes, and Rust's `[u8; 4]` would be two frames. */

@@ -27,7 +27,8 @@ struct reader {
 static struct reader reader_open(struct kallsyms *listing, bool keeps)
 {
     int fd = listing->kept.count ? -1 : file_open(NULL, listing->path, NULL);
-    return (struct reader){.listing = listing, .keeps = keeps, .fd = fd, .rest = span_of_string("")};
+    return (struct reader){
+        .listing = listing, .keeps = keeps, .fd = fd, .rest = span_of_string("")};
 }
 
 static void reader_close(struct reader *reader)

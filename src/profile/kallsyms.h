@@ -8,7 +8,7 @@
 
 struct kallsyms {
     const char *path;
-    bool is_slow;        /* to read, so that it is worth keeping once it is searched again */
+    bool is_slow; /* to read, so that it is worth keeping once it is searched again */
     bool was_searched;
     struct vector kept;  /* of struct span: blocks of whole lines */
     struct arena *arena; /* for those, and for the names that are found */

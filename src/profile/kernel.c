@@ -4,8 +4,11 @@
 #include <unistd.h>
 
 #include "arch/host.h"
+#include "base/number.h"
 #include "base/sort.h"
 #include "object/elf.h"
+
+#define DEFAULT_LONGEST_CHAIN 127
 
 static const char *running_build_id(struct arena *arena)
 {
@@ -45,6 +48,23 @@ void kernel_identify(struct kernel *kernel, const struct recording *recording)
         kernel->build_id = running;
 }
 
+/*
+ * A recording does not state kernel.perf_event_max_stack. It is the default until a longer chain
+ * shows otherwise, and then most likely what it is now.
+ */
+bool kernel_has_cut_chain(struct kernel *kernel, size_t length)
+{
+    if (length > DEFAULT_LONGEST_CHAIN && !kernel->raised_chain_limit) {
+        const char *path = "/proc/sys/kernel/perf_event_max_stack";
+        const char *text =
+            kernel->is_running ? file_read_text(AT_FDCWD, path, &kernel->arena) : NULL;
+        uint64_t limit = text ? parse_number(&text, 10) : 0;
+        kernel->raised_chain_limit = limit >= length ? limit : UINT64_MAX;
+    }
+    return length ==
+           (kernel->raised_chain_limit ? kernel->raised_chain_limit : DEFAULT_LONGEST_CHAIN);
+}
+
 static void open_listing(struct kernel *kernel, struct kernel_listing *listing, const char *path,
                          bool is_slow)
 {
@@ -63,7 +83,8 @@ static struct kernel_listing *cached_listing(struct kernel *kernel,
     /* A copy may be from another boot, so it is no use without an anchor. */
     if (!kernel->cached.was_sought && kernel->anchor_address)
         open_listing(kernel, &kernel->cached,
-                     build_id_cache_path(files, kernel->build_id, "kallsyms", &kernel->arena), false);
+                     build_id_cache_path(files, kernel->build_id, "kallsyms", &kernel->arena),
+                     false);
     return kernel->cached.is_usable ? &kernel->cached : NULL;
 }
 

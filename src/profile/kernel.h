@@ -22,7 +22,8 @@ struct kernel {
     struct range code; /* less modules */
 
     bool is_running;
-    bool is_assumed; /* to be running, since the recording does not say */
+    bool is_assumed;             /* to be running, since the recording does not say */
+    uint64_t raised_chain_limit; /* 0 until it is seen to be raised */
     struct kernel_listing cached;
     struct kernel_listing live;
     struct arena arena; /* which owns the names that are found */
@@ -30,6 +31,9 @@ struct kernel {
 
 /* Sets `is_running`, and with that the build id if it is not known. */
 void kernel_identify(struct kernel *kernel, const struct recording *recording);
+
+/* Whether a chain of so many frames has met the kernel's own limit. */
+bool kernel_has_cut_chain(struct kernel *kernel, size_t length);
 
 /* Sets the symbols of sites in the kernel, its modules and the code that it made. */
 void kernel_find_symbols(struct kernel *kernel, const struct sampled_files *files,

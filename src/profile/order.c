@@ -5,8 +5,7 @@
 /* Where perf marks no rounds, or its buffers were vast, memory must be bounded all the same. */
 #define LARGEST_ROUND (128 * MIB)
 
-/* The files of --threads have no rounds. Read abreast, they are seldom out of order by this much.
- */
+/* The files of --threads have no rounds. Read abreast, they are seldom this far out of order. */
 #define ROUND_OF_PARTS (8 * MIB)
 
 void order_open(struct order *order, struct recording *recording)
@@ -94,20 +93,18 @@ static void read_round(struct order *order, uint64_t earlier)
 static void refill(struct order *order)
 {
     struct vector *queue = &order->queue;
-    struct timed_record *items = queue->items;
-    queue->count -= order->ready;
-    if (order->ready)
-        memmove(items, items + order->ready, queue->count * sizeof *items);
+    const size_t item_size = sizeof(struct timed_record);
+    vector_remove(queue, 0, order->ready, item_size);
     order->round ^= 1;
     arena_rewind(&order->rounds[order->round], (struct arena_mark){0});
 
     uint64_t earlier = order->latest;
     read_round(order, earlier);
-    sort_by_key(queue->items, queue->count, sizeof *items, &order->scratch);
+    sort_by_key(queue->items, queue->count, item_size, &order->scratch);
     arena_rewind(&order->scratch, (struct arena_mark){0});
     order->next = 0;
-    order->ready = count_at_most(queue->items, queue->count, sizeof *items,
-                                 order->is_over ? UINT64_MAX : earlier);
+    order->ready =
+        count_at_most(queue->items, queue->count, item_size, order->is_over ? UINT64_MAX : earlier);
 }
 
 const struct timed_record *order_next(struct order *order)

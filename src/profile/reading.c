@@ -114,16 +114,16 @@ static bool take_sample(struct reading *reading, const struct sample *sample)
 {
     if (LIKELY(cursor_at_end(&sample->counters)) || !(sample->event->counter_fields & COUNTER_ID))
         return count_sample(reading, sample, sample);
+    struct clew_profile *profile = reading->profile;
     struct sample rest = *sample;
     for (uint64_t id, value; sample_next_counter(&rest, &id, &value);) {
-        struct counter *counter = table_get(&reading->profile->recording.events.counters_by_id, id);
-        if (!counter || value == counter->value)
+        struct counter *counter = table_get(&profile->recording.events.counters_by_id, id);
+        if (!counter)
             continue;
         struct sample counted = *sample;
         counted.event = counter->event;
-        counted.period = value > counter->value ? value - counter->value : value;
-        counter->value = value;
-        if (!count_sample(reading, sample, &counted))
+        counted.period = counter_advance(counter, sample->tid, value, &profile->arena);
+        if (counted.period && !count_sample(reading, sample, &counted))
             return false;
     }
     return true;

@@ -100,8 +100,9 @@ static clew_sample_end follow_chain(struct walk *walk, bool wants_user_frames)
             push_caller_of_leaf(walk, from_here);
         is_exact = false;
     }
-    return count >= sample->event->longest_chain ? CLEW_SAMPLE_CHAIN_IS_FULL
-                                                 : CLEW_SAMPLE_AS_RECORDED;
+    size_t limit = sample->event->longest_chain;
+    bool is_full = limit ? count >= limit : kernel_has_cut_chain(&walk->profile->kernel, count);
+    return is_full ? CLEW_SAMPLE_CHAIN_IS_FULL : CLEW_SAMPLE_AS_RECORDED;
 }
 
 static clew_sample_end explain(const struct walk *walk, clew_end end, const clew_stack_frame *last)
@@ -172,7 +173,8 @@ bool stack_of_sample(struct clew_profile *profile, const struct sample *sample,
     struct walk walk = {.profile = profile, .sample = sample};
     bool has_copy = sample->event->fields & SAMPLE_STACK;
     *end = follow_chain(&walk, !has_copy);
-    if (profile->stack.count == 0 && has_copy && sample->mode != MODE_USER)
+    /* A chain that is empty was asked to leave the kernel out, by --user-callchains. */
+    if (has_copy && !(sample->event->fields & SAMPLE_CHAIN) && sample->mode != MODE_USER)
         push_recorded(&walk, sample->mode, sample->ip, true);
     if (has_copy)
         *end = unwind(&walk);

@@ -63,10 +63,42 @@ static void note_file(struct vector *problems, const struct clew_profile *profil
                  : "it is another kernel, so unpack the recording's `perf archive` in ~/.debug");
 }
 
+/* perf makes up the mappings of a process that was already running, and gives them no generation.
+ */
+static bool is_same_inode(const struct sampled_file *a, const struct sampled_file *b)
+{
+    return a->inode == b->inode &&
+           (a->generation == b->generation || !a->generation || !b->generation);
+}
+
+/* perf notes one build id for a path: that of the file which is there when it finishes. */
+static void note_replaced(struct vector *problems, const struct clew_profile *profile)
+{
+    struct sampled_file *was_noted = &(struct sampled_file){0};
+    struct table last_files = {0}; /* by the address of that build id */
+    struct code_file *const *files = profile->sites.files.items;
+    for (size_t i = profile->sites.files.count; i-- > 0;) {
+        struct sampled_file *file = &files[i]->sampled;
+        uintptr_t id = (uintptr_t)recording_build_id(&profile->recording, file->path);
+        if (!id || file->build_id || !file->inode)
+            continue;
+        const struct sampled_file *last = table_get(&last_files, id);
+        if (!last) {
+            table_put(&last_files, id, file, problems->arena);
+        } else if (last != was_noted && file->module && !is_same_inode(file, last)) {
+            note(problems, CLEW_ERROR_MISMATCH, file->path,
+                 "was replaced during the recording, and its earlier samples may be misnamed",
+                 "record with --buildid-mmap");
+            table_put(&last_files, id, was_noted, problems->arena);
+        }
+    }
+}
+
 void summarize(struct clew_profile *profile)
 {
     struct vector problems = vector_in(&profile->arena);
     note_damage(&problems, profile);
+    note_replaced(&problems, profile);
     struct code_file *const *files = profile->sites.files.items;
     for (size_t i = 0; i < profile->sites.files.count; i++) {
         if (files[i]->has_sites)

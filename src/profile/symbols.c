@@ -4,6 +4,7 @@
 #include "module/symbol_tables.h"
 #include "module/symbols.h"
 #include "profile/profile.h"
+#include "target/proc.h"
 
 /* perf's choice among aliases, which gives `malloc` and not `__libc_malloc`. */
 static bool is_better_alias(const struct symbol *alias, const struct symbol *rival)
@@ -59,6 +60,19 @@ static void find_in_module(struct code_file *file, struct site *const *sites, si
     arena->exhausted |= module->exhausted;
 }
 
+/* A process that still runs tells whose its map is, and where: it may be in a container. */
+static const struct perf_map *read_jit_map(const struct clew_profile *profile, uint32_t pid,
+                                           struct arena *arena)
+{
+    const char *sysroot = profile->files.sysroot;
+    bool may_be_running = !sysroot && profile->kernel.is_running;
+    const char *status = may_be_running ? proc_read((int)pid, (int)pid, "status", arena) : NULL;
+    const struct perf_map *map =
+        status ? perf_map_of_process(proc_path((int)pid, (int)pid, "root").text, status, arena)
+               : NULL;
+    return map && map->names ? map : perf_map_read(sysroot, pid, geteuid(), arena);
+}
+
 static void find_in_jit_map(const struct clew_profile *profile, struct code_file *file,
                             struct site *const *sites, size_t count, struct arena *arena)
 {
@@ -67,8 +81,7 @@ static void find_in_jit_map(const struct clew_profile *profile, struct code_file
     bool may_grow = profile->recording.size == 0;
     const struct perf_map *map = file->jit_map;
     if (!map)
-        map = perf_map_read(profile->files.sysroot, file->pid, geteuid(),
-                            may_grow ? &scratch : arena);
+        map = read_jit_map(profile, file->pid, may_grow ? &scratch : arena);
     file->jit_map = may_grow ? NULL : map;
     struct table copies = {0};
     for (size_t i = 0; i < count; i++) {

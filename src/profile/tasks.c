@@ -172,7 +172,8 @@ static bool is_made_at_run_time(const char *path)
 static struct code_file *file_of_process(struct tasks *tasks, const struct mmap_record *mapped)
 {
     struct sampled_file identity = mapped->identity;
-    if (is_made_at_run_time(identity.path)) {
+    /* A memfd holds a JIT's code or a whole program. Only the second has a build id. */
+    if (!identity.build_id && is_made_at_run_time(identity.path)) {
         char path[64];
         identity = (struct sampled_file){
             .path = numbered(path, sizeof path, "/tmp/perf-", mapped->pid, ".map")};

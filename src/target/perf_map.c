@@ -6,8 +6,10 @@
 #include "base/file.h"
 #include "base/number.h"
 #include "base/writer.h"
+#include "target/proc.h"
 
 #define LARGEST_MAP (1024 * MIB)
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 /* Read, not mapped: its runtime is still writing it. */
 static const char *read_text(const char *root, uint64_t pid, uint64_t user, struct arena *arena)
@@ -33,6 +35,7 @@ static const char *read_text(const char *root, uint64_t pid, uint64_t user, stru
 struct perf_map *perf_map_read(const char *root, uint64_t pid, uint64_t user, struct arena *arena)
 {
     const char *text = read_text(root, pid, user, arena);
+    text += string_starts_with(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
     struct arena scratch = {0};
     struct vector ranges = vector_in(&scratch);
     struct vector names = vector_in(arena);
@@ -40,9 +43,11 @@ struct perf_map *perf_map_read(const char *root, uint64_t pid, uint64_t user, st
     for (const char *end; (end = strchr(text, '\n')); text = end + 1) {
         uint64_t start = parse_number(&text, 16);
         uint64_t size = parse_number(&text, 16);
-        if (*text != ' ')
+        size_t gap = strspn(text, " \t");
+        if (!gap)
             continue;
-        struct span name = {(const uint8_t *)text + 1, (size_t)(end - text - 1)};
+        text += gap;
+        struct span name = {(const uint8_t *)text, (size_t)(end - text) - (end[-1] == '\r')};
         if (VECTOR_PUSH(&names, name))
             range_map_add(&ranges, (struct range){start, start + size}, names.count - 1);
     }
@@ -52,6 +57,20 @@ struct perf_map *perf_map_read(const char *root, uint64_t pid, uint64_t user, st
     arena_release(&work.scratch);
     arena_release(&scratch);
     return arena_copy(arena, &map, sizeof map);
+}
+
+struct perf_map *perf_map_of_process(const char *root, const char *status, struct arena *arena)
+{
+    /* It goes by the id that it has in its own namespace: the last that is listed. */
+    uint64_t pid = proc_status_number(status, "\nTgid:", 10);
+    const char *ids = strstr(status, "\nNStgid:");
+    for (ids = ids ? ids + strlen("\nNStgid:") : ""; *ids == '\t';)
+        pid = parse_number(&ids, 10);
+    /* "Uid: real effective ...", and files belong to the second. */
+    const char *users = strstr(status, "\nUid:");
+    users = users ? users + strlen("\nUid:") : "";
+    parse_number(&users, 10);
+    return perf_map_read(root, pid, parse_number(&users, 10), arena);
 }
 
 struct jit_function perf_map_find(const struct perf_map *map, uint64_t address)

@@ -19,5 +19,8 @@ struct perf_map {
  */
 struct perf_map *perf_map_read(const char *root, uint64_t pid, uint64_t user, struct arena *arena);
 
+/* The same for a running process, given the text of its status in /proc. */
+struct perf_map *perf_map_of_process(const char *root, const char *status, struct arena *arena);
+
 /* The name is empty if there is none. Accepts NULL. */
 struct jit_function perf_map_find(const struct perf_map *map, uint64_t address);

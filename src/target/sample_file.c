@@ -9,6 +9,7 @@
 
 #include "module/debug_info.h"
 #include "module/search.h"
+#include "target/deleted_mark.h"
 
 /* FS_IOC_GETVERSION. Not every libc comes with the kernel's headers. */
 #define GET_GENERATION _IOR('v', 1, long)
@@ -153,7 +154,12 @@ static bool find_program(struct attempt *attempt)
     if (path[0] == '[')
         return try_path(attempt, NULL, cached(attempt, "vdso")) ||
                (strcmp(path, "[vdso]") == 0 && try_own_vdso(attempt));
-    return (sysroot && try_path(attempt, sysroot, path)) || try_path(attempt, NULL, path) ||
+    size_t size = size_before_deleted_mark(path);
+    /* What has taken a deleted file's place may have its inode too, so only a build id will do. */
+    bool may_be_in_place = !path[size] || attempt->wanted->sought_build_id;
+    path = arena_string(&attempt->scratch, (struct span){(const uint8_t *)path, size});
+    return (sysroot && try_path(attempt, sysroot, path)) ||
+           (may_be_in_place && try_path(attempt, NULL, path)) ||
            try_path(attempt, NULL, cached(attempt, "elf"));
 }
 

@@ -2,37 +2,29 @@
 
 #include "base/sort.h"
 
+/* Splits the mapping that lies across the address. Returns how many then start before it. */
+static size_t split_at(struct vector *mappings, uint64_t address)
+{
+    struct sampled_mapping *items = mappings->items;
+    size_t before = address ? count_at_most(items, mappings->count, sizeof *items, address - 1) : 0;
+    if (before && items[before - 1].range.end > address) {
+        struct sampled_mapping rest = items[before - 1];
+        rest.file_offset += address - rest.range.start;
+        rest.range.start = items[before - 1].range.end = address;
+        VECTOR_INSERT(mappings, before, rest);
+    }
+    return before;
+}
+
 void mappings_add(struct vector *mappings, struct sampled_mapping added)
 {
-    struct range range = added.range;
-    size_t count = mappings->count;
-    if (range.start >= range.end ||
-        (count + 2 > mappings->capacity && !vector_reserve(mappings, 2 * count + 8, sizeof added)))
+    if (added.range.start >= added.range.end)
         return;
-    struct sampled_mapping *items = mappings->items;
-    size_t end = count_at_most(items, count, sizeof added, range.end - 1);
-    size_t first = end;
-    while (first && items[first - 1].range.end > range.start)
-        first--;
-
-    /* What takes the place of those from `first` to `end`. */
-    struct sampled_mapping pieces[3];
-    size_t piece_count = 0;
-    if (first < end && items[first].range.start < range.start) {
-        pieces[piece_count] = items[first];
-        pieces[piece_count++].range.end = range.start;
-    }
+    size_t first = split_at(mappings, added.range.start);
+    size_t end = split_at(mappings, added.range.end);
+    vector_remove(mappings, first, end - first, sizeof added);
     if (added.file)
-        pieces[piece_count++] = added;
-    if (first < end && items[end - 1].range.end > range.end) {
-        struct sampled_mapping rest = items[end - 1];
-        rest.file_offset += range.end - rest.range.start;
-        rest.range.start = range.end;
-        pieces[piece_count++] = rest;
-    }
-    memmove(items + first + piece_count, items + end, (count - end) * sizeof added);
-    memcpy(items + first, pieces, piece_count * sizeof added);
-    mappings->count = count - (end - first) + piece_count;
+        VECTOR_INSERT(mappings, first, added);
 }
 
 struct sampled_mapping *mappings_find(const struct vector *mappings, uint64_t address)

@@ -184,7 +184,6 @@ struct clew_sampler *sampler_new(const struct arch *arch, bool big_endian,
         .files = {.sysroot = sysroot, .build_id_cache = build_id_cache},
         .cache = {.entries = (struct cached_rule *)align_up(entries, sizeof(struct cached_rule)),
                   .count = CACHE_ENTRIES},
-
     };
     space->source = &sampler->source;
     space->unwinding.cache = &sampler->cache;

@@ -47,9 +47,9 @@ void show_summary(const clew_profile_summary *summary)
     show_full_copies(summary);
     show_end(summary, CLEW_SAMPLE_COPY_FAILED, "truncated",
              "the kernel could not copy a page of the stack that was not in memory");
-    show_end(
-        summary, CLEW_SAMPLE_CHAIN_IS_FULL, "truncated",
-        "the kernel records only so many frames; raise the sysctl kernel.perf_event_max_stack");
+    show_end(summary, CLEW_SAMPLE_CHAIN_IS_FULL, "truncated",
+             "the kernel records only so many frames; raise the N of --call-graph fp,N, or the "
+             "sysctl kernel.perf_event_max_stack");
     show_end(summary, CLEW_SAMPLE_OTHER_STACK, "truncated",
              "they go on in another stack, and perf copies only one; for Go, record with "
              "--call-graph fp");

@@ -2,12 +2,14 @@
  */
 #define _GNU_SOURCE
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/sendfile.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -111,6 +113,13 @@ static void use_library(const char *path)
     dlclose(library);
 }
 
+static void run_from_memory(const char *program, char *time)
+{
+    int copy = memfd_create("copy", 0);
+    sendfile(copy, open(program, O_RDONLY), NULL, 1 << 24);
+    fexecve(copy, (char *[]){"copy", "plain", time, NULL}, environ);
+}
+
 /* A function with a frame pointer and no table, that calls the one whose address follows it. */
 static void (*make_code(const char *name))(void)
 {
@@ -150,6 +159,8 @@ int main(int argc, char **argv)
         repeat(has_array);
     if (strcmp(mode, "family") == 0)
         make_family(argv[3], argv[2]);
+    if (strcmp(mode, "memfd") == 0)
+        run_from_memory(argv[0], argv[2]);
     if (strcmp(mode, "jit") == 0)
         repeat(make_code(argv[3]));
     if (strcmp(mode, "signal") == 0) {

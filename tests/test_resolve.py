@@ -87,6 +87,30 @@ def test_prefixes_and_line_endings_stay(made, restored, kind, prefix):
     assert resolve(logged(raw)) == logged(resolve(raw)) != logged(raw)
 
 
+def frames_of(report):
+    if report.lstrip("\ufeff").startswith("{"):
+        return re.findall(r'"function": "[^"]*"|"line": \d+', report)
+    return re.findall(r"#\d+ .* in (.*)", report.lower())
+
+
+@pytest.mark.parametrize("kind", ["raw_text", "raw_document"])
+@pytest.mark.parametrize(
+    "respell",
+    [
+        lambda text: "\ufeff" + text,
+        lambda text: text.replace("\n", "\n\n"),
+        lambda text: re.sub(r"(?<=0x)[0-9a-f]{2,}|[0-9a-f]{40}", lambda m: m[0].upper(), text),
+        lambda text: re.sub(r"0x[0-9a-f]{2,}", lambda m: m[0].upper(), text),
+    ],
+    ids=["bom", "blank-lines", "capital-digits", "capital-prefix"],
+)
+def test_other_spellings_of_a_report(made, path, tmp_path, kind, respell):
+    shutil.copy(made.whole, by_build_id(tmp_path, made.build_id, ".debug"))
+    raw, options = getattr(made, kind), ["--debug-file-directory", tmp_path]
+    expected = frames_of(resolve(raw, *options))
+    assert frames_of(resolve(respell(raw), *options)) == expected != frames_of(raw)
+
+
 @pytest.mark.parametrize("layout", [{"indent": 2}, {"separators": (",", ":"), "sort_keys": True}])
 def test_json_that_another_tool_has_laid_out(made, restored, layout):
     resolved = resolve(json.dumps(json.loads(made.raw_document), **layout))

@@ -48,44 +48,22 @@ static bool read_burst(struct input *input)
     return true;
 }
 
-static void pass_over(struct resolver *resolver, struct piece burst, bool is_gathering)
-{
-    resolver->is_gathering = is_gathering;
-    resolver->pc_with_values = 0;
-    resolver->copied = burst.start;
-    resolver->inlined_count = 0;
-    for (struct piece line = {burst.start, burst.start}; line.end < burst.end;) {
-        const char *newline = memchr(line.end, '\n', (size_t)(burst.end - line.end));
-        line = (struct piece){line.end, newline ? newline + 1 : burst.end};
-        resolve_json_line(resolver, line, burst);
-        if (line.start >= resolver->copied)
-            resolve_text_line(resolver, line);
-    }
-}
-
-static void resolve_burst(struct resolver *resolver, struct piece burst)
-{
-    pass_over(resolver, burst, true);
-    resolver_look_up(resolver);
-    pass_over(resolver, burst, false);
-    resolver_forget(resolver);
-    resolver_copy_until(resolver, burst.end);
-    output_flush(&resolver->output);
-}
-
 static int resolve_file(const char *path, const clew_options *options)
 {
     bool is_stdin = strcmp(path, "-") == 0;
     struct input input = {.fd = is_stdin ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC)};
-    struct resolver resolver = {.options = options};
-    while (input.fd >= 0 && !input.is_over && read_burst(&input))
-        resolve_burst(&resolver, (struct piece){input.bytes, input.bytes + input.size});
+    struct modules modules = {.options = options};
+    static struct output output; /* so that only the pages that are used are touched */
+    while (input.fd >= 0 && !input.is_over && read_burst(&input)) {
+        resolve_log(&modules, (struct piece){input.bytes, input.bytes + input.size}, &output);
+        output_flush(&output);
+    }
     if (!input.is_over)
         complain_of(&(clew_error){.status = CLEW_ERROR_SYSTEM,
                                   .system_error = errno,
                                   .what = "cannot read",
                                   .path = is_stdin ? "standard input" : path});
-    resolver_free(&resolver);
+    modules_free(&modules);
     free(input.bytes);
     return input.is_over ? EXIT_SUCCESS : EXIT_FAILURE;
 }

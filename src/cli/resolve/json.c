@@ -1,8 +1,6 @@
 /* Frames in JSON. Each is parsed by itself, so the rest of the input need not be JSON at all. */
 #include "cli/resolve/resolver.h"
 
-#define KEY "\"module_address\""
-
 #ifdef CLEW_WITH_JANSSON
 
 #include <jansson.h>
@@ -120,9 +118,10 @@ static void pass_frame(struct resolver *resolver, const json_t *object, struct p
 void resolve_json_line(struct resolver *resolver, struct piece line, struct piece input)
 {
     for (const char *next = line.start;
-         next < line.end && (next = memmem(next, (size_t)(line.end - next), KEY, strlen(KEY)));) {
+         next < line.end && (next = memmem(next, (size_t)(line.end - next), JSON_FRAME_KEY,
+                                           strlen(JSON_FRAME_KEY)));) {
         struct piece place = {next, next + 1};
-        input.start = resolver->copied;
+        input.start = resolver->claimed;
         json_t *object = next > input.start ? parse_around(next, input, &place) : NULL;
         if (object)
             pass_frame(resolver, object, place, line);
@@ -137,8 +136,9 @@ void resolve_json_line(struct resolver *resolver, struct piece line, struct piec
 {
     static bool has_complained;
     (void)resolver;
+    (void)line;
     (void)input;
-    if (!has_complained && memmem(line.start, size_of(line), KEY, strlen(KEY))) {
+    if (!has_complained) {
         complain("JSON is left as it is, since clew was built without Jansson");
         has_complained = true;
     }

@@ -4,60 +4,44 @@
 
 #include "cli/grow_array.h"
 
-struct known_module {
-    clew_module *module; /* NULL if it was not found */
-    bool was_explained;
-    uint64_t *addresses; /* that were gathered; sorted once they are looked up */
-    size_t count;
-    clew_locations *locations;
-    struct known_module *next;
-    char key[]; /* the build id, or for want of one the path */
+/* A raw frame that waits for its module's answer. */
+struct waiting_frame {
+    struct raw_frame raw; /* its image is no longer to be read */
+    const struct named_module *module;
+    size_t answer_index;
+    size_t inlined_end; /* its inlined frames start where those of the one before end */
 };
 
-static struct known_module *find_module(struct resolver *resolver, const clew_image *image)
+void resolver_pass_inlined(struct resolver *resolver, uint64_t pc, struct piece place)
 {
-    const char *key = image->build_id ? image->build_id : image->path;
-    struct known_module *known = resolver->modules;
-    while (known && strcmp(known->key, key) != 0)
-        known = known->next;
-    if (known)
-        return known;
-    clew_error error;
-    known = resize_array(NULL, 1, sizeof *known + strlen(key) + 1);
-    *known = (struct known_module){.module = clew_image_open(image, resolver->options, &error)};
-    known->was_explained = image->path[0] == '['; /* the kernel's, of which there is no file */
-    known->next = resolver->modules;
-    memcpy(known->key, key, strlen(key) + 1);
-    resolver->modules = known;
-    if (!known->module && !known->was_explained)
-        complain_of(&error);
-    return known;
+    if (pc != resolver->inlined_pc)
+        resolver->inlined_count = 0;
+    resolver->inlined_pc = pc;
+    size_t index = resolver->inlined_taken + resolver->inlined_count++;
+    if (index == resolver->inlined_room)
+        resolver->inlined = grow_array(resolver->inlined, resolver->inlined_room++, sizeof place);
+    resolver->inlined[index] = place;
 }
 
-static void explain(struct known_module *known, clew_missing missing)
+static void ask_for(struct resolver *resolver, const struct raw_frame *raw)
 {
-    if (known->was_explained || !missing || missing == CLEW_MISSING_COVERAGE)
+    struct waiting_frame waiting = {*raw, modules_find(resolver->modules, &raw->image), 0, 0};
+    if (!module_ask(waiting.module->known, raw->address, &waiting.answer_index))
         return;
-    known->was_explained = true;
-    const clew_error *problem = clew_module_problem(known->module);
-    complain_of(problem ? problem
-                        : &(clew_error){.status = CLEW_ERROR_SYSTEM,
-                                        .what = clew_missing_describe(missing),
-                                        .path = clew_module_path(known->module)});
+    if (resolver->inlined_pc == raw->frame.pc)
+        resolver->inlined_taken += resolver->inlined_count;
+    waiting.inlined_end = resolver->inlined_taken;
+    resolver->waiting = grow_array(resolver->waiting, resolver->waiting_count, sizeof waiting);
+    resolver->waiting[resolver->waiting_count++] = waiting;
+    resolver->claimed = raw->place.end;
 }
 
-void resolver_copy_until(struct resolver *resolver, const char *end)
+void resolver_pass_physical(struct resolver *resolver, const struct raw_frame *raw)
 {
-    if (end > resolver->copied) {
-        output_bytes(&resolver->output, resolver->copied, (size_t)(end - resolver->copied));
-        resolver->copied = end;
-    }
-}
-
-static void cut_out(struct resolver *resolver, struct piece place)
-{
-    resolver_copy_until(resolver, place.start);
-    resolver->copied = place.end;
+    if (raw && (!resolver->pc_with_values || raw->frame.pc != resolver->pc_with_values))
+        ask_for(resolver, raw);
+    resolver->pc_with_values = 0;
+    resolver->inlined_count = 0;
 }
 
 /* Gives the writer's lines the margins of the line that they replace. */
@@ -98,97 +82,66 @@ static bool splice_in(void *context, const char *bytes, size_t size)
     return true;
 }
 
-static void replace(struct resolver *resolver, const struct raw_frame *raw,
-                    const clew_location *location)
+/* Copies what comes before it, and moves `rest` past it. */
+static void cut_out(struct output *output, struct piece *rest, struct piece place)
 {
-    for (size_t i = 0; resolver->inlined_pc == raw->frame.pc && i < resolver->inlined_count; i++)
-        cut_out(resolver, resolver->inlined[i]);
-    cut_out(resolver, raw->place);
+    if (place.start > rest->start)
+        output_bytes(output, rest->start, (size_t)(place.start - rest->start));
+    rest->start = place.end;
+}
+
+static void write_frame(struct output *output, const struct waiting_frame *waiting,
+                        const clew_location *location)
+{
+    const struct raw_frame *raw = &waiting->raw;
     clew_stack_frame frame = raw->frame;
     frame.location = location;
-    frame.module_path = raw->image.path;
-    frame.build_id = raw->image.build_id;
-    struct splice splice = {.output = &resolver->output, .raw = raw};
+    frame.module_path = waiting->module->image.path;
+    frame.build_id = waiting->module->image.build_id;
+    struct splice splice = {.output = output, .raw = raw};
     clew_report_frame(&frame, raw->number, raw->style, splice_in, &splice);
 }
 
-static int compare_addresses(const void *a, const void *b)
+static bool tells_more(const clew_location *location, const struct raw_frame *raw)
 {
-    return (*(const uint64_t *)a > *(const uint64_t *)b) -
-           (*(const uint64_t *)a < *(const uint64_t *)b);
+    return location && location->frame_count &&
+           (!location->missing || location->frames[0].line || !raw->has_function);
 }
 
-static void gather(struct known_module *known, uint64_t address)
+static void copy_filled_in(const struct resolver *resolver, struct piece rest,
+                           struct output *output)
 {
-    known->addresses = grow_array(known->addresses, known->count, sizeof address);
-    known->addresses[known->count++] = address;
-}
-
-void resolver_look_up(struct resolver *resolver)
-{
-    for (struct known_module *known = resolver->modules; known; known = known->next) {
-        if (!known->count)
-            continue;
-        qsort(known->addresses, known->count, sizeof *known->addresses, compare_addresses);
-        clew_error error;
-        known->locations = clew_symbolize(known->module, known->addresses, known->count,
-                                          CLEW_DEMANGLE | CLEW_USE_THREADS, &error);
-        if (!known->locations)
-            complain_of(&error);
+    size_t inlined = 0;
+    for (size_t i = 0; i < resolver->waiting_count; i++) {
+        const struct waiting_frame *waiting = &resolver->waiting[i];
+        const clew_location *location =
+            module_answer(waiting->module->known, waiting->answer_index);
+        if (tells_more(location, &waiting->raw)) {
+            for (; inlined < waiting->inlined_end; inlined++)
+                cut_out(output, &rest, resolver->inlined[inlined]);
+            cut_out(output, &rest, waiting->raw.place);
+            write_frame(output, waiting, location);
+        }
+        inlined = waiting->inlined_end;
     }
+    output_bytes(output, rest.start, size_of(rest));
 }
 
-void resolver_forget(struct resolver *resolver)
+void resolve_log(struct modules *modules, struct piece log, struct output *output)
 {
-    for (struct known_module *known = resolver->modules; known; known = known->next) {
-        clew_locations_free(known->locations);
-        known->locations = NULL;
-        known->count = 0;
+    struct resolver resolver = {.modules = modules, .claimed = log.start};
+    bool has_json = memmem(log.start, size_of(log), JSON_FRAME_KEY, strlen(JSON_FRAME_KEY)) != NULL;
+    for (struct piece line = {log.start, log.start}; line.end < log.end;) {
+        const char *newline = memchr(line.end, '\n', (size_t)(log.end - line.end));
+        line = (struct piece){line.end, newline ? newline + 1 : log.end};
+        if (has_json)
+            resolve_json_line(&resolver, line, log);
+        if (line.start >= resolver.claimed)
+            resolve_text_line(&resolver, line);
     }
-}
-
-static void fill_in(struct resolver *resolver, const struct raw_frame *raw)
-{
-    struct known_module *known = find_module(resolver, &raw->image);
-    if (known->module && resolver->is_gathering)
-        gather(known, raw->address);
-    const uint64_t *found = known->locations
-                                ? bsearch(&raw->address, known->addresses, known->count,
-                                          sizeof *found, compare_addresses)
-                                : NULL;
-    if (!found)
-        return;
-    const clew_location *location = &known->locations->items[found - known->addresses];
-    explain(known, location->missing);
-    if (location->frame_count &&
-        (!location->missing || location->frames[0].line || !raw->has_function))
-        replace(resolver, raw, location);
-}
-
-void resolver_pass_inlined(struct resolver *resolver, uint64_t pc, struct piece place)
-{
-    if (pc != resolver->inlined_pc)
-        resolver->inlined_count = 0;
-    resolver->inlined_pc = pc;
-    resolver->inlined = resize_array(resolver->inlined, resolver->inlined_count + 1, sizeof place);
-    resolver->inlined[resolver->inlined_count++] = place;
-}
-
-void resolver_pass_physical(struct resolver *resolver, const struct raw_frame *raw)
-{
-    if (raw && (!resolver->pc_with_values || raw->frame.pc != resolver->pc_with_values))
-        fill_in(resolver, raw);
-    resolver->pc_with_values = 0;
-    resolver->inlined_count = 0;
-}
-
-void resolver_free(struct resolver *resolver)
-{
-    for (struct known_module *known = resolver->modules, *next; known; known = next) {
-        next = known->next;
-        clew_module_close(known->module);
-        free(known->addresses);
-        free(known);
-    }
-    free(resolver->inlined);
+    modules_look_up(modules);
+    copy_filled_in(&resolver, log, output);
+    modules_forget_answers(modules);
+    free(resolver.waiting);
+    free(resolver.inlined);
 }

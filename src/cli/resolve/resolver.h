@@ -1,8 +1,8 @@
 /* Copying a log to the output, with the frames of any reports in it filled in. */
 #pragma once
 
-#include "cli/cli.h"
 #include "cli/output.h"
+#include "cli/resolve/modules.h"
 
 struct piece {
     const char *start;
@@ -29,33 +29,31 @@ struct raw_frame {
     struct piece line_start;
 };
 
+/* One pass finds the raw frames, and they are then looked up in one batch for each module. */
 struct resolver {
-    const clew_options *options;
-    struct output output;
-    const char *copied; /* the input is dealt with up to here */
-    struct known_module *modules;
-    bool is_gathering; /* a first pass only notes the addresses, for one batch in each module */
+    struct modules *modules;
+    struct waiting_frame *waiting;
+    size_t waiting_count;
+    const char *claimed; /* the end of the last of them */
 
-    /* The inlined frames just passed. They go if their physical frame is filled in. */
+    /* Inlined frames go if their physical frame is filled in. */
     struct piece *inlined;
-    size_t inlined_count;
+    size_t inlined_room;
+    size_t inlined_taken; /* by waiting frames */
+    size_t inlined_count; /* after those: the ones just passed */
     uint64_t inlined_pc;
 
     /* Frames there stay as they are, since their values belong to the functions that they name. */
     uint64_t pc_with_values;
 };
 
-void resolver_copy_until(struct resolver *resolver, const char *end);
+/* The log has a NUL after it. */
+void resolve_log(struct modules *modules, struct piece log, struct output *output);
+
 void resolver_pass_inlined(struct resolver *resolver, uint64_t pc, struct piece place);
 
 /* Every physical frame ends the inlined ones: `raw` is NULL for one that lacks nothing. */
 void resolver_pass_physical(struct resolver *resolver, const struct raw_frame *raw);
-
-/* Between the two passes over some input, and after them. */
-void resolver_look_up(struct resolver *resolver);
-void resolver_forget(struct resolver *resolver);
-
-void resolver_free(struct resolver *resolver);
 
 /* The line's "\n" or "\r\n", or nothing at the end of the input. */
 static inline struct piece ending_of(struct piece line)
@@ -69,3 +67,5 @@ static inline struct piece ending_of(struct piece line)
 /* Each looks for frames in one line. A JSON frame may reach into the rest of `input`. */
 void resolve_text_line(struct resolver *resolver, struct piece line);
 void resolve_json_line(struct resolver *resolver, struct piece line, struct piece input);
+
+#define JSON_FRAME_KEY "\"module_address\""

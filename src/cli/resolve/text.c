@@ -19,20 +19,31 @@ static bool take(struct piece *text, const char *word)
     return true;
 }
 
-static struct piece take_digits(struct piece *text, int (*is_digit)(int))
+static bool is_digit(char character, int base)
 {
-    const char *start = text->start;
-    while (text->start < text->end && is_digit((unsigned char)*text->start))
-        text->start++;
-    return (struct piece){start, text->start};
+    return base == 16 ? isxdigit((unsigned char)character) : isdigit((unsigned char)character);
+}
+
+static struct piece take_digits(struct piece *text, int base)
+{
+    struct piece digits = {text->start, text->start};
+    while (digits.end < text->end && is_digit(*digits.end, base))
+        digits.end++;
+    text->start = digits.end;
+    return digits;
 }
 
 /* The input ends with a NUL, which stops strtoull. */
 static bool take_number(struct piece *text, int base, uint64_t *value)
 {
-    struct piece digits = take_digits(text, base == 16 ? isxdigit : isdigit);
+    struct piece digits = take_digits(text, base);
     *value = size_of(digits) ? strtoull(digits.start, NULL, base) : 0;
     return size_of(digits) > 0;
+}
+
+static bool take_address(struct piece *text, uint64_t *address)
+{
+    return (take(text, "0x") || take(text, "0X")) && take_number(text, 16, address);
 }
 
 /* Whether it was there: an escape sequence that sets the colour. */
@@ -41,7 +52,7 @@ static bool take_ink(struct piece *text)
     struct piece rest = *text;
     if (!take(&rest, "\033["))
         return false;
-    while (size_of(take_digits(&rest, isdigit)) || take(&rest, ";"))
+    while (size_of(take_digits(&rest, 10)) || take(&rest, ";"))
         continue;
     if (!take(&rest, "m"))
         return false;
@@ -49,12 +60,14 @@ static bool take_ink(struct piece *text)
     return true;
 }
 
+/* memmem first builds a table, which takes longer than a line does. */
 static const char *find_last(struct piece text, const char *word)
 {
-    const char *last = NULL;
-    while ((text.start = memmem(text.start, size_of(text), word, strlen(word))))
-        last = text.start++;
-    return last;
+    for (const char *at = text.end; (at = memrchr(text.start, *word, (size_t)(at - text.start)));) {
+        if (take(&(struct piece){at, text.end}, word))
+            return at;
+    }
+    return NULL;
 }
 
 /* Moves `text` past the frame's number and pc. */
@@ -68,7 +81,7 @@ static bool take_heading(struct piece *text, struct raw_frame *raw)
         while (take(text, " "))
             continue;
         raw->style = take_ink(text) ? CLEW_REPORT_COLOR : 0;
-        if (take(text, "0x") && take_number(text, 16, &raw->frame.pc)) {
+        if (take_address(text, &raw->frame.pc)) {
             raw->number = number;
             raw->place.start = mark;
             take_ink(text);
@@ -78,20 +91,20 @@ static bool take_heading(struct piece *text, struct raw_frame *raw)
     return false;
 }
 
-/* Undoes the writer's \xNN. False if it does not fit. */
+/* Undoes the writer's \xNN. False if the text is too long. */
 static bool copy_unescaped(struct piece text, char *copy, size_t size)
 {
-    for (; size_of(text) && size > 1; size--) {
-        struct piece rest = text;
-        if (take(&rest, "\\x") && size_of(take_digits(&rest, isxdigit)) >= 2) {
-            *copy++ = (char)strtol((char[]){text.start[2], text.start[3], '\0'}, NULL, 16);
-            text.start += strlen("\\xNN");
-        } else {
-            *copy++ = *text.start++;
-        }
+    if (size_of(text) >= size)
+        return false;
+    for (const char *slash; (slash = memchr(text.start, '\\', size_of(text)));) {
+        copy = mempcpy(copy, text.start, (size_t)(slash - text.start));
+        struct piece rest = {slash, text.end};
+        bool is_escape = take(&rest, "\\x") && size_of(take_digits(&rest, 16)) >= 2;
+        *copy++ = (char)(is_escape ? strtol((char[]){slash[2], slash[3], '\0'}, NULL, 16) : '\\');
+        text.start = slash + (is_escape ? strlen("\\xNN") : 1);
     }
-    *copy = '\0';
-    return size_of(text) == 0;
+    *(char *)mempcpy(copy, text.start, size_of(text)) = '\0';
+    return true;
 }
 
 struct module_text {
@@ -103,19 +116,22 @@ struct module_text {
 static bool take_module(struct piece *text, struct module_text *module, uint64_t *address)
 {
     const char *label = find_last(*text, ") (BuildId: ");
-    const char *plus = find_last((struct piece){text->start, label ? label : text->end}, "+0x");
+    struct piece place = {text->start, label ? label : text->end};
+    const char *plus = find_last(place, "+0x");
+    const char *capital = find_last((struct piece){plus ? plus : place.start, place.end}, "+0X");
+    plus = capital ? capital : plus;
     if (!plus)
         return false;
     struct piece before = {text->start, plus};
     const char *bracket = find_last(before, " (/");
     bracket = bracket ? bracket : find_last(before, " (");
-    text->start = plus + strlen("+0x");
-    if (!bracket || !take_number(text, 16, address) || !take(text, ")"))
+    text->start = plus + 1;
+    if (!bracket || !take_address(text, address) || !take(text, ")"))
         return false;
     module->path = (struct piece){bracket + strlen(" ("), plus};
     if (!take(text, " (BuildId: "))
         return true;
-    module->build_id = take_digits(text, isxdigit);
+    module->build_id = take_digits(text, 16);
     return take(text, ")");
 }
 
@@ -154,8 +170,8 @@ void resolve_text_line(struct resolver *resolver, struct piece line)
     struct piece name = text;
     raw.has_function = take(&name, " in ") && (take_ink(&name), !take(&name, "??"));
 
-    struct module_text module = {0};
-    char path[PATH_MAX];
+    struct module_text module = {.build_id = {line.end, line.end}};
+    char path[4 * PATH_MAX]; /* as long as it can be with its escapes */
     char build_id[LONGEST_BUILD_ID + 1];
     if (!take_module(&text, &module, &raw.address) ||
         !copy_unescaped(module.path, path, sizeof path) ||

@@ -1,11 +1,15 @@
-"""`clew profile` beside `perf script`, on recordings that are made once and kept."""
+"""`clew profile` beside `perf script`, and the sampler, on recordings that are made once."""
 
 import re
 import subprocess
+import time
 from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from harness import OURS, PROGRAMS, Command, Row, Setup, Words, note, output_of, race, require
+from sampler import sampler_rows
 
 SOURCES = ["compiled.cc", "templates.cc", "throws.cc"]
 
@@ -44,6 +48,21 @@ def compare(ours: Command, theirs: Command) -> int:
     return len(mine)
 
 
+def peak_with_helpers(command: Command) -> float:
+    """In MB. perf keeps an addr2line running for each file, and their memory is not in its own."""
+    peaks: dict[str, int] = {}
+    environment, quiet = {**command.environment, "PATH": "/usr/bin"}, subprocess.DEVNULL
+    with subprocess.Popen(command.words, env=environment, stdout=quiet, stderr=quiet) as perf:
+        children = Path(f"/proc/{perf.pid}/task/{perf.pid}/children")
+        while perf.poll() is None:
+            with suppress(OSError, IndexError):  # one has just ended
+                for pid in str(perf.pid), *children.read_text().split():
+                    status = Path(f"/proc/{pid}/status").read_text()
+                    peaks[pid] = int(re.findall(r"VmHWM:\s*(\d+)", status)[0])
+            time.sleep(0.01)
+    return sum(peaks.values()) / 1024
+
+
 def rows_for(setup: Setup, perf: Path, title: str, path: Path, formats: list[str]) -> Iterator[Row]:
     def ours(*options: str) -> Command:
         return Command([setup.clew, "profile", *options, path], environment=at_home(setup))
@@ -59,6 +78,8 @@ def rows_for(setup: Setup, perf: Path, title: str, path: Path, formats: list[str
     if title.startswith("c++"):
         peer = {"perf, no inlines": theirs("--no-inline")}
     inlined = race(setup, {OURS: ours(), **peer}, rounds=3)
+    for name, command in peer.items():
+        inlined[name] = replace(inlined[name], peak_mb=peak_with_helpers(command))
     yield Row("samples to script", title, inlined)
     # Other tools start from perf's script, so its time is the least that they can take.
     for name in formats:
@@ -85,3 +106,5 @@ def rows(setup: Setup) -> Iterator[Row]:
     ]
     for name, options, command, formats in recordings:
         yield from rows_for(setup, perf, name, record(setup, perf, name, options, command), formats)
+    sizes = ["python-tiny", "python", "python-long"]
+    yield from sampler_rows(setup, [setup.work / f"{name}.data" for name in sizes])

@@ -19,7 +19,7 @@ from recordings import (
     share,
     work_program,
 )
-from support import CLEW, PROGRAMS, ROOT, build, build_client, clew, llvm_frames, run
+from support import CLEW, PROGRAMS, build, build_client, clew, llvm_frames, run, symbols
 
 OUTERMOST = {"_start", "clone3", "__clone3", "__GI___clone3", "runtime.goexit.abi0"}
 
@@ -305,8 +305,6 @@ def test_recording_that_was_cut_off(data, work, was_killed):
     assert "the recording is cut off" in done.stderr
 
 
-def test_example_unwinds_its_own_samples(tmp_path):
-    example = build_client(tmp_path / "example", "gcc", "-g", ROOT / "examples" / "profile_self.c")
-    lines = run(example).stdout.splitlines()
-    assert any(re.fullmatch("work < work < main < .* < _start < outermost", s) for s in lines)
-    assert any(re.fullmatch("(work < ){4,9}end_of_stack_copy", line) for line in lines)
+def test_samples_can_be_named_after_they_are_unwound(tmp_path, work):
+    client = build_client(tmp_path / "client", "gcc", PROGRAMS / "profile" / "name_later.c")
+    assert run(client, work, symbols(work)["repeat"][0]).stdout == "0 frames, then repeat\n"

@@ -55,8 +55,10 @@ typedef struct clew_sample_batch {
 } clew_sample_batch;
 
 enum {
-    /* For clew_sampler_stacks: the samples were taken on the kernel that is running. */
+    /* For clew_sampler_stacks. The samples were taken on the kernel that is running. */
     CLEW_SAMPLED_HERE = 1 << 28,
+    /* Name nothing. Each location has its module and address, for one clew_symbolize at the end. */
+    CLEW_UNWIND_ONLY = 1 << 29,
 };
 
 /*

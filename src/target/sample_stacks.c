@@ -61,5 +61,6 @@ clew_stacks *clew_sampler_stacks(clew_sampler *sampler, const clew_sample_batch 
         add_mapping(sampler, &mappings, &batch->mappings[i]);
     for (size_t i = 0; i < batch->sample_count; i++)
         add_sample(sampler, snapshot, &mappings, &batch->samples[i]);
+    snapshot->is_symbolized = flags & CLEW_UNWIND_ONLY;
     return snapshot_finish(snapshot, flags, error);
 }

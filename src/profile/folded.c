@@ -4,17 +4,13 @@
 /* The format has no escapes, and Rust's `[u8; 4]` would be two frames. */
 static bool append_name(struct vector *line, const char *name)
 {
-    size_t size = strlen(name);
-    size_t needed = line->count + size + 1;
-    if (needed > line->capacity)
-        vector_reserve(line, 2 * needed, 1);
-    if (!line->items || needed > line->capacity)
+    size_t start = line->count;
+    if (!vector_append(line, name, strlen(name) + 1, 1))
         return false;
-    char *start = memcpy((char *)line->items + line->count, name, size + 1);
-    for (char *at = start; (at = strchr(at, ';'));)
+    char *text = line->items;
+    for (char *at = text + start; (at = strchr(at, ';'));)
         *at = ':';
-    start[size] = ';';
-    line->count = needed;
+    text[line->count - 1] = ';';
     return true;
 }
 
@@ -22,7 +18,9 @@ bool write_folded(struct writer *writer, const struct calls *calls, struct arena
 {
     size_t *starts = ARENA_ARRAY(scratch, size_t, calls->deepest + 2); /* in the line, by depth */
     struct vector line = vector_in(scratch);
-    for (size_t i = 0; starts && i < calls->count; i++) {
+    if (!starts || !vector_reserve(&line, 4 * KIB, 1))
+        return false;
+    for (size_t i = 0; i < calls->count; i++) {
         const struct call *call = &calls->items[i];
         if (call->depth == EVENT_DEPTH && calls->event_count == 1)
             continue;
@@ -37,5 +35,5 @@ bool write_folded(struct writer *writer, const struct calls *calls, struct arena
             write_char(writer, '\n');
         }
     }
-    return starts != NULL;
+    return true;
 }

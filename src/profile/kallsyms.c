@@ -27,8 +27,7 @@ struct reader {
 static struct reader reader_open(struct kallsyms *listing, bool keeps)
 {
     int fd = listing->kept.count ? -1 : file_open(NULL, listing->path, NULL);
-    return (struct reader){
-        .listing = listing, .keeps = keeps, .fd = fd, .rest = span_of_string("")};
+    return (struct reader){.listing = listing, .keeps = keeps, .fd = fd};
 }
 
 static void reader_close(struct reader *reader)
@@ -52,7 +51,8 @@ static struct span next_block(struct reader *reader)
     if (!start)
         return (struct span){0};
     size_t size = reader->rest.size;
-    memmove(start, reader->rest.data, size);
+    if (size)
+        memmove(start, reader->rest.data, size);
     size_t got = file_read_at(reader->fd, start + size, BLOCK_SIZE - size, reader->offset);
     reader->offset += got;
     const uint8_t *newline = memrchr(start, '\n', size + got);

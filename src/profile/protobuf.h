@@ -20,15 +20,11 @@ static ALWAYS_INLINE size_t encode_varint(uint8_t *bytes, uint64_t value)
     return size;
 }
 
-static ALWAYS_INLINE bool make_room_in(struct vector *message, size_t size)
-{
-    return LIKELY(message->count + size <= message->capacity) ||
-           vector_reserve(message, 2 * (message->count + size), 1);
-}
-
+/* In place, since a profile has one for each frame of each stack. */
 static ALWAYS_INLINE void put_varint(struct vector *message, uint64_t value)
 {
-    if (make_room_in(message, LONGEST_VARINT))
+    size_t needed = message->count + LONGEST_VARINT;
+    if (LIKELY(needed <= message->capacity) || vector_reserve(message, 2 * needed, 1))
         message->count += encode_varint((uint8_t *)message->items + message->count, value);
 }
 
@@ -46,10 +42,7 @@ static inline void put_part(struct vector *message, unsigned field, struct vecto
 {
     put_varint(message, field << 3 | WIRE_BYTES);
     put_varint(message, part->count);
-    if (part->count && make_room_in(message, part->count)) {
-        memcpy((uint8_t *)message->items + message->count, part->items, part->count);
-        message->count += part->count;
-    }
+    vector_append(message, part->items, part->count, 1);
     part->count = 0;
 }
 

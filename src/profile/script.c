@@ -169,11 +169,7 @@ bool script_add(struct script *script, const struct sample *sample, struct site 
     /* A small recording is spared the huge page that a whole batch takes. */
     size_t needed = sites->count + stack->count;
     size_t room = needed <= FEW_FRAMES ? FEW_FRAMES : max_u64(FRAMES_PER_BATCH, needed);
-    if (!vector_reserve(sites, room, sizeof(struct site *)) ||
-        !VECTOR_PUSH(&script->samples, waiting))
-        return false;
-    memcpy((struct site **)sites->items + sites->count, stack->items,
-           stack->count * sizeof(struct site *));
-    sites->count += stack->count;
-    return true;
+    return vector_reserve(sites, room, sizeof(struct site *)) &&
+           VECTOR_PUSH(&script->samples, waiting) &&
+           vector_append(sites, stack->items, stack->count, sizeof(struct site *));
 }

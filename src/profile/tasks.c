@@ -84,11 +84,9 @@ static void follow_comm(struct tasks *tasks, const struct record *record)
 static void inherit_mappings(struct tasks *tasks, struct process *child, uint32_t parent_pid)
 {
     const struct process *parent = table_get(&tasks->processes, parent_pid);
-    size_t count = parent && parent->pid == parent_pid ? parent->mappings.count : 0;
-    if (!count || !vector_reserve(&child->mappings, count, sizeof(struct sampled_mapping)))
-        return;
-    memcpy(child->mappings.items, parent->mappings.items, count * sizeof(struct sampled_mapping));
-    child->mappings.count = count;
+    if (parent && parent->pid == parent_pid)
+        vector_append(&child->mappings, parent->mappings.items, parent->mappings.count,
+                      sizeof(struct sampled_mapping));
 }
 
 static void follow_fork_or_exit(struct tasks *tasks, const struct record *record)

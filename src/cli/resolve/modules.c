@@ -1,6 +1,5 @@
 #include "cli/resolve/modules.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -9,7 +8,7 @@
 #include "cli/output.h"
 
 struct known_module {
-    const struct named_module *owner;
+    size_t name_count;
     clew_module *module; /* NULL if it was not found */
     bool was_explained;
     uint64_t *addresses;
@@ -22,23 +21,16 @@ static char *copy_of(const char *text)
     return text ? memcpy(resize_array(NULL, strlen(text) + 1, 1), text, strlen(text) + 1) : NULL;
 }
 
-static struct known_module *open_module(const struct named_module *owner,
-                                        const clew_options *options)
+static struct known_module *open_module(const clew_image *image, const clew_options *options)
 {
-    /* As it is in the names of debug files. */
-    char *build_id = copy_of(owner->image.build_id);
-    for (char *digit = build_id; digit && *digit; digit++)
-        *digit = (char)tolower((unsigned char)*digit);
     clew_error error;
     struct known_module *known = resize_array(NULL, 1, sizeof *known);
     *known = (struct known_module){
-        .owner = owner,
-        .module = clew_image_open(&(clew_image){owner->image.path, build_id, 0}, options, &error),
-        .was_explained = owner->image.path[0] == '[', /* the kernel's, of which there is no file */
+        .module = clew_image_open(image, options, &error),
+        .was_explained = image->path[0] == '[', /* the kernel's, of which there is no file */
     };
     if (!known->module && !known->was_explained)
         complain_of(&error);
-    free(build_id);
     return known;
 }
 
@@ -59,7 +51,8 @@ const struct named_module *modules_find(struct modules *modules, const clew_imag
     }
     struct named_module *named = resize_array(NULL, 1, sizeof *named);
     named->image = (clew_image){copy_of(image->path), copy_of(image->build_id), 0};
-    named->known = known ? known : open_module(named, modules->options);
+    named->known = known ? known : open_module(image, modules->options);
+    named->known->name_count++;
     named->next = modules->first;
     return modules->first = named;
 }
@@ -118,12 +111,11 @@ void modules_forget_answers(struct modules *modules)
     }
 }
 
-/* An owner comes after those that share its module. */
 void modules_free(struct modules *modules)
 {
     for (struct named_module *named = modules->first, *next; named; named = next) {
         next = named->next;
-        if (named->known->owner == named) {
+        if (--named->known->name_count == 0) {
             clew_module_close(named->known->module);
             free(named->known->addresses);
             free(named->known);

@@ -6,7 +6,7 @@ import signal
 import pytest
 
 pytest.register_assert_rewrite(
-    "support", "reports", "tool_support", "control_support", "core_support")
+    "support", "reports", "tool_support", "control_support", "core_support", "dap_support")
 
 # Each marker, what it needs, and whether that is here.
 NEEDS = {

@@ -257,6 +257,17 @@ def test_a_leader_that_ends_under_us_does_not_hide_the_end_from_its_parent(debug
         assert process.wait(timeout=20) == 7
 
 
+def test_an_exec_that_kills_the_leader_of_a_joined_program_is_followed(debugger, ordeal):
+    with ordeal("usurp") as process:
+        debugger("break", "save_flags")
+        debugger("attach", process.pid)
+        prod(process)
+        process.stdin.close()
+        assert debugger("go")["thread"] == process.pid
+        debugger.finish()
+        assert process.wait(timeout=20) == 0
+
+
 def test_threads_that_are_killed_while_we_detach_are_not_held(debugger, ordeal):
     with ordeal("crowd") as process:
         prod(process)

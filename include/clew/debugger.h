@@ -1,10 +1,12 @@
 /*
  * Run control: starting or joining a program, stopping it where it matters, and stepping.
  *
- * The kernel ties a traced program to one thread, so all calls but two must
- * come from the thread that made the debugger. A program that has been resumed gets past its
- * signals, breakpoints and new threads only while that thread is in clew_debugger_wait. A stop is
- * of all threads. Calls that return false or NULL have set `error`, and changed nothing.
+ * The kernel ties a traced program to one thread, so all calls on a debugger but
+ * clew_debugger_interrupt and clew_debugger_wake must come from the thread that made it, and not
+ * from a signal handler. Calls on a target follow <clew/target.h>. A program that has been resumed
+ * gets past its signals, breakpoints and new threads only while that thread is in
+ * clew_debugger_wait. A stop is of all threads. Calls that return false or NULL have set `error`,
+ * and changed nothing.
  *
  * The debugger takes no exit status but its program's, and installs no handler. It sleeps on
  * SIGCHLD, and is quickest if that is not ignored and the caller's other threads block it.
@@ -101,7 +103,10 @@ typedef struct clew_debugger_callbacks {
 
 typedef struct clew_debugger clew_debugger;
 
-/* Nothing is downloaded while a program waits: only its own debug file, before it is joined. */
+/*
+ * NULL on failure; free it with clew_debugger_free. Nothing is downloaded while a program waits:
+ * only its own debug file, before it is joined.
+ */
 CLEW_API clew_debugger *clew_debugger_new(const clew_debugger_callbacks *callbacks,
                                           const clew_options *options, clew_error *error);
 

@@ -68,7 +68,7 @@ static void take_arrival(struct clew_debugger *debugger, struct traced_thread *t
     thread->counted_pc = pc;
     if (event == EVENT_TRAPPED && pc == thread->interrupted_pc &&
         thread_sp(thread) >= thread->interrupted_sp)
-        thread->patience = 0;
+        thread->handler_patience = 0;
     if (event == EVENT_TRAPPED && step_takes_return(debugger, thread))
         return;
     if (is_new)

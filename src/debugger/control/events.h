@@ -1,4 +1,4 @@
-/* Learning from the kernel what has happened to the threads. */
+/* Waiting for the kernel to tell what has happened to the threads. */
 #pragma once
 
 #include <sys/ptrace.h>

@@ -47,9 +47,9 @@ static void resume(struct tracee *tracee, struct traced_thread *thread, bool ste
     else
         tracee->was_told_to_suspend |= signal_stops(thread->signal.si_signo);
     thread_resume(tracee, thread,
-                  steps              ? PTRACE_SINGLESTEP
-                  : thread->patience ? PTRACE_SYSCALL
-                                     : PTRACE_CONT,
+                  steps                      ? PTRACE_SINGLESTEP
+                  : thread->handler_patience ? PTRACE_SYSCALL
+                                             : PTRACE_CONT,
                   !steps);
 }
 
@@ -142,7 +142,7 @@ static void deliver_at_patch(struct tracee *tracee, struct traced_thread *thread
     }
     thread->interrupted_pc = thread_pc(thread);
     thread->interrupted_sp = thread_sp(thread);
-    thread->patience = HANDLER_PATIENCE;
+    thread->handler_patience = HANDLER_PATIENCE;
     resume(tracee, thread, false);
 }
 

@@ -69,7 +69,9 @@ static bool start(struct tracee *tracee, const struct launch_plan *plan, clew_er
     if (child.untraced_because)
         fail(error, CLEW_ERROR_DENIED, child.untraced_because);
     else if (!has_started)
-        fail(error, CLEW_ERROR_NO_PROCESS, "the program ended before it began");
+        fail_with(error, (clew_error){.status = CLEW_ERROR_NO_PROCESS,
+                                      .path = plan->argv[0],
+                                      .what = "ended before it began"});
     if (launch_finish(&child, plan->argv[0], error) && has_started)
         return true;
     tracee_kill(tracee);

@@ -71,7 +71,7 @@ struct traced_thread {
     /* A handler has interrupted it at a patch that it was about to pass. */
     uint64_t interrupted_pc;
     uint64_t interrupted_sp;
-    unsigned patience; /* for how many more system calls we look out for its return */
+    unsigned handler_patience; /* for how many more system calls we look out for its return */
 };
 
 struct thread_queue {

@@ -77,6 +77,12 @@ static void start_threads(int count)
         pthread_create(&(pthread_t){0}, NULL, await_end, NULL);
 }
 
+static void *start_over(void *program)
+{
+    execl(program, program, "flags", NULL);
+    return NULL;
+}
+
 static void *wait_for_signal(void *unused)
 {
     sigset_t wanted;
@@ -137,6 +143,10 @@ int main(int argc, char **argv)
     if (strcmp(way, "abdicate") == 0) {
         start_threads(1);
         pthread_exit(NULL);
+    }
+    if (strcmp(way, "usurp") == 0) {
+        pthread_create(&(pthread_t){0}, NULL, start_over, argv[0]);
+        pause();
     }
     if (strcmp(way, "crowd") == 0)
         start_threads(CROWD);

@@ -110,10 +110,15 @@ static const clew_signal *keep_signal(struct snapshot *snapshot, const clew_thre
         signal.is_stack_overflow = signal.address + OVERFLOW_REACH - sp < 2 * OVERFLOW_REACH &&
                                    signal.address != thread->frames[0].pc;
     } else if (signal.number == SIGSEGV && signal.code == SI_KERNEL && thread->frame_count) {
-        /* The kernel found no room for a handler's frame, and sent this in place of the fault. */
+        /*
+         * The kernel found no room for a handler's frame, and sent this in place of the fault.
+         * After an execve that failed halfway there is no code either.
+         */
+        struct address_space *space = &snapshot->space->unwinding;
         uint64_t word;
-        signal.is_stack_overflow = !space_read_word(&snapshot->space->unwinding,
-                                                    thread->frames[0].sp - sizeof word, &word);
+        signal.is_stack_overflow =
+            !space_read_word(space, thread->frames[0].sp - sizeof word, &word) &&
+            space_region_at(snapshot->space, thread->frames[0].pc).is_code;
     }
     return arena_copy(&snapshot->arena, &signal, sizeof signal);
 }

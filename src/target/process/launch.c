@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/file.h"
 #include "base/path.h"
 #include "target/process/traceable.h"
 
@@ -31,6 +32,28 @@ const char *find_command(const char *command, struct arena *arena)
     return NULL;
 }
 
+/* As a shell tells. The head of an ELF file has a NUL too. */
+static bool is_binary(const char *path)
+{
+    char start[80];
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    size_t size = fd < 0 ? 0 : file_read_at(fd, start, sizeof start, 0);
+    if (fd >= 0)
+        close(fd);
+    const char *line_end = memchr(start, '\n', size);
+    return memchr(start, '\0', line_end ? (size_t)(line_end - start) : size) != NULL;
+}
+
+/* execvp knows why a command is not found, and gives a file that the kernel refuses to the shell.
+ */
+static void execute(const struct launch_plan *plan)
+{
+    if (plan->program && is_binary(plan->program))
+        execv(plan->program, plan->argv);
+    else
+        execvp(plan->program ? plan->program : plan->argv[0], plan->argv);
+}
+
 static _Noreturn void become_program(int channel, const struct launch_plan *plan)
 {
     char go;
@@ -38,9 +61,8 @@ static _Noreturn void become_program(int channel, const struct launch_plan *plan
         if (plan->signals.ignores_children)
             signal(SIGCHLD, SIG_IGN);
         sigprocmask(SIG_SETMASK, &plan->signals.blocked, NULL);
-        /* execvp knows why a command is not found, and what to do with a script that has no #!. */
         if (!plan->prepare || plan->prepare(plan->context))
-            execvp(plan->program ? plan->program : plan->argv[0], plan->argv);
+            execute(plan);
         int failure = errno;
         (void)!write(channel, &failure, sizeof failure);
     }

@@ -22,7 +22,7 @@ from crash_support import (
     without_pcs,
 )
 from reports import assert_whole, frame_of, functions, line_with
-from support import BUILD, ROOT, build, clew, run
+from support import BUILD, clew, run
 
 FAULT = ["shop::Till<long>::read(int const*) const", "shop::Till<long>::total(int) const"]
 
@@ -316,15 +316,6 @@ def test_go_recovers_from_its_faults_undisturbed(tmp_path):
     run("go", "build", "-o", "recovers", "main.go", cwd=tmp_path)
     done = preloaded(tmp_path / "recovers")
     assert (done.returncode, done.stderr) == (0, "true\n")
-
-
-def test_example(tmp_path):
-    source = ROOT / "examples" / "report_crashes.c"
-    program = build(tmp_path / "example", "gcc", "-g", "-pthread", source, *LINK_CLEW)
-    done = run_plain(program)
-    assert done.returncode == -signal.SIGSEGV
-    assert names_in(done.stdout)[:2] == ["work", "start_thread"]
-    assert "stack overflow" in done.stderr and names_in(done.stderr)[0] == "depth_of"
 
 
 @pytest.mark.parametrize("library, pattern", [

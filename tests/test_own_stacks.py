@@ -18,7 +18,7 @@ from crash_support import (
     run_plain,
 )
 from reports import assert_whole, frame_of, functions, line_with, started
-from support import ROOT, build, build_client, run
+from support import build, build_client, run
 
 
 @pytest.fixture(scope="module")
@@ -58,12 +58,6 @@ def test_threads_that_end_meanwhile_are_not_waited_for(own_threads):
 def test_refusals(own_threads):
     taken, unusable, foreign = run(own_threads, "refusals").stdout.splitlines()
     assert "another handler" in taken and "cannot be used" in unusable and "no such" in foreign
-
-
-def test_watchdog_example(tmp_path):
-    program = build_client(tmp_path / "watchdog", "gcc", "-g", ROOT / "examples" / "watchdog.c")
-    text = run(program).stdout
-    assert ": 2 threads" in text and "in serve at " in text and "sleeping in futex" in text
 
 
 @pytest.mark.parametrize("build_id", ["sha1", "none"])

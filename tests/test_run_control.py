@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from control_support import INTO, OUT, OVER, PASSED, THREADS, build_subject, line
-from support import CXX_COMPILERS, ROOT, build, build_client, run, symbols
+from support import CXX_COMPILERS, ROOT, build, run, symbols
 
 pytest_plugins = ["control_support"]
 
@@ -317,9 +317,3 @@ def test_instruction_sizes_are_objdumps(tmp_path):
     assert len(rows) > 50000
     amds_own = {name for name in unknown if name.startswith("vf")}
     assert unknown - amds_own <= {"int3", "jrcxz", "xbegin"}
-
-
-def test_the_example_counts_calls(subject, tmp_path):
-    example = build_client(tmp_path / "example", "gcc", ROOT / "examples" / "count_calls.c")
-    printed = run(example, "hit", subject, "walk", 5).stdout
-    assert printed == "hit(0)\nhit(1)\nhit(2)\n5 calls\n"

@@ -7,9 +7,9 @@
 #include "base/file.h"
 #include "base/number.h"
 #include "base/writer.h"
+#include "target/deleted_mark.h"
 #include "target/signals.h"
 
-#define DELETED_MARK " (deleted)"
 #define FIELDS_BEFORE_FLAGS 7 /* in stat, from the end of the name */
 
 struct proc_path proc_path(int pid, int tid, const char *name)
@@ -193,10 +193,7 @@ static clew_mapping parse_mapping(char *line)
     mapping.inode = parse_number(&text, 10);
     char *path = line + (text - line) + strspn(text, " ");
     restore_newlines(path);
-    size_t size = strlen(path);
-    if (size > strlen(DELETED_MARK) &&
-        strcmp(path + size - strlen(DELETED_MARK), DELETED_MARK) == 0)
-        path[size - strlen(DELETED_MARK)] = '\0';
+    path[size_before_deleted_mark(path)] = '\0';
     /* Of the names in brackets, such as [heap], only this one is a file's. */
     if (path[0] == '/' || strcmp(path, "[vdso]") == 0)
         mapping.path = path;

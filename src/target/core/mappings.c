@@ -1,8 +1,7 @@
 /* What was mapped where: the files that NT_FILE lists, and the segments that are none of them. */
 #include "base/sort.h"
 #include "target/core/core.h"
-
-#define DELETED_MARK " (deleted)"
+#include "target/deleted_mark.h"
 
 static void add_files(struct core *core)
 {
@@ -44,11 +43,8 @@ static void drop_overlaps(struct vector *all)
 
 static const char *without_deleted_mark(const char *path, struct arena *arena)
 {
-    struct span text = span_of_string(path);
-    size_t size = text.size - strlen(DELETED_MARK);
-    return span_equal(span_from(text, size), span_of_string(DELETED_MARK))
-               ? arena_string(arena, span_slice(text, 0, size))
-               : path;
+    size_t size = size_before_deleted_mark(path);
+    return path[size] ? arena_string(arena, (struct span){(const uint8_t *)path, size}) : path;
 }
 
 void core_name_mapping(struct core *core, struct mapping_use *use, const char *path)

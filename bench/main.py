@@ -10,7 +10,7 @@ from harness import OURS, ROOT, Measure, Row, Setup, note
 
 SUITES = [
     "stacks", "cores", "values", "goroutines", "debug", "editors", "profiles", "symbolize", "index",
-    "backtrace", "crash", "dropins", "exceptions", "dwarf", "sizes",
+    "backtrace", "crash", "naming", "exceptions", "dwarf", "sizes",
 ]
 NEWER_PEERS = [
     "libunwind", "elfutils", "gdb", "binutils_impl_linux-64", "gxx_impl_linux-64", "go-nocgo",

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 from pathlib import Path
 
@@ -75,6 +76,20 @@ def test_recorded_pcs_outlast_dlclose_but_not_a_rebuild(tmp_path, build_id):
     assert process.returncode == 0
     assert lines[0] == f"{recorder} record"
     assert lines[1::3] == [f"{p} {name}" for p, name in zip(plugins, ["first", "other", "?"])]
+
+
+@pytest.mark.parametrize("build_id", ["sha1", "none"])
+def test_stacks_that_are_named_again_follow_dlclose_and_their_flags(tmp_path, build_id):
+    flags = ["-O0", "-shared", "-fPIC", f"-Wl,--build-id={build_id}"]
+    names = ["first", "other"]
+    plugins = [build_plain(tmp_path / f"{n}.so", "plugin.c", f"-DNAME={n}", *flags) for n in names]
+    program = build_plain(tmp_path / "again", "stacks_again.c", "-O0", *LINK_CLEW)
+    done = run_plain(program, *plugins)
+    stacks = [line.split() for line in done.stdout.splitlines()]
+    line = line_with(SOURCES / "plugin.c", "    callback();")
+    assert [stack[1] for stack in stacks[:4]] == [f"{n}:{at}" for at in (line, 0) for n in names]
+    assert stacks == 6 * stacks[:4]
+    assert re.findall(r"#1 .* in (\w+)", done.stderr) == 12 * names
 
 
 @pytest.fixture(scope="module")

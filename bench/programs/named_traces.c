@@ -14,7 +14,7 @@
 #include "tracers.h"
 
 #ifndef PEER
-#include <clew/record.h>
+#include <clew/clew.h>
 #include <libunwind.h>
 #endif
 
@@ -101,6 +101,36 @@ static void by_clew_record(void)
 #endif
 }
 
+static void by_clew_space_symbolize(void)
+{
+#ifdef PEER
+    by_backtrace_pcinfo();
+#else
+    static clew_space *space;
+    space = space ? space : clew_space_self(NULL, NULL);
+    clew_locations *found = clew_space_symbolize(space, (const uint64_t *)pcs, (size_t)pc_count,
+                                                 CLEW_RETURN_ADDRESSES, NULL);
+    for (size_t i = 0; i < found->count; i++) {
+        for (size_t j = 0; j < found->items[i].frame_count; j++)
+            on_frame(NULL, 0, NULL, (int)found->items[i].frames[j].line, NULL);
+    }
+    clew_locations_free(found);
+#endif
+}
+
+/* The tests compare what these print. */
+static void by_clew_print_stack(void)
+{
+    static FILE *nowhere;
+    nowhere = nowhere ? nowhere : fopen("/dev/null", "w");
+#ifdef PEER
+    backtrace_print(state, 0, nowhere);
+    note(fflush(nowhere) == 0);
+#else
+    note(clew_print_stack(fileno(nowhere)));
+#endif
+}
+
 #define WAY(name)        \
     {                    \
 #name, by_##name \
@@ -108,8 +138,9 @@ static void by_clew_record(void)
 static const struct way {
     const char *name;
     void (*run)(void);
-} ways[] = {WAY(backtrace_full),    WAY(backtrace_pcinfo),  WAY(backtrace_syminfo),
-            WAY(backtrace_symbols), WAY(unw_get_proc_name), WAY(clew_record)};
+} ways[] = {WAY(backtrace_full),       WAY(backtrace_pcinfo),  WAY(backtrace_syminfo),
+            WAY(backtrace_symbols),    WAY(unw_get_proc_name), WAY(clew_record),
+            WAY(clew_space_symbolize), WAY(clew_print_stack)};
 
 static const struct way *way;
 static long traces_left, nanoseconds;

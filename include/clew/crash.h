@@ -64,7 +64,8 @@ CLEW_API bool clew_crash_report(const void *siginfo, const void *ucontext,
 
 /*
  * Prints the caller's stack as text, with no time limit and no change to any signal's handler.
- * Thread-safe and signal-safe, and keeps errno. False if it could not be made or written.
+ * Thread-safe and signal-safe, and keeps errno. False if it could not be made or written. From the
+ * second call on, the files that it has read stay mapped, so that later calls are quick.
  */
 CLEW_API bool clew_print_stack(int fd);
 

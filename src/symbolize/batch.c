@@ -3,8 +3,8 @@
 #include "base/sort.h"
 #include "base/workers.h"
 #include "symbolize/demangle.h"
-#include "symbolize/locate.h"
 #include "symbolize/read_ahead.h"
+#include "symbolize/recent.h"
 #include "symbolize/source_map.h"
 
 /* Enough parts that the workers end together, but few enough that they seldom meet in one unit. */
@@ -86,6 +86,7 @@ static const struct query *answer_in_module(struct run *run, unsigned worker_ind
         run->exhausted = true;
         return end;
     }
+    struct recent_answers *recent = recent_borrow(locator.module, run->query_count);
     const clew_location *previous = NULL;
     for (; next < end && items[next->index].module == locator.module; next++) {
         clew_location *location = &items[next->index];
@@ -95,10 +96,11 @@ static const struct query *answer_in_module(struct run *run, unsigned worker_ind
             *location = *previous;
             continue;
         }
-        locate(&locator, location);
+        locate_or_recall(recent, &locator, location);
         keep_frames(run, worker_index, location);
         previous = location;
     }
+    recent_return(recent);
     module_return_workspace(locator.module, locator.work);
     if (locator.module->exhausted)
         run->exhausted = true;

@@ -22,6 +22,8 @@ struct process_source {
     struct vector mappings;
     struct remote_memory *remote; /* of another process */
     struct self_space self;
+    struct table own_code; /* of clew_mapping, less their images' bias, by segment_key */
+    struct arena *keep;
     struct arena *visit;
     struct perf_map *perf_map; /* read on first need */
     char jit_name[LONGEST_JIT_NAME];
@@ -61,19 +63,6 @@ static bool find_loaded_segment(uint64_t address, clew_mapping *mapping)
     return true;
 }
 
-static bool find_mapping(struct space_source *source, uint64_t address, clew_mapping *mapping)
-{
-    const struct vector *all = &process_of(source)->mappings;
-    if (all->count == 0 && process_of(source)->is_self)
-        return find_loaded_segment(address, mapping);
-    const clew_mapping *mappings = all->items;
-    size_t started = count_at_most(mappings, all->count, sizeof *mappings, address);
-    if (started == 0 || address >= mappings[started - 1].end)
-        return false;
-    *mapping = mappings[started - 1];
-    return true;
-}
-
 static struct proc_path path_in(const struct process_source *process, const char *name)
 {
     if (!process->is_self)
@@ -96,27 +85,93 @@ static void make_paths_its_own(struct process_source *process, struct arena *are
     }
 }
 
-static bool begin_visit(struct space_source *source, struct arena *arena, clew_error *error)
+static bool read_mappings(struct process_source *process)
 {
-    struct process_source *process = process_of(source);
+    struct arena *arena = process->visit;
     /* qemu-user shows its guest's mappings only here, which is empty once the main thread ends. */
     char *maps = process->is_self ? file_read_text(AT_FDCWD, "/proc/self/maps", arena) : NULL;
     if (!maps || !maps[0])
         maps = file_read_text(AT_FDCWD, path_in(process, "maps").text, arena);
     process->mappings = vector_in(arena);
-    process->perf_map = NULL;
-    if (!maps && !process->is_self)
-        return fail_errno(error, "cannot read the mappings in /proc");
-    if (maps)
-        proc_parse_maps(maps, &process->mappings);
-    if (source->root)
+    process->source.mappings = &process->mappings;
+    if (!maps)
+        return false;
+    proc_parse_maps(maps, &process->mappings);
+    if (process->source.root)
         make_paths_its_own(process, arena);
-    source->mappings = &process->mappings;
+    return true;
+}
+
+static bool find_listed_mapping(struct space_source *source, uint64_t address,
+                                clew_mapping *mapping)
+{
+    const struct vector *all = source->mappings;
+    const clew_mapping *mappings = all->items;
+    size_t started = count_at_most(mappings, all->count, sizeof *mappings, address);
+    if (started == 0 || address >= mappings[started - 1].end)
+        return false;
+    *mapping = mappings[started - 1];
+    return true;
+}
+
+/* Tells one segment of one build from all others, or is 0. */
+static uint64_t segment_key(const struct image *image, uint64_t address)
+{
+    if (!image->is_permanent && !image_build_id(image).size)
+        return 0;
+    return hash_word(image_identity(image), image_segment_at(image, address)->p_vaddr) | 1;
+}
+
+static clew_mapping moved(clew_mapping mapping, uint64_t distance)
+{
+    mapping.start += distance;
+    mapping.end += distance;
+    return mapping;
+}
+
+static void remember_code(struct process_source *process, uint64_t key, clew_mapping mapping)
+{
+    mapping.path = arena_strdup(process->keep, mapping.path);
+    clew_mapping *kept = mapping.path ? arena_copy(process->keep, &mapping, sizeof mapping) : NULL;
+    if (kept)
+        table_put(&process->own_code, key, kept, process->keep);
+}
+
+/* /proc takes far longer than naming a stack does, so it is asked only of what the loader lacks. */
+static bool find_own_mapping(struct space_source *source, uint64_t address, clew_mapping *mapping)
+{
+    struct process_source *process = process_of(source);
+    struct image image;
+    uint64_t key = self_image_at(address, &image) ? segment_key(&image, address) : 0;
+    const clew_mapping *known = key ? table_get(&process->own_code, key) : NULL;
+    if (known && range_holds((struct range){known->start, known->end}, address - image.bias)) {
+        *mapping = moved(*known, image.bias);
+        return true;
+    }
+    if (!source->mappings)
+        read_mappings(process);
+    if (process->mappings.count == 0)
+        return find_loaded_segment(address, mapping);
+    if (!find_listed_mapping(source, address, mapping))
+        return false;
+    if (key && !known && mapping->is_executable)
+        remember_code(process, key, moved(*mapping, -image.bias));
+    return true;
+}
+
+static bool begin_visit(struct space_source *source, struct arena *arena, clew_error *error)
+{
+    struct process_source *process = process_of(source);
     process->visit = arena;
-    if (process->is_self)
+    process->perf_map = NULL;
+    source->mappings = NULL;
+    if (process->is_self) {
         self_space_init(&process->self, (uintptr_t)__builtin_frame_address(0));
-    else
-        remote_forget(process->remote, process->tid);
+        return true;
+    }
+    remote_forget(process->remote, process->tid);
+    if (!read_mappings(process))
+        return fail_errno(error, "cannot read the mappings in /proc");
     return !arena->exhausted || fail_no_memory(error);
 }
 
@@ -175,7 +230,7 @@ static struct clew_space *new_space(struct process_source process, const struct 
         return NULL;
     process.source = (struct space_source){
         .read = process.is_self ? read_own : read_other,
-        .find_mapping = find_mapping,
+        .find_mapping = process.is_self ? find_own_mapping : find_listed_mapping,
         .begin_visit = begin_visit,
         .direct_path = direct_path,
         .find_jit_fde = process.is_self ? jit_find_fde : NULL,
@@ -185,6 +240,7 @@ static struct clew_space *new_space(struct process_source process, const struct 
     if (!process.is_self && (!file_is_same(root.text, "/") ||
                              !file_is_same(path_in(&process, "ns/mnt").text, "/proc/self/ns/mnt")))
         process.source.root = arena_strdup(&space->arena, root.text);
+    process.keep = &space->arena;
     process.remote = process.is_self ? NULL : remote_new(&space->arena);
     space->source = arena_copy(&space->arena, &process, sizeof process);
     space->unwinding.address_mask &= host_address_mask();

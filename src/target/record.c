@@ -20,15 +20,6 @@ struct known_image {
 
 static _Atomic(struct known_image *) known_images[1 << BUCKET_BITS];
 
-static uint64_t identity_of(const struct image *image)
-{
-    struct span content = image_build_id(image);
-    if (!content.size)
-        content = (struct span){(const uint8_t *)image->segments,
-                                image->segment_count * sizeof *image->segments};
-    return hash_bytes(hash_bytes(0, span_of_string(image->path)), content);
-}
-
 static NEVER_INLINE struct known_image *describe(const struct image *image, uint64_t identity)
 {
     int saved_errno = errno;
@@ -48,7 +39,7 @@ static NEVER_INLINE struct known_image *describe(const struct image *image, uint
 
 static const clew_image *intern(const struct image *image)
 {
-    uint64_t identity = identity_of(image);
+    uint64_t identity = image_identity(image);
     _Atomic(struct known_image *) *bucket = &known_images[identity >> (64 - BUCKET_BITS)];
     struct known_image *fresh = NULL;
     for (struct known_image *first = *bucket;;) {

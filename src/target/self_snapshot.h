@@ -7,6 +7,9 @@
 #include "target/self/space.h"
 #include "target/snapshot.h"
 
+/* In a space from clew_space_self, which may be NULL. NULL on failure. */
+struct snapshot *self_snapshot_in(struct clew_space *space, clew_error *error);
+
 /* It owns its space. NULL on failure. */
 struct snapshot *self_snapshot_begin(const clew_options *options, clew_error *error);
 

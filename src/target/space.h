@@ -39,7 +39,7 @@ struct space_source {
     struct region (*find_region)(struct space_source *source, uint64_t address);
 
     /* For code that was made at run time. */
-    const struct vector *mappings; /* all of them, as clew_mapping */
+    const struct vector *mappings; /* all, as clew_mapping; known once a pc is in no module */
     bool (*find_jit_fde)(uint64_t address, struct unwind_info *info);
     /* The name is empty if none is known, and lasts until the next call. */
     struct jit_function (*find_jit_function)(struct space_source *source, uint64_t address);

@@ -5,6 +5,7 @@
 #include <stdatomic.h>
 #include <sys/auxv.h>
 
+#include "base/table.h"
 #include "object/elf.h"
 #include "target/self/libraries.h"
 #include "target/self/memory.h"
@@ -55,6 +56,13 @@ struct span image_build_id(const struct image *image)
         build_id = elf_build_id_in(cursor_over(notes, HOST_IS_BIG_ENDIAN), segment->p_align);
     }
     return build_id;
+}
+
+uint64_t image_identity(const struct image *image)
+{
+    struct span build_id = image_build_id(image);
+    return hash_bytes(hash_bytes(0, span_of_string(image->path)),
+                      build_id.size ? build_id : image_program_headers(image));
 }
 
 /* For an image whose first page, with its ELF header, is at `start`. */

@@ -24,5 +24,14 @@ struct span image_bytes_at(const struct image *image, uint64_t address);
 
 struct span image_build_id(const struct image *image);
 
+static inline struct span image_program_headers(const struct image *image)
+{
+    return (struct span){(const uint8_t *)image->segments,
+                         image->segment_count * sizeof *image->segments};
+}
+
+/* A hash of its path and its build id, or for want of one its layout. */
+uint64_t image_identity(const struct image *image);
+
 /* Whether the bytes can be read in the image that holds `pc`. Quickest in its first page. */
 bool self_image_holds(uint64_t pc, uint64_t address, size_t size);

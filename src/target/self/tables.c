@@ -4,7 +4,6 @@
 #include <stdatomic.h>
 
 #include "base/file.h"
-#include "base/table.h"
 #include "module/cfi.h"
 #include "object/elf.h"
 
@@ -46,23 +45,11 @@ struct file_tables {
 
 static _Atomic(struct file_tables *) all_file_tables;
 
-static struct span program_headers(const struct image *image)
-{
-    return (struct span){(const uint8_t *)image->segments,
-                         image->segment_count * sizeof *image->segments};
-}
-
-static uint64_t identity_of(const struct image *image)
-{
-    uint64_t hash = hash_bytes(0, span_of_string(image->path));
-    return hash_bytes(hash_bytes(hash, program_headers(image)), image_build_id(image));
-}
-
 /* The path may have come to name another build. */
 static bool is_file_of(const struct object *object, const struct image *image)
 {
     const ElfW(Ehdr) *header = (const ElfW(Ehdr) *)(const void *)object->bytes.data;
-    struct span loaded = program_headers(image);
+    struct span loaded = image_program_headers(image);
     return object->address_size == sizeof(void *) &&
            span_equal(loaded, span_slice(object->bytes, header->e_phoff, loaded.size)) &&
            span_equal(object->build_id, image_build_id(image));
@@ -130,7 +117,7 @@ static NEVER_INLINE const struct file_tables *load_tables(const struct image *im
     if (is_noted && !tables->eh_frame.index.count)
         index_noted_frames(tables, image);
     /* Threads that race here each add a copy, which is harmless. */
-    tables->identity = identity_of(image);
+    tables->identity = image_identity(image);
     tables->next = all_file_tables;
     while (!atomic_compare_exchange_weak(&all_file_tables, &tables->next, tables))
         continue;
@@ -139,7 +126,7 @@ static NEVER_INLINE const struct file_tables *load_tables(const struct image *im
 
 static const struct file_tables *tables_of(const struct image *image)
 {
-    uint64_t identity = identity_of(image);
+    uint64_t identity = image_identity(image);
     for (const struct file_tables *tables = all_file_tables; tables; tables = tables->next) {
         if (tables->identity == identity)
             return tables;

@@ -1,4 +1,4 @@
-"""Traces that are named again and again, through the interfaces that clew stands in for."""
+"""Traces that are named again and again, by the library and by the interfaces that it serves."""
 
 from collections.abc import Iterator
 
@@ -14,12 +14,16 @@ PEER_OF = {
     "backtrace_symbols": "glibc",
     "unw_get_proc_name": "libunwind",
     "clew_record": "glibc's dladdr",
+    "clew_space_symbolize": "libbacktrace",
+    "clew_print_stack": "libbacktrace",
 }
 COUNTS = [1, 10_000, 100_000]
 # After these, what python allocates comes to depend on addresses.
 REPEATABLE_TRACES = 5000
 # These peers search a symbol table from its start for each frame, and would take minutes.
 SLOW = {"backtrace_symbols": 10, "unw_get_proc_name": 100, "clew_record": 10}
+# It quotes source lines too, and is for people to read.
+SLOW["clew_print_stack"] = 10
 
 
 def milliseconds(output: str) -> float:

@@ -16,6 +16,11 @@ static const struct run {
     {EM_X86_64, 17, 16, {NT_FPREGSET, 160, 16}}, /* xmm0 */
     {EM_X86_64, 33, 8, {NT_FPREGSET, 32, 16}},   /* st0 */
     {EM_X86_64, 49, 1, {NT_PRSTATUS, 144, 8}},   /* rflags */
+    {EM_X86_64, 50, 1, {NT_PRSTATUS, 192, 8}},   /* es */
+    {EM_X86_64, 51, 1, {NT_PRSTATUS, 136, 8}},   /* cs */
+    {EM_X86_64, 52, 1, {NT_PRSTATUS, 160, 8}},   /* ss */
+    {EM_X86_64, 53, 1, {NT_PRSTATUS, 184, 8}},   /* ds */
+    {EM_X86_64, 54, 2, {NT_PRSTATUS, 200, 8}},   /* fs, gs */
     {EM_X86_64, 58, 2, {NT_PRSTATUS, 168, 8}},   /* fs_base, gs_base */
     {EM_X86_64, THREAD_POINTER, 1, {NT_PRSTATUS, 168, 8}},
     {EM_AARCH64, 32, 1, {NT_PRSTATUS, 256, 8}}, /* pc */

@@ -27,7 +27,7 @@ static struct character decode_utf8(struct span text)
         return invalid;
     uint32_t code = lead & (0x7fU >> size);
     for (size_t i = 1; i < size; i++) {
-        if ((text.data[i] & 0xc0) != 0x80)
+        if (!is_utf8_continuation(text.data[i]))
             return invalid;
         code = code << 6 | (text.data[i] & 0x3f);
     }

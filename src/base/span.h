@@ -59,3 +59,14 @@ static inline bool string_starts_with(const char *string, const char *prefix)
 {
     return strncmp(string, prefix, strlen(prefix)) == 0;
 }
+
+/* Either may be NULL. */
+static inline bool is_same_text(const char *a, const char *b)
+{
+    return a == b || (a && b && strcmp(a, b) == 0);
+}
+
+static inline bool is_utf8_continuation(uint8_t byte)
+{
+    return (byte & 0xc0) == 0x80;
+}

@@ -33,23 +33,18 @@ static void add_up(struct row *rows, const struct call *calls, size_t count, siz
     }
 }
 
-static bool is_continuation(char byte)
-{
-    return (byte & 0xc0) == 0x80;
-}
-
 static size_t characters_in(const char *text)
 {
     size_t count = 0;
     for (; *text; text++)
-        count += !is_continuation(*text);
+        count += !is_utf8_continuation((uint8_t)*text);
     return count;
 }
 
 static const char *after_characters(const char *text, size_t count)
 {
     while (count--)
-        while (is_continuation(*++text))
+        while (is_utf8_continuation((uint8_t) * ++text))
             continue;
     return text;
 }

@@ -47,11 +47,6 @@ static struct span find_line(struct span text, uint32_t number)
     return (struct span){0};
 }
 
-static bool continues_character(uint8_t byte)
-{
-    return (byte & 0xc0) == 0x80;
-}
-
 static void write_code(struct writer *writer, struct span code)
 {
     for (const uint8_t *tab; code.size && (tab = memchr(code.data, '\t', code.size));) {
@@ -71,7 +66,7 @@ static size_t width_of(struct span code)
     write_code(&writer, code);
     size_t width = 0;
     for (size_t i = 0; i < writer.used; i++)
-        width += !continues_character((uint8_t)shown[i]);
+        width += !is_utf8_continuation((uint8_t)shown[i]);
     return width;
 }
 

@@ -2,11 +2,6 @@
 
 #include "base/table.h"
 
-static bool are_same_text(const char *a, const char *b)
-{
-    return a == b || (a && b && strcmp(a, b) == 0);
-}
-
 static uint64_t hash_text(uint64_t hash, const char *text)
 {
     return text ? hash_bytes(hash, span_of_string(text)) : hash;
@@ -15,7 +10,7 @@ static uint64_t hash_text(uint64_t hash, const char *text)
 static bool lists_are_alike(const clew_named_value *a, const clew_named_value *b, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
-        if (!are_same_text(a[i].value, b[i].value) || !are_same_text(a[i].name, b[i].name))
+        if (!is_same_text(a[i].value, b[i].value) || !is_same_text(a[i].name, b[i].name))
             return false;
     }
     return true;
@@ -74,8 +69,8 @@ bool stacks_are_alike(const clew_thread *a, const clew_thread *b)
             return false;
     }
     if (a->goroutine && b->goroutine)
-        return are_same_text(a->goroutine->state, b->goroutine->state) &&
-               are_same_text(a->goroutine->wait_reason, b->goroutine->wait_reason) &&
+        return is_same_text(a->goroutine->state, b->goroutine->state) &&
+               is_same_text(a->goroutine->wait_reason, b->goroutine->wait_reason) &&
                creator_pc(a->goroutine) == creator_pc(b->goroutine) &&
                a->goroutine->is_system == b->goroutine->is_system;
     return a->state == b->state && a->system_call == b->system_call &&

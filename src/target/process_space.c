@@ -3,7 +3,6 @@
 #include <sys/auxv.h>
 #include <unistd.h>
 
-#include "base/number.h"
 #include "base/path.h"
 #include "base/sort.h"
 #include "target/proc.h"
@@ -194,21 +193,11 @@ static const char *direct_path(struct space_source *source, const clew_mapping *
     return arena_strdup(arena, proc_path(tid, 0, writer_string(&writer)).text);
 }
 
-/* A process names its map by the id that it has in its own namespace: the last that is listed. */
 static struct perf_map *read_perf_map(struct process_source *process)
 {
     const char *status = file_read_text(AT_FDCWD, path_in(process, "status").text, process->visit);
-    if (!status)
-        return ARENA_NEW(process->visit, struct perf_map);
-    uint64_t pid = proc_status_number(status, "\nTgid:", 10);
-    const char *ids = strstr(status, "\nNStgid:");
-    for (ids = ids ? ids + strlen("\nNStgid:") : ""; *ids == '\t';)
-        pid = parse_number(&ids, 10);
-    /* "Uid: real effective ...", and files belong to the second. */
-    const char *users = strstr(status, "\nUid:");
-    users = users ? users + strlen("\nUid:") : "";
-    parse_number(&users, 10);
-    return perf_map_read(process->source.root, pid, parse_number(&users, 10), process->visit);
+    return status ? perf_map_of_process(process->source.root, status, process->visit)
+                  : ARENA_NEW(process->visit, struct perf_map);
 }
 
 static struct jit_function find_jit_function(struct space_source *source, uint64_t address)

@@ -16,11 +16,6 @@
 
 #define RECORDED_DIGITS 40
 
-static bool is_same_text(const char *a, const char *b)
-{
-    return a && b ? strcmp(a, b) == 0 : a == b;
-}
-
 static bool is_same_identity(const struct sampled_file *a, const struct sampled_file *b)
 {
     return a->inode == b->inode && a->generation == b->generation &&

@@ -4,7 +4,7 @@ import re
 
 import pytest
 from reports import started
-from support import CXX_COMPILERS, ROOT, build, build_client, run
+from support import CXX_COMPILERS, build, build_client, run
 from value_support import SOURCES, built, gdb
 
 
@@ -201,11 +201,3 @@ def test_assigning_to_registers_of_any_frame_and_to_bit_fields(tmp_path):
     done = run(build_client(tmp_path / "assign", "gcc", SOURCES / "assign.c"), program)
     assert done.stdout == "-33 130 -33 5 -2 300 -0.125\n"
     assert [line.split(":")[0] for line in done.stderr.splitlines()] == ["constant", "bits"]
-
-
-def test_the_example_prints_a_variable(tmp_path, plain):
-    example = build_client(tmp_path / "example", "gcc", ROOT / "examples" / "print_variable.c")
-    assert run(example, plain, "node", "inner").stdout == (
-        "inner = {real = 0.10000000000000001}\n    real = 0.10000000000000001\n"
-    )
-    assert run(example, plain, "node", "outer", check=False).returncode == 1

@@ -25,16 +25,17 @@ static clew_value *static_member(clew_value *record, struct member *member)
                                  CLEW_VALUE_OPTIMIZED_OUT);
 }
 
-/* Its place is in the object's vtable, and an expression reads it from there. */
-static clew_value *virtual_base(clew_value *record, struct member *member, struct type *type)
+/* A virtual base's place is in the vtable, and GNU C has members after a variable-length array. */
+static clew_value *computed_member(clew_value *record, struct member *member, struct type *type)
 {
     uint64_t address;
     struct operand base;
+    struct setting setting =
+        record->frame ? setting_of(record->frame) : (struct setting){.target = record->target};
     clew_value_state state =
         clew_value_address(record, &address)
-            ? evaluate_operand((struct setting){.target = record->target},
-                               expression_at(member->die, DW_AT_data_member_location, 0), &address,
-                               &base)
+            ? evaluate_operand(setting, expression_at(member->die, DW_AT_data_member_location, 0),
+                               &address, &base)
             : CLEW_VALUE_OPTIMIZED_OUT;
     return state ? value_missing(record->target, type, state)
                  : value_at(record->target, type, base.word);
@@ -47,9 +48,10 @@ clew_value *value_member(clew_value *record, struct member *member)
     const clew_member *stated = &member->stated;
     if (stated->is_static)
         return value_named(static_member(record, member), stated->name);
-    struct type *type = member_type(record->target, record->type, member);
+    struct type *type =
+        type_in_frame(record->frame, member_type(record->target, record->type, member));
     if (!stated->has_offset)
-        return virtual_base(record, member, type);
+        return value_named(computed_member(record, member, type), stated->name);
     clew_value *value = value_part(record, type, stated->bit_offset / 8);
     if (value) {
         value->name = stated->name;
@@ -106,6 +108,8 @@ static clew_value *pointee_at(clew_value *pointer, int64_t index)
     struct type *type = type_in_frame(pointer->frame, type_target(target, pointer->type));
     if (!type || type->kind == CLEW_KIND_VOID)
         return NULL;
+    if (index && !type_has_size(type))
+        return value_missing(target, type, CLEW_VALUE_OPTIMIZED_OUT);
     wide_integer address;
     clew_value_state state = value_bits(pointer, &address);
     if (state == CLEW_VALUE_SYNTHETIC)
@@ -180,6 +184,8 @@ clew_value *clew_value_element(clew_value *value, int64_t index)
     if (kind != CLEW_KIND_ARRAY)
         return pointee_at(value, index);
     struct type *element = type_target(value->target, value->type);
+    if (element && index && !type_has_size(element))
+        return value_missing(value->target, element, CLEW_VALUE_OPTIMIZED_OUT);
     return element ? value_part(value, element, (uint64_t)index * element->size) : NULL;
 }
 

@@ -46,6 +46,8 @@ bool clew_value_assign(clew_value *value, clew_value *source, clew_error *error)
     source = value ? value_convert(source, value->type) : NULL;
     if (!source)
         return fail(error, CLEW_ERROR_ARGUMENT, "a value of that type cannot be assigned to it");
+    if (value->bit_size && value->type->is_swapped)
+        return fail(error, CLEW_ERROR_ARGUMENT, "it is a bit field in another byte order");
     clew_target *target = value->target;
     uint64_t size = value->type->size;
     uint64_t bits = value->bit_size ? min_u64(value->bit_size, 8 * size) : 8 * size;

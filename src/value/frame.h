@@ -55,6 +55,7 @@ struct register_bytes {
 
 /* Registers go by DWARF's numbers, and not every CPU has one for its pc. */
 bool is_pc(const struct arch *arch, uint64_t number);
+bool is_x87(const struct arch *arch, uint64_t number);
 
 /* Without a location that vouches for it, a scratch register is not the frame's. */
 bool frame_owns_register(clew_frame *frame, uint64_t number);
@@ -62,6 +63,11 @@ bool frame_owns_register(clew_frame *frame, uint64_t number);
 clew_value_state frame_get_register(clew_frame *frame, uint64_t number,
                                     struct register_bytes *bytes);
 clew_value_state frame_get_word(clew_frame *frame, uint64_t number, uint64_t *word);
+
+/* x87 holds a float or a double as a long double. False if the bytes are right as they are. */
+bool narrow_if_x87(clew_target *target, uint64_t number, uint64_t size,
+                   struct register_bytes *bytes);
+
 bool frame_set_register(clew_frame *frame, uint64_t number, const struct register_bytes *bytes,
                         clew_error *error);
 

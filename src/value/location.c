@@ -79,6 +79,18 @@ static void place_number(struct run *run, struct operand operand)
           (struct piece){PIECE_BYTES, .number = true, .bytes = {bytes, bytes ? WIDEST_NUMBER : 0}});
 }
 
+/* The register's own bits are not those of a float or a double in it. */
+static struct piece copy_of_x87(const struct run *run, struct piece piece, uint64_t size)
+{
+    clew_target *target = run->setting.target;
+    struct register_bytes bytes;
+    if (frame_get_register(run->setting.frame, piece.number, &bytes) ||
+        !narrow_if_x87(target, piece.number, size, &bytes))
+        return piece;
+    const uint8_t *copy = arena_copy(value_arena(target), bytes.data, size);
+    return (struct piece){PIECE_BYTES, .bytes = {copy, copy ? size : 0}};
+}
+
 static void end_piece(struct machine *machine, uint64_t bit_size, uint64_t bit_offset)
 {
     struct run *run = run_of(machine);
@@ -87,6 +99,8 @@ static void end_piece(struct machine *machine, uint64_t bit_size, uint64_t bit_o
         piece = (struct piece){PIECE_MEMORY, .number = machine_pop(machine).word};
     else if (!run->is_placed)
         run_note(run, CLEW_VALUE_OPTIMIZED_OUT);
+    else if (piece.kind == PIECE_REGISTER && is_x87(target_arch(run->setting.target), piece.number))
+        piece = copy_of_x87(run, piece, bit_size / 8);
     if (run->state)
         piece = (struct piece){.kind = PIECE_MISSING, .state = run->state};
     piece.bit_size = bit_size;

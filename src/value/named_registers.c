@@ -71,6 +71,8 @@ static struct type *register_type(clew_frame *frame, uint64_t number)
         return code_pointer(target);
     if (slot == arch->stack_pointer || slot == arch->frame_pointer)
         return type_pointer_to(target, type_basic(target, BASIC_VOID));
+    if (is_x87(arch, number))
+        return type_basic(target, BASIC_LONG_DOUBLE);
     bool is_vector = !frame_get_register(frame, number, &bytes) && bytes.size == LARGEST_REGISTER;
     return type_basic(target, is_vector ? BASIC_UNSIGNED_INT128 : BASIC_LONG);
 }

@@ -5,9 +5,8 @@
 
 #define X87_SIZE 10
 
-wide_integer load_integer(const clew_target *target, const uint8_t *bytes, size_t size)
+wide_integer load_in_order(bool big_endian, const uint8_t *bytes, size_t size)
 {
-    bool big_endian = target_is_big_endian(target);
     wide_integer integer = 0;
     if (!big_endian && !HOST_IS_BIG_ENDIAN)
         return *(wide_integer *)memcpy(&integer, bytes, size);
@@ -16,9 +15,8 @@ wide_integer load_integer(const clew_target *target, const uint8_t *bytes, size_
     return integer;
 }
 
-void store_integer(const clew_target *target, uint8_t *bytes, size_t size, wide_integer integer)
+void store_in_order(bool big_endian, uint8_t *bytes, size_t size, wide_integer integer)
 {
-    bool big_endian = target_is_big_endian(target);
     for (size_t i = 0; i < size; i++, integer >>= 8)
         bytes[big_endian ? size - 1 - i : i] = (uint8_t)integer;
 }
@@ -127,8 +125,9 @@ clew_value_state value_bits(clew_value *value, wide_integer *bits)
     bool is_padded = type->size > X87_SIZE && type->kind == CLEW_KIND_FLOAT &&
                      real_format_of(value->target, type).has_integer_bit;
     clew_value_state state = value_read(value, 0, bytes, is_padded ? X87_SIZE : type->size);
+    wide_integer stored = load_in_order(is_big_endian(value->target, type), bytes, type->size);
     *bits = state ? 0
-                  : extend_bits(load_integer(value->target, bytes, type->size), 8 * type->size,
+                  : extend_bits(stored, type->precision ? type->precision : 8 * type->size,
                                 type->is_signed && type->kind != CLEW_KIND_FLOAT);
     return state;
 }
@@ -138,7 +137,7 @@ clew_value *value_from_bits(clew_target *target, struct type *type, wide_integer
     uint8_t bytes[WIDEST_NUMBER];
     if (!type || !type_is_number(type))
         return NULL;
-    store_integer(target, bytes, type->size, bits);
+    store_in_order(is_big_endian(target, type), bytes, type->size, bits);
     return value_from_bytes(target, type, (struct span){bytes, type->size});
 }
 

@@ -6,8 +6,25 @@
 #define WIDEST_NUMBER sizeof(wide_integer)
 
 /* `size` is WIDEST_NUMBER at most. */
-wide_integer load_integer(const clew_target *target, const uint8_t *bytes, size_t size);
-void store_integer(const clew_target *target, uint8_t *bytes, size_t size, wide_integer integer);
+wide_integer load_in_order(bool big_endian, const uint8_t *bytes, size_t size);
+void store_in_order(bool big_endian, uint8_t *bytes, size_t size, wide_integer integer);
+
+static inline wide_integer load_integer(const clew_target *target, const uint8_t *bytes,
+                                        size_t size)
+{
+    return load_in_order(target_is_big_endian(target), bytes, size);
+}
+
+static inline void store_integer(const clew_target *target, uint8_t *bytes, size_t size,
+                                 wide_integer integer)
+{
+    store_in_order(target_is_big_endian(target), bytes, size, integer);
+}
+
+static inline bool is_big_endian(const clew_target *target, const struct type *type)
+{
+    return target_is_big_endian(target) != type->is_swapped;
+}
 
 /* A binary floating-point format. */
 struct real_format {

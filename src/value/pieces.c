@@ -109,18 +109,41 @@ static clew_value_state read_bits(const clew_value *value, uint64_t start, uint6
     return state;
 }
 
+/* Its place counts from the other end of each byte too, so whole bytes are read. */
+static clew_value_state read_swapped_field(const clew_value *value, wide_integer *field)
+{
+    uint8_t bytes[WIDEST_NUMBER] = {0};
+    uint64_t start = value->bit_offset % 8;
+    uint64_t size = (start + value->bit_size + 7) / 8;
+    if (size > sizeof bytes)
+        return CLEW_VALUE_UNAVAILABLE;
+    clew_value_state state = read_bits(value, -start, 8 * size, bytes);
+    bool big_endian = is_big_endian(value->target, value->type);
+    *field = load_in_order(big_endian, bytes, size) >>
+             (big_endian ? 8 * size - start - value->bit_size : start);
+    return state;
+}
+
+static clew_value_state read_field(const clew_value *value, wide_integer *field)
+{
+    uint8_t bytes[WIDEST_NUMBER] = {0};
+    clew_value_state state = read_bits(value, 0, value->bit_size, bytes);
+    *field = load_integer(value->target, bytes, sizeof bytes);
+    if (target_is_big_endian(value->target))
+        *field >>= 8 * sizeof bytes - value->bit_size;
+    return state;
+}
+
 /* A bit field reads as a whole number of its type. */
 static clew_value_state read_bit_field(const clew_value *value, uint8_t bytes[WIDEST_NUMBER])
 {
-    clew_target *target = value->target;
-    if (value->bit_size > 8 * WIDEST_NUMBER || value->type->size > WIDEST_NUMBER)
+    const struct type *type = value->type;
+    if (value->bit_size > 8 * WIDEST_NUMBER || type->size > WIDEST_NUMBER)
         return CLEW_VALUE_UNAVAILABLE;
-    clew_value_state state = read_bits(value, 0, value->bit_size, bytes);
-    wide_integer field = load_integer(target, bytes, WIDEST_NUMBER);
-    if (target_is_big_endian(target))
-        field >>= 8 * WIDEST_NUMBER - value->bit_size;
-    store_integer(target, bytes, value->type->size,
-                  extend_bits(field, value->bit_size, value->type->is_signed));
+    wide_integer field = 0;
+    clew_value_state state = (type->is_swapped ? read_swapped_field : read_field)(value, &field);
+    store_in_order(is_big_endian(value->target, type), bytes, type->size,
+                   extend_bits(field, value->bit_size, type->is_signed));
     return state;
 }
 

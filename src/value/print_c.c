@@ -63,7 +63,8 @@ static void print_reference(struct printer *printer, clew_value *reference)
 static void print_array(struct printer *printer, clew_value *array)
 {
     static const struct punctuation folding = {"{", "}", .folds_repeats = true};
-    bool holds_text = is_text(printer, type_target(array->target, array->type));
+    bool holds_text =
+        !array->type->is_vector && is_text(printer, type_target(array->target, array->type));
     uint64_t address;
     if (!array->type->length && clew_value_address(array, &address)) {
         write_hex(printer->writer, address, 1);

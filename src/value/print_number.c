@@ -1,4 +1,5 @@
 /* Integers, enums and floats. */
+#include <float.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -54,9 +55,13 @@ static void print_real(struct printer *printer, clew_value *value, wide_integer 
                      extend_bits(bits, format.fraction_bits + format.has_integer_bit, false), 16,
                      1);
         write_char(printer->writer, ')');
-    } else if (snprintf(text, sizeof text, "%.*Lg", format.digits, real) > 0) {
-        write_from_locale(printer->writer, text);
+        return;
     }
+    /* One that the host had to round is shown with only the digits that are still right. */
+    bool is_rounded = format.fraction_bits >= LDBL_MANT_DIG &&
+                      real_to_bits(value->target, value->type, real) != bits;
+    if (snprintf(text, sizeof text, "%.*Lg", is_rounded ? LDBL_DIG : format.digits, real) > 0)
+        write_from_locale(printer->writer, text);
 }
 
 void print_shortest_real(struct printer *printer, long double real, uint64_t size)

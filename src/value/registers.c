@@ -9,12 +9,21 @@
 #define X86_64_PC 16
 #define I386_PC 8
 #define AARCH64_PC 32
+#define X86_64_ST0 33
+#define I386_ST0 11
+#define X87_COUNT 8
 
 bool is_pc(const struct arch *arch, uint64_t number)
 {
     return (arch->machine == EM_X86_64 && number == X86_64_PC) ||
            (arch->machine == EM_386 && number == I386_PC) ||
            (arch->machine == EM_AARCH64 && number == AARCH64_PC);
+}
+
+bool is_x87(const struct arch *arch, uint64_t number)
+{
+    return (arch->machine == EM_X86_64 && number - X86_64_ST0 < X87_COUNT) ||
+           (arch->machine == EM_386 && number - I386_ST0 < X87_COUNT);
 }
 
 static bool is_live(const struct activation *activation)
@@ -94,6 +103,19 @@ clew_value_state frame_get_register(clew_frame *frame, uint64_t number,
     bytes->size = arch->address_size;
     store_integer(target, bytes->data, bytes->size, word);
     return state;
+}
+
+bool narrow_if_x87(clew_target *target, uint64_t number, uint64_t size,
+                   struct register_bytes *bytes)
+{
+    static const struct type extended = {CLEW_KIND_FLOAT, .name = "", .size = LARGEST_REGISTER};
+    struct type narrow = {CLEW_KIND_FLOAT, .name = "", .size = size};
+    if (!is_x87(target_arch(target), number) || (size != sizeof(float) && size != sizeof(double)))
+        return false;
+    wide_integer bits = load_integer(target, bytes->data, sizeof bytes->data);
+    store_integer(target, bytes->data, size, convert_bits(target, bits, &extended, &narrow));
+    bytes->size = size;
+    return true;
 }
 
 clew_value_state frame_get_word(clew_frame *frame, uint64_t number, uint64_t *word)

@@ -4,213 +4,243 @@
 #include "query/types.h"
 #include "value/frame.h"
 #include "value/language.h"
+#include "value/leaves.h"
+#include "value/symbols.h"
 
-#define MOST_LEAVES 16
 #define WORD 8
+
+/* A caller may pass on the place for its own result, which is further up. */
+#define NEARBY_STACK (64 * KIB)
 
 /* DWARF's numbers. */
 enum {
     RAX = 0,
-    RDX = 1,
+    RSP = 7,
     XMM0 = 17,
     ST0 = 33,
     X0 = 0,
     V0 = 64
 };
 
-/* One of the scalars or vectors that a result is made of. */
-struct leaf {
-    uint64_t offset;
-    uint64_t size;
-    bool is_real;
-    bool is_x87;
+enum whereabouts {
+    IN_REGISTERS,
+    IN_MEMORY,
+    IN_DOUBT,
 };
 
 struct result {
-    clew_target *target;
     struct type *type;
-    struct leaf leaves[MOST_LEAVES];
-    size_t leaf_count;
-    unsigned steps;
-    bool is_irregular; /* too large or misaligned for registers, or C++ may not copy its bits */
-    bool is_more_than_fields; /* it has an array, a union or variants in it */
+    struct leaves leaves;
     struct piece pieces[4];
     size_t piece_count;
 };
 
-static bool is_copy_constructor(const struct type *class, clew_die function, const char *name)
-{
-    clew_die self = clew_die_child(function);
-    while (self.tag && self.tag != DW_TAG_formal_parameter)
-        self = clew_die_sibling(self);
-    clew_die source = clew_die_type(clew_die_sibling(self));
-    const char *copied = clew_die_name(clew_type_strip(clew_die_type(source)));
-    return strncmp(class->name, name, strlen(name)) == 0 && copied &&
-           !strcmp(copied, class->name) &&
-           (source.tag == DW_TAG_reference_type || source.tag == DW_TAG_rvalue_reference_type);
-}
-
-/* clang says so. gcc leaves it to be seen from the constructors and the destructor. */
-static bool keeps_its_address(const struct type *class)
-{
-    clew_attribute convention = clew_die_own_attribute(class->bare->die, DW_AT_calling_convention);
-    if (convention.kind || class->language != &language_cxx)
-        return convention.number == DW_CC_pass_by_reference;
-    for (clew_die child = clew_die_child(class->bare->die); child.tag;
-         child = clew_die_sibling(child)) {
-        const char *name = child.tag == DW_TAG_subprogram ? clew_die_name(child) : NULL;
-        if (clew_die_own_attribute(child, DW_AT_virtuality).number)
-            return true;
-        bool is_users = name && !clew_die_own_attribute(child, DW_AT_artificial).number &&
-                        !clew_die_own_attribute(child, DW_AT_deleted).number &&
-                        clew_die_own_attribute(child, DW_AT_defaulted).number != 1;
-        if (is_users && (name[0] == '~' || is_copy_constructor(class, child, name)))
-            return true;
-    }
-    return false;
-}
-
-static void add_leaf(struct result *result, struct leaf leaf)
-{
-    result->is_irregular |=
-        result->leaf_count == MOST_LEAVES || !leaf.size || leaf.offset % leaf.size;
-    if (!result->is_irregular)
-        result->leaves[result->leaf_count++] = leaf;
-}
-
-static void flatten(struct result *result, struct type *type, uint64_t offset)
-{
-    clew_target *target = result->target;
-    result->is_irregular |= !type || ++result->steps > 4 * MOST_TYPE_DEPTH;
-    if (result->is_irregular)
-        return;
-    bool is_vector = clew_die_own_attribute(type->bare->die, DW_AT_GNU_vector).number;
-    result->is_more_than_fields |= type->kind == CLEW_KIND_ARRAY || type->kind == CLEW_KIND_UNION ||
-                                   type_members(target, type)->variant_part.tag;
-    if (kind_is_record(type->kind)) {
-        const struct members *members = type_members(target, type);
-        result->is_irregular = keeps_its_address(type);
-
-        for (struct member *member = members->items; member < members->items + members->count;
-             member++) {
-            uint64_t place = offset + member->stated.bit_offset / 8;
-            if (member->stated.bit_size)
-                add_leaf(result, (struct leaf){.offset = place, .size = 1});
-            else if (!member->stated.is_static)
-                flatten(result, member_type(target, type, member), place);
-        }
-    } else if ((type->kind == CLEW_KIND_ARRAY && !is_vector) || type->kind == CLEW_KIND_COMPLEX) {
-        struct type *part = type_target(target, type);
-        for (uint64_t done = 0; part && done < type->size && !result->is_irregular;
-             done += part->size)
-            flatten(result, part, offset + done);
-    } else {
-        bool is_real = type->kind == CLEW_KIND_FLOAT;
-        add_leaf(result, (struct leaf){offset, type->size, is_real || is_vector,
-                                       is_real && type->size > WORD && !strstr(type->name, "128")});
-    }
-}
-
-static void add_register(struct result *result, uint64_t number, uint64_t size)
+static enum whereabouts add_register(struct result *result, uint64_t number, uint64_t size)
 {
     result->pieces[result->piece_count++] =
         (struct piece){PIECE_REGISTER, .bit_size = 8 * size, .number = number};
+    return IN_REGISTERS;
 }
 
-/* False if it is in memory. */
-static bool place_for_x86_64(struct result *result)
+/* The psABI's classes of an eightbyte. Of two that meet in one, the later usually wins. */
+enum class {
+    CLASS_NONE,
+    CLASS_SSE_UP,
+    CLASS_SSE,
+    CLASS_IN_DOUBT,
+    CLASS_X87,
+    CLASS_X87_UP,
+    CLASS_INTEGER,
+    CLASS_MEMORY,
+};
+
+static enum class class_of_leaf(struct leaf leaf, bool is_upper) {
+    switch (leaf.kind){
+        case LEAF_X87 : return is_upper ? CLASS_X87_UP : CLASS_X87;
+        case LEAF_GAP : return CLASS_IN_DOUBT; /* gcc counts such a bit field, and clang does not */
+        case LEAF_REAL : case
+        LEAF_VECTOR : if (leaf.kind == LEAF_VECTOR && leaf.size < WORD) return CLASS_INTEGER;
+        return is_upper ? CLASS_SSE_UP : CLASS_SSE;
+        default : return CLASS_INTEGER;
+}
+}
+
+static enum class class_of_eightbyte(const struct leaves *leaves, uint64_t start) {
+    enum class merged = CLASS_NONE;
+        for (const struct leaf *leaf = leaves->items; leaf < leaves->items + leaves->count; leaf++){
+            if (leaf->offset >= start + WORD || leaf->offset + leaf->size <= start) continue;
+            enum class own = class_of_leaf(*leaf, leaf->offset < start);
+            enum class stronger = own > merged ? own : merged;
+            bool is_x87 = stronger == CLASS_X87 || stronger == CLASS_X87_UP;
+            merged = is_x87 && merged != CLASS_NONE && merged != own ? CLASS_MEMORY : stronger;
+}
+return merged;
+}
+
+static enum whereabouts place_in_eightbytes(struct result *result)
 {
-    const struct leaf *first = result->leaves;
+    static const uint8_t padding[WORD];
     uint64_t size = result->type->size;
-    if (result->is_irregular)
-        return false;
-    if (first->is_x87 && (result->leaf_count == 1 || result->type->kind == CLEW_KIND_COMPLEX)) {
-        for (size_t i = 0; i < result->leaf_count; i++)
-            add_register(result, ST0 + i, first->size);
-        return true;
-    }
-    if (size > 2 * WORD)
-        return false;
-    if (result->leaf_count == 1 && first->is_real && first->size == size) {
-        add_register(result, XMM0, size);
-        return true;
-    }
+    enum class classes[] = {class_of_eightbyte(&result->leaves, 0),
+                            class_of_eightbyte(&result->leaves, WORD)};
+    if (classes[0] == CLASS_MEMORY || classes[1] == CLASS_MEMORY ||
+        (classes[1] == CLASS_X87_UP && classes[0] != CLASS_X87))
+        return IN_MEMORY;
+    if (classes[0] == CLASS_IN_DOUBT || classes[1] == CLASS_IN_DOUBT ||
+        (classes[0] == CLASS_X87 && classes[1] != CLASS_X87_UP))
+        return IN_DOUBT;
+    if (classes[0] == CLASS_X87)
+        return add_register(result, ST0, size);
+    if (classes[0] == CLASS_SSE && classes[1] == CLASS_SSE_UP)
+        return add_register(result, XMM0, size);
     uint64_t integer = RAX, real = XMM0;
     for (uint64_t start = 0; start < size; start += WORD) {
-        bool is_real = true;
-        for (const struct leaf *leaf = first; leaf < first + result->leaf_count; leaf++) {
-            if (leaf->is_x87)
-                return false;
-            is_real &=
-                leaf->is_real || leaf->offset >= start + WORD || leaf->offset + leaf->size <= start;
-        }
-        add_register(result, is_real ? real++ : integer++, min_u64(size - start, WORD));
+        enum class class = classes[start / WORD];
+        if (class == CLASS_NONE)
+            result->pieces[result->piece_count++] =
+                (struct piece){PIECE_BYTES, .bit_size = 8 * WORD, .bytes = {padding, WORD}};
+        else
+            add_register(result, class == CLASS_INTEGER ? integer++ : real++,
+                         min_u64(size - start, WORD));
     }
-    return true;
+    return IN_REGISTERS;
 }
 
-static bool place_for_aarch64(struct result *result)
+static enum whereabouts place_for_x86_64(struct result *result)
 {
-    const struct leaf *first = result->leaves;
+    const struct leaves *leaves = &result->leaves;
     uint64_t size = result->type->size;
-    bool is_homogeneous = !result->is_irregular && result->leaf_count && size <= 4 * first->size;
-    for (size_t i = 0; i < result->leaf_count; i++)
-        is_homogeneous &= first[i].is_real && first[i].size == first->size;
-    for (uint64_t i = 0; is_homogeneous && i < size / first->size; i++)
-        add_register(result, V0 + i, first->size);
-    if (is_homogeneous || result->is_irregular || size > 2 * WORD)
-        return is_homogeneous;
-    for (uint64_t start = 0; start < size; start += WORD)
-        add_register(result, X0 + start / WORD, min_u64(size - start, WORD));
-    return true;
+    if (leaves->needs_memory)
+        return IN_MEMORY;
+    if (size <= 2 * WORD)
+        return leaves->is_doubtful ? IN_DOUBT : place_in_eightbytes(result);
+    if (result->type->kind == CLEW_KIND_COMPLEX && leaves->items->kind == LEAF_X87) {
+        add_register(result, ST0, size / 2);
+        return add_register(result, ST0 + 1, size / 2);
+    }
+    /* A long vector is in a register only if the compiler was allowed AVX. */
+    for (size_t i = 0; i < leaves->count; i++) {
+        if (leaves->items[i].kind == LEAF_VECTOR && leaves->items[i].size == size)
+            return IN_DOUBT;
+    }
+    return IN_MEMORY;
+}
+
+static enum whereabouts place_for_aarch64(struct result *result)
+{
+    const struct leaves *leaves = &result->leaves;
+    struct leaf first = leaves->items[0];
+    uint64_t size = result->type->size;
+    if (leaves->needs_memory || leaves->is_doubtful)
+        return leaves->needs_memory ? IN_MEMORY : IN_DOUBT;
+    bool is_homogeneous = (first.kind == LEAF_REAL || first.kind == LEAF_VECTOR) &&
+                          size <= 4 * (uint64_t)first.size && size <= leaves->count * first.size &&
+                          (first.kind == LEAF_REAL || first.size == WORD || first.size == 2 * WORD);
+    for (size_t i = 0; i < leaves->count; i++)
+        is_homogeneous &=
+            leaves->items[i].kind == first.kind && leaves->items[i].size == first.size;
+    if (!is_homogeneous && size > 2 * WORD)
+        return IN_MEMORY;
+    uint64_t step = is_homogeneous ? first.size : WORD;
+    for (uint64_t start = 0; start < size; start += step)
+        add_register(result, (is_homogeneous ? V0 : X0) + start / step,
+                     min_u64(size - start, step));
+    return IN_REGISTERS;
 }
 
 /*
- * Rust promises nothing. For years it has returned a scalar as C does, and a pair of scalars in a
- * register each; other aggregates have gone one way and another.
+ * Rust promises nothing. For years it has returned a scalar as C does, a pair of scalars in a
+ * register each, and the rest of what is over two words in memory. Smaller aggregates have gone one
+ * way and another, and so have pairs with a 128-bit number.
  */
-static bool place_for_rust(struct result *result, bool is_x86)
+static enum whereabouts place_for_rust(struct result *result, bool is_x86)
 {
-    const struct leaf *leaves = result->leaves;
-    if (result->is_irregular || result->is_more_than_fields || !result->leaf_count ||
-        result->leaf_count > 2)
-        return false;
-    if (result->leaf_count == 1)
+    const struct leaves *leaves = &result->leaves;
+    const struct leaf *items = leaves->items;
+    uint64_t size = result->type->size;
+    if (size > 2 * WORD) {
+        for (size_t i = 0; size <= 4 * WORD && i < leaves->count; i++) {
+            if (items[i].size > WORD)
+                return IN_DOUBT;
+        }
+        return IN_MEMORY;
+    }
+    if (leaves->needs_memory || leaves->is_doubtful || leaves->is_more_than_fields)
+        return IN_DOUBT;
+    /* A struct around a float is an integer if it is `repr(C)`, which DWARF does not say. */
+    if (leaves->count == 1 && items->size == size &&
+        (items->kind != LEAF_REAL || result->type->kind == CLEW_KIND_FLOAT))
         return is_x86 ? place_for_x86_64(result) : place_for_aarch64(result);
-    if (result->type->size > 2 * WORD)
-        return false;
+    if (leaves->count != 2)
+        return IN_DOUBT;
+    struct leaf first = items[items[0].offset != 0], second = items[items[0].offset == 0];
+    if (first.offset || second.offset != max_u64(first.size, second.size) ||
+        size != 2 * (uint64_t)second.offset)
+        return IN_DOUBT;
     uint64_t integer = is_x86 ? RAX : X0, real = is_x86 ? XMM0 : V0;
-    const struct leaf *first = &leaves[leaves[0].offset != 0],
-                      *second = &leaves[leaves[0].offset == 0];
-    add_register(result, first->is_real ? real++ : integer++, second->offset);
-    add_register(result, second->is_real ? real : integer, result->type->size - second->offset);
-    return true;
+    add_register(result, first.kind == LEAF_REAL ? real++ : integer++, second.offset);
+    return add_register(result, second.kind == LEAF_REAL ? real : integer, second.offset);
 }
 
-/* Four words may be a pair of 128-bit numbers. */
-static bool rust_returns_in_memory(const struct type *type)
+/* One that is exported under its own name may well be `extern "C"`, which DWARF does not say. */
+static bool may_follow_c(clew_die function)
 {
-    return type->size > 2 * WORD && type->size != 4 * WORD;
+    const char *name = clew_die_linkage_name(function);
+    return !name || !(string_starts_with(name, "_Z") || string_starts_with(name, "_R"));
 }
 
-static clew_value *returned_value(clew_frame *frame, struct type *type, bool is_rust)
+/* clang marks a function whose result or arguments it has optimized away, and gcc renames it. */
+static bool may_have_lost_result(clew_target *target, clew_die function)
 {
-    clew_target *target = clew_frame_target(frame);
-    struct result result = {.target = target, .type = type};
+    const clew_loaded_module *loaded = target_loaded_as(target, function.dwarf->module);
+    uint64_t entry;
+    struct symbol symbol;
+    return clew_die_attribute(function, DW_AT_calling_convention).number == DW_CC_nocall ||
+           (loaded && clew_die_address(function, &entry) &&
+            target_symbol_at(target, entry + loaded->bias, &symbol) &&
+            strstr(symbol.name, ".isra."));
+}
+
+static enum whereabouts place(struct result *result, clew_target *target, clew_die function)
+{
     uint16_t machine = target_arch(target)->machine;
     bool is_x86 = machine == EM_X86_64;
+    if ((!is_x86 && machine != EM_AARCH64) || result->type->is_incomplete ||
+        may_have_lost_result(target, function))
+        return IN_DOUBT;
+    find_leaves(target, result->type, &result->leaves);
+    if (language_of(function, &language_c) != &language_rust)
+        return is_x86 ? place_for_x86_64(result) : place_for_aarch64(result);
+    bool conventions_differ = result->leaves.count > 1 && result->type->size < 2 * WORD;
+    return conventions_differ && may_follow_c(function) ? IN_DOUBT : place_for_rust(result, is_x86);
+}
+
+/*
+ * Only x86-64 hands back the address of a result in memory, and LLVM drops that where it knows all
+ * callers. Since rustc's are nearly all such, one that is not on the stack is not believed.
+ */
+static bool find_address(clew_frame *frame, clew_die function, uint64_t size, uint64_t *address)
+{
+    if (target_arch(clew_frame_target(frame))->machine != EM_X86_64 ||
+        !clew_frame_read_register(frame, RAX, address))
+        return false;
+    uint64_t bottom, top;
+    return language_of(function, &language_c) != &language_rust ||
+           (clew_frame_read_register(frame, RSP, &bottom) && clew_frame_cfa(frame, &top) &&
+            *address >= bottom && *address < top + NEARBY_STACK &&
+            size <= top + NEARBY_STACK - *address);
+}
+
+static clew_value *returned_value(clew_frame *frame, struct type *type, clew_die function)
+{
+    clew_target *target = clew_frame_target(frame);
+    struct result result = {.type = type};
+    enum whereabouts whereabouts = place(&result, target, function);
+    if (whereabouts == IN_REGISTERS)
+        return value_snapshot(value_in_pieces(frame, type, result.pieces, result.piece_count));
     uint64_t address;
-    flatten(&result, type, 0);
-    if ((is_x86 || machine == EM_AARCH64) && !type->is_incomplete) {
-        if (is_rust  ? place_for_rust(&result, is_x86)
-            : is_x86 ? place_for_x86_64(&result)
-                     : place_for_aarch64(&result))
-            return value_snapshot(value_in_pieces(frame, type, result.pieces, result.piece_count));
-        /* Only x86-64 hands back the address of a result in memory. */
-        if (is_x86 && (!is_rust || rust_returns_in_memory(type)) &&
-            clew_frame_read_register(frame, RAX, &address))
-            return value_at(target, type, address);
-    }
+    if (whereabouts == IN_MEMORY && find_address(frame, function, type->size, &address))
+        return value_at(target, type, address);
     return value_missing(target, type, CLEW_VALUE_UNAVAILABLE);
 }
 
@@ -225,11 +255,7 @@ clew_value_list clew_frame_returned(clew_frame *frame, clew_die function)
     struct type *type = type_in_language(target, clew_die_type(function), language);
     if (!type || type->kind == CLEW_KIND_VOID || (language == &language_rust && !type->size))
         return (clew_value_list){0};
-    /* clang marks a function whose result or arguments it has optimized away. */
-    bool is_unconventional =
-        clew_die_attribute(function, DW_AT_calling_convention).number == DW_CC_nocall;
-    clew_value *value = is_unconventional ? value_missing(target, type, CLEW_VALUE_UNAVAILABLE)
-                                          : returned_value(frame, type, language == &language_rust);
+    clew_value *value = returned_value(frame, type, function);
     clew_value **items = value ? arena_copy(value_arena(target), &value, sizeof value) : NULL;
     return (clew_value_list){items, items != NULL};
 }

@@ -4,26 +4,58 @@
 #include "query/query.h"
 #include "value/number.h"
 
-struct variant {
-    struct member member; /* a struct as large as the enum, with this variant's fields */
-    bool is_default;      /* it has the values that no other claims */
-    wide_integer tag;
-};
+#define MOST_FIELDS 200
 
-struct variants {
-    struct member discriminant; /* no DIE if there is only one variant */
-    size_t count;
-    struct variant items[];
-};
-
-static wide_integer tag_in(const clew_target *target, clew_attribute stated)
+/* LLVM writes a signed tag in the fewest bytes that hold it, and in a form that has no sign. */
+static wide_integer tag_in(const clew_target *target, clew_attribute stated, bool is_signed)
 {
     if (stated.bytes)
         return load_integer(target, stated.bytes, min_u64(stated.number, WIDEST_NUMBER));
-    return extend_bits(stated.number, 64, stated.kind == CLEW_ATTRIBUTE_SIGNED);
+    unsigned bits = stated.form == DW_FORM_data1   ? 8
+                    : stated.form == DW_FORM_data2 ? 16
+                    : stated.form == DW_FORM_data4 ? 32
+                                                   : 64;
+    return extend_bits(stated.number, bits, is_signed || stated.kind == CLEW_ATTRIBUTE_SIGNED);
 }
 
-static struct variants *read_variants(clew_target *target, clew_die part, struct arena *arena)
+/* Whether there can be a value of the type: not of `!`, `Infallible`, or what would hold one. */
+static bool is_inhabited(clew_target *target, struct type *type, unsigned *left)
+{
+    if (!type || !*left)
+        return true;
+    --*left;
+    if (type->view == &rust_enum_view)
+        return ((struct variants *)type->layout)->count > 0;
+    if (type->kind != CLEW_KIND_STRUCT)
+        return strcmp(type->name, "!") != 0;
+    const struct members *fields = type_members(target, type);
+    for (size_t i = 0; i < fields->count; i++) {
+        if (!is_inhabited(target, member_type(target, type, &fields->items[i]), left))
+            return false;
+    }
+    return true;
+}
+
+/* rustc lists the variants that cannot be as if they too had all values that no other claims. */
+static void drop_impossible(clew_target *target, struct type *type, struct variants *variants)
+{
+    size_t default_count = 0;
+    for (size_t i = 0; i < variants->count; i++)
+        default_count += variants->items[i].is_default;
+    if (default_count < 2 && variants->discriminant.die.tag)
+        return;
+    size_t kept = 0;
+    for (struct variant *each = variants->items; each < variants->items + variants->count; each++) {
+        unsigned left = MOST_FIELDS;
+        if (!each->is_default ||
+            is_inhabited(target, member_type(target, type, &each->member), &left))
+            variants->items[kept++] = *each;
+    }
+    variants->count = kept;
+}
+
+static struct variants *read_variants(clew_target *target, struct type *type, clew_die part,
+                                      struct arena *arena)
 {
     size_t count = 0;
     for (clew_die child = clew_die_child(part); child.tag; child = clew_die_sibling(child))
@@ -35,14 +67,19 @@ static struct variants *read_variants(clew_target *target, clew_die part, struct
     clew_die discriminant = clew_die_own_attribute(part, DW_AT_discr).die;
     if (clew_die_member(discriminant, &variants->discriminant.stated))
         variants->discriminant.die = discriminant;
+    const struct type *tag_type =
+        type_in_language(target, clew_die_type(discriminant), type->language);
     for (clew_die child = clew_die_child(part); child.tag && variants->count < count;
          child = clew_die_sibling(child)) {
         clew_attribute tag = clew_die_own_attribute(child, DW_AT_discr_value);
-        struct variant variant = {{.die = clew_die_child(child)}, !tag.kind, tag_in(target, tag)};
+        struct variant variant = {{.die = clew_die_child(child)},
+                                  !tag.kind,
+                                  tag_in(target, tag, tag_type && tag_type->is_signed)};
         if (child.tag == DW_TAG_variant &&
             clew_die_member(variant.member.die, &variant.member.stated))
             variants->items[variants->count++] = variant;
     }
+    drop_impossible(target, type, variants);
     return variants;
 }
 
@@ -113,8 +150,8 @@ static bool print_enum(struct printer *printer, clew_value *value)
     return true;
 }
 
-static const struct view enum_view = {CLEW_KIND_HOLDER, .each_child = each_in_variant,
-                                      variant_content, print_enum};
+const struct view rust_enum_view = {CLEW_KIND_HOLDER, .each_child = each_in_variant,
+                                    variant_content, print_enum};
 
 static void recognize(clew_target *target, struct type *type, struct arena *arena)
 {
@@ -123,8 +160,8 @@ static void recognize(clew_target *target, struct type *type, struct arena *aren
     clew_die part = type_members(target, type)->variant_part;
     if (!part.tag)
         type->view = rust_library_view(target, type);
-    else if ((type->layout = read_variants(target, part, arena)))
-        type->view = &enum_view;
+    else if ((type->layout = read_variants(target, type, part, arena)))
+        type->view = &rust_enum_view;
 }
 
 /* A reference says little by itself, unless it is that of a trait object to its vtable. */
@@ -154,7 +191,7 @@ static bool print_rust(struct printer *printer, clew_value *value)
     const struct type *type = value->type;
     if (type->kind == CLEW_KIND_POINTER)
         return !(printer->options.flags & CLEW_PRINT_RAW) && print_with_pointee(printer, value);
-    if (kind_is_record(type->kind) && type->view == &enum_view)
+    if (kind_is_record(type->kind) && type->view == &rust_enum_view)
         print_enum(printer, value);
     else if (kind_is_record(type->kind))
         print_struct(printer, value, " {");

@@ -3,6 +3,21 @@
 
 #include "value/print.h"
 
+struct variant {
+    struct member member; /* a struct as large as the enum, with this variant's fields */
+    bool is_default;      /* it has the values that no other claims */
+    wide_integer tag;
+};
+
+/* The `layout` of a type whose view is rust_enum_view. */
+struct variants {
+    struct member discriminant; /* no DIE if there is only one variant */
+    size_t count;
+    struct variant items[];
+};
+
+extern const struct view rust_enum_view;
+
 /* The view of a struct of the library, or of a wide pointer; NULL for any other. */
 const struct view *rust_library_view(clew_target *target, struct type *type);
 

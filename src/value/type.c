@@ -3,6 +3,15 @@
 #include "value/language.h"
 #include "value/memory.h"
 
+/* gcc and clang use it for complex integers. */
+#define FIRST_VENDORS_ENCODING 0x80
+
+/* The values of DW_AT_endianity. */
+enum {
+    DW_END_big = 1,
+    DW_END_little = 2
+};
+
 struct decoder {
     clew_target *target;
     struct module_values *module;
@@ -22,8 +31,14 @@ static clew_value_kind kind_of_encoding(uint64_t encoding)
     case DW_ATE_unsigned_char:
     case DW_ATE_UTF:
         return CLEW_KIND_CHARACTER;
+    case DW_ATE_imaginary_float:
+    case DW_ATE_packed_decimal:
+    case DW_ATE_signed_fixed:
+    case DW_ATE_unsigned_fixed:
+    case DW_ATE_decimal_float:
+        return CLEW_KIND_VOID;
     default:
-        return CLEW_KIND_INTEGER;
+        return encoding < FIRST_VENDORS_ENCODING ? CLEW_KIND_INTEGER : CLEW_KIND_VOID;
     }
 }
 
@@ -31,6 +46,12 @@ static bool has_signed_encoding(clew_die type)
 {
     uint64_t encoding = clew_die_own_attribute(type, DW_AT_encoding).number;
     return encoding == DW_ATE_signed || encoding == DW_ATE_signed_char;
+}
+
+static bool has_other_order(const clew_target *target, clew_die type)
+{
+    return clew_die_own_attribute(type, DW_AT_endianity).number ==
+           (target_is_big_endian(target) ? DW_END_little : DW_END_big);
 }
 
 /* C has these as typedefs of integers, and C++ has the first as an integer. */
@@ -61,11 +82,15 @@ static void decode_base(const struct decoder *decoder)
     struct type *type = decoder->type;
     type->kind = kind_of_encoding(clew_die_own_attribute(type->die, DW_AT_encoding).number);
     type->is_signed = has_signed_encoding(type->die);
+    type->is_swapped = has_other_order(decoder->target, type->die);
+    uint64_t bits = clew_die_own_attribute(type->die, DW_AT_bit_size).number;
+    type->precision = kind_is_integral(type->kind) && bits < 128 ? (uint8_t)bits : 0;
     notice_wide_character(type, type->name);
     if (type->kind == CLEW_KIND_COMPLEX && (type->target = new_part(decoder, CLEW_KIND_FLOAT))) {
         bool is_prefixed = string_starts_with(type->name, "complex ");
         type->target->name = is_prefixed ? type->name + strlen("complex ") : "float";
         type->target->size = type->size / 2;
+        type->target->is_swapped = type->is_swapped;
     }
 }
 
@@ -75,6 +100,7 @@ static void decode_enum(const struct decoder *decoder)
     clew_die underlying = clew_type_strip(clew_die_type(type->die));
     type->kind = CLEW_KIND_ENUM;
     type->is_signed = has_signed_encoding(underlying.tag ? underlying : type->die);
+    type->is_swapped = has_other_order(decoder->target, type->die);
     if (underlying.tag)
         return;
     const struct members *members = type_members(decoder->target, type);
@@ -106,6 +132,18 @@ static bool decode_dimension(const struct decoder *decoder, struct type *array, 
     return true;
 }
 
+static bool decode_array(const struct decoder *decoder)
+{
+    struct type *type = decoder->type;
+    if (!decode_dimension(decoder, type, clew_die_child(type->die), 0))
+        return false;
+    /* A vector of three has room for four. */
+    type->is_vector = clew_die_own_attribute(type->die, DW_AT_GNU_vector).number;
+    if (type->is_vector)
+        type->size = max_u64(type->size, clew_die_own_attribute(type->die, DW_AT_byte_size).number);
+    return true;
+}
+
 static bool decode_alias(const struct decoder *decoder)
 {
     struct type *type = decoder->type;
@@ -127,7 +165,7 @@ static bool decode(const struct decoder *decoder)
     if (die.tag == DW_TAG_typedef || die.tag == DW_TAG_template_alias || type_qualifier(die.tag))
         return decode_alias(decoder);
     if (die.tag == DW_TAG_array_type)
-        return decode_dimension(decoder, type, clew_die_child(die), 0);
+        return decode_array(decoder);
     if (!type->is_incomplete)
         clew_type_size(die, &type->size);
     switch (die.tag) {

@@ -21,6 +21,10 @@ struct type {
     uint64_t size;
     uint64_t length; /* of an array */
     bool is_signed;
+    bool is_swapped; /* its bytes are not in the target's order */
+    uint8_t
+        precision; /* if not 0, an integer has only so many bits, and the rest may be anything */
+    bool is_vector;
     bool has_length;
     bool is_variable;      /* an array whose size only a frame can tell */
     bool is_incomplete;    /* declared, and defined nowhere */
@@ -105,6 +109,13 @@ struct type *type_keep(clew_target *target, struct type *type);
 
 /* As its language spells it, not yet made safe for a terminal. */
 void write_type_name(struct writer *writer, const struct type *type);
+
+/* False for a variable-length array whose bounds are lost, and for one that states none. */
+static inline bool type_has_size(const struct type *type)
+{
+    return !type->is_incomplete && (type->kind != CLEW_KIND_ARRAY || type->has_length) &&
+           !type->is_variable;
+}
 
 static inline bool kind_is_integral(clew_value_kind kind)
 {

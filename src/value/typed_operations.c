@@ -119,8 +119,11 @@ bool run_typed_operation(struct machine *machine, uint8_t operation)
         struct span constant = cursor_bytes(cursor, cursor_u8(cursor));
         push_bytes(machine, type, constant.data, constant.size);
     } else if (operation == DW_OP_regval_type || operation == DW_OP_GNU_regval_type) {
-        run_note(run, frame_get_register(run->setting.frame, cursor_uleb(cursor), &bytes));
-        push_bytes(machine, read_type(machine), bytes.data, bytes.size);
+        uint64_t number = cursor_uleb(cursor);
+        const struct type *type = read_type(machine);
+        run_note(run, frame_get_register(run->setting.frame, number, &bytes));
+        narrow_if_x87(run->setting.target, number, type->size, &bytes);
+        push_bytes(machine, type, bytes.data, bytes.size);
     } else if (operation == DW_OP_deref_type || operation == DW_OP_GNU_deref_type) {
         bytes.size = min_u64(cursor_u8(cursor), sizeof bytes.data);
         if (!target_read(run->setting.target, machine_pop(machine).word, bytes.data, bytes.size))

@@ -16,9 +16,9 @@ static clew_value *constant_value(struct setting setting, struct type *type,
     if (!(is_constant(&constant) || is_address) || type->size > WIDEST_NUMBER)
         return value_missing(target, type, CLEW_VALUE_OPTIMIZED_OUT);
     uint8_t bytes[WIDEST_NUMBER];
-    store_integer(target, bytes, type->size,
-                  extend_bits(constant.number + (is_address ? setting.bias : 0), 64,
-                              constant.kind == CLEW_ATTRIBUTE_SIGNED));
+    store_in_order(is_big_endian(target, type), bytes, type->size,
+                   extend_bits(constant.number + (is_address ? setting.bias : 0), 64,
+                               constant.kind == CLEW_ATTRIBUTE_SIGNED));
     return value_from_bytes(target, type, (struct span){bytes, type->size});
 }
 
@@ -36,7 +36,7 @@ static bool read_bound(struct setting setting, clew_attribute bound, uint64_t *n
     return is_known;
 }
 
-/* It stays variable if a bound is optimized out. */
+/* It stays variable if a bound is optimized out. Its rows may still be known. */
 static struct type *with_lengths(struct setting setting, struct type *type)
 {
     if (!type || !type->is_variable)
@@ -44,11 +44,13 @@ static struct type *with_lengths(struct setting setting, struct type *type)
     struct type *element = with_lengths(setting, type->bare->target);
     clew_attribute count = clew_die_attribute(type->bound, DW_AT_count);
     uint64_t length;
-    if (!element || element->is_variable ||
-        !read_bound(setting,
+    if (!element || element->is_variable)
+        return type;
+    if (!read_bound(setting,
                     count.kind ? count : clew_die_attribute(type->bound, DW_AT_upper_bound),
                     &length))
-        return type;
+        return type_make(setting.target, (struct type){CLEW_KIND_ARRAY, type->language,
+                                                       .is_variable = true, .target = element});
     length = (length + !count.kind) & all_ones(target_arch(setting.target)->address_size);
     return type_array_of(setting.target, element, length);
 }

@@ -182,6 +182,8 @@ clew_value *evaluate_subscript(struct interpreter *run, const struct node *node)
     uint64_t length = 0;
     uint64_t address;
     bool is_open = kind == CLEW_KIND_ARRAY && follows_c(run) && clew_value_address(value, &address);
+    if (kind == CLEW_KIND_ARRAY && !value->type->has_length)
+        return clew_value_element(value, index);
     if (is_container(value) && !is_open) {
         if (!read_length(run, value, &length))
             return NULL;

@@ -171,7 +171,7 @@ static clew_value *evaluate_size(struct interpreter *run, const struct node *nod
     run->wants_only_type = wanted_only_type;
     if (!measured)
         return NULL;
-    if (measured->type->is_incomplete)
+    if (!type_has_size(measured->type))
         return REFUSE(run, "The size of % is not known.", clew_value_type_name(measured));
     bool has_size =
         measured->type->kind != CLEW_KIND_VOID && measured->type->kind != CLEW_KIND_FUNCTION;

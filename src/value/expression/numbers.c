@@ -1,5 +1,6 @@
 /* Arithmetic, on numbers and on pointers. */
 #include "value/expression/interpreter.h"
+#include "value/location.h"
 #include "value/number.h"
 
 typedef __int128 signed_wide_integer;
@@ -220,8 +221,8 @@ static clew_value *shift(struct interpreter *run, struct operands operands)
 /* As in GNU C, a pointer to void or to a function moves by bytes. */
 static bool read_stride(struct interpreter *run, clew_value *pointer, uint64_t *stride)
 {
-    struct type *pointee = type_target(run->target, pointer->type);
-    if (pointee && pointee->is_incomplete)
+    struct type *pointee = type_in_frame(run->frame, type_target(run->target, pointer->type));
+    if (pointee && !type_has_size(pointee))
         return REFUSE(run, "The size of what % points to is not known.",
                       clew_value_type_name(pointer));
     *stride = pointee && pointee->size && pointee->kind != CLEW_KIND_FUNCTION ? pointee->size : 1;

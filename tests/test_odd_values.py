@@ -1,0 +1,91 @@
+"""Values at the edges of DWARF and the psABI: each is right, or is said not to be known.
+
+gdb misreads many of these, or dies of them, so the programs' own constants are the oracle.
+"""
+
+import re
+
+import pytest
+from prompt_support import ask
+from support import CXX_COMPILERS, build
+from value_support import SOURCES
+
+
+def printed(answers):
+    return [re.sub(r"(?s).*\$\d+ = ", "", answer).strip() for answer in answers]
+
+
+def assert_results_as_commented(program, source, pattern, function):
+    expected = dict(re.findall(pattern + r".*?// (.*)", source.read_text()))
+    commands = [f"break {function}{name}" for name in expected] + ["run"]
+    answers = ask(program, *commands, *["finish", "continue"] * len(expected))[len(commands)::2]
+    found = [re.sub(r"^core::.*>::", "", answer) for answer in printed(answers)]
+    assert len(expected) > 8 and dict(zip(expected, found)) == expected
+
+
+@pytest.mark.parametrize("compiler", CXX_COMPILERS)
+def test_results_at_the_edges_of_the_psabis_classes(tmp_path, compiler):
+    source = SOURCES / "odd_results.cc"
+    program = build(tmp_path / "results", compiler, "-g", "-std=c++17", source)
+    assert_results_as_commented(program, source, r"\nRESULT\((\w+)", "returns_")
+
+
+@pytest.mark.parametrize("compiler", ["rustc", "/usr/bin/rustc"])
+def test_enums_that_rust_returns(tmp_path, compiler):
+    source = SOURCES / "odd_results.rs"
+    program = build(tmp_path / "results", compiler, "-g", source)
+    assert_results_as_commented(program, source, r"returns_(\w+)", "odd_results::returns_")
+
+
+def test_a_negative_tag_in_fewer_bytes_than_its_type(tmp_path, monkeypatch):
+    (tmp_path / "tags.rs").write_text(
+        "#![allow(warnings)] #![feature(arbitrary_enum_discriminant)]\n"
+        "#[repr(i16)] enum Tag { Below(u8) = -1, Above(u8) = 255 }\n"
+        "fn stop(tags: [Tag; 2]) {} fn main() { stop([Tag::Below(1), Tag::Above(2)]) }\n"
+    )
+    monkeypatch.setenv("RUSTC_BOOTSTRAP", "1")
+    program = build(tmp_path / "tags", "rustc", "-g", tmp_path / "tags.rs")
+    assert printed(ask(program, "break tags::stop", "run", "print tags")[2:]) == [
+        "[tags::Tag::Below(1), tags::Tag::Above(2)]"
+    ]
+
+
+def assert_prints(program, first, expected):
+    answers = ask(program, *first, *(f"print {expression}" for expression in expected))
+    assert dict(zip(expected, printed(answers[len(first):]))) == expected
+
+
+def test_gccs_odd_types(tmp_path):
+    program = build(tmp_path / "types", "gcc", "-g", SOURCES / "odd_types.c")
+    assert_prints(program, ["run"], {
+        "swapped": "{whole = 1, pair = {-2, 3}, real = 1.5, low = 5, high = -600}",
+        "swapped.whole += 1": "2",
+        "*(unsigned *)&swapped == 2 << 24": "1",
+        "swapped.low = 1": "Cannot assign: it is a bit field in another byte order.",
+        "decimal": "<unknown type>",
+        "gaussian": "<unknown type>",
+        "third": "0.333333333333333333",
+        "record": '{text = "ab", tail = 77}',
+        "grid[1]": "{4, 5, 6}",
+        "**(grid + 1)": "4",
+    })
+
+
+def test_clangs_odd_types(tmp_path):
+    program = build(tmp_path / "types", "clang-22", "-g", SOURCES / "odd_types.c")
+    assert_prints(program, ["run"], {
+        "vectors": "{{1, 2, 3}, {4, 5, 6}}",
+        "padded.narrow": "-3",
+        # It states no length for the rows.
+        "grid[0][1]": "2",
+        "grid[1][0]": "<optimized out>",
+        "sizeof(*grid)": "The size of int [] is not known.",
+    })
+
+
+def test_doubles_in_x87s_registers_and_a_result_that_gcc_dropped(tmp_path):
+    program = build(tmp_path / "types", "gcc", "-g", "-O2", "-mfpmath=387", SOURCES / "odd_types.c")
+    expected = {"product": "2.25", "tripled": "6.75", "$st0": "2.25"}
+    assert_prints(program, ["run", "continue"], expected)
+    answers = ask(program, "break unused_result", "run", "continue", "continue", "finish")
+    assert printed(answers[-1:]) == ["<unavailable>"]

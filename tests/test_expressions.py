@@ -259,7 +259,7 @@ def test_symbols_agree_with_gdb(c, cxx):
         "search t ^count_t": "count_t subject.c:9;", "search f ^_start$": "_start :0;",
         "search f (": "the regular expression is invalid",
     })
-    cxx.check({"search f Shape::ins": "geometry::Shape::inspect subject.cc:35;"})
+    cxx.check({"search f Shape::ins": "geometry::Shape::inspect subject.cc:42;"})
 
 
 def test_cxx_agrees_with_gdb(cxx):
@@ -288,6 +288,22 @@ def test_cxx_containers_need_no_calls(cxx):
         "sizes[3]": "error at 5: Index 3 is out of range for a length of 3.",
         'ages["eve"]': 'error at 4: The map has no key "eve".',
         "sizes.clear()": "error at 11: clew does not call functions in the program.",
+    })
+
+
+def test_iterators_ends_and_hidden_members(cxx):
+    cxx.check({
+        "*second": "20", "bob->second": "42", "*link": "1.5", "*head": "7", "*nine": "9",
+        "sizes.front()": "10", "sizes.back()": "30", "sizes.data()[1]": "20",
+        "*title.c_str()": "115 's'", "wider.width": "3", "wider.Sized::width": "2",
+        "(&wider)->geometry::Sized::width": "2",
+    })
+
+
+def test_trait_objects(rust):
+    rust.check({
+        "*shown": "subject::Point {x: 1, y: -2}", "owned.y": "8", "*sendable": "200",
+        "*counted": "subject::Aligned (9)",
     })
 
 

@@ -60,7 +60,10 @@ CLEW_API clew_value *clew_evaluate_type(const clew_context *context, const char 
 /* An expression that is parsed once and evaluated often, in any target, by one thread at a time. */
 typedef struct clew_formula clew_formula;
 
-/* Checks the syntax; names are looked up later. The text is copied. NULL on failure. */
+/*
+ * Checks the syntax; names are looked up later. The text is copied. Free the result with
+ * clew_formula_free. NULL on failure.
+ */
 CLEW_API clew_formula *clew_formula_parse(const char *text, clew_expression_error *error);
 
 /* Accepts NULL. */
@@ -79,7 +82,10 @@ CLEW_API bool clew_formula_used_frame(const clew_formula *formula);
 /* A copy of what a value holds now, which outlasts its target: for a history, or a `$name`. */
 typedef struct clew_saved_value clew_saved_value;
 
-/* NULL if memory ran out. Of a value over 16 MB only the address is kept. */
+/*
+ * Free the result with clew_saved_value_free; one thread at a time may use it. NULL if memory ran
+ * out. Of a value over 16 MB only the address is kept.
+ */
 CLEW_API clew_saved_value *clew_value_save(clew_value *value);
 
 /* As a value of `target`, in which its pointers are then followed. NULL if memory ran out. */

@@ -19,6 +19,7 @@ extern const struct view cxx_hash_map_view;
 extern const struct view cxx_hash_set_view;
 extern const struct view cxx_list_view;
 extern const struct view cxx_deque_view;
+extern const struct view cxx_iterator_view;
 
 extern const struct view cxx_owner_view;
 extern const struct view cxx_optional_view;

@@ -1,4 +1,4 @@
-/* libstdc++'s trees, hash tables, lists and deques. */
+/* libstdc++'s trees, hash tables, lists and deques, and the iterators of all its containers. */
 #include <elf.h>
 
 #include "query/types.h"
@@ -24,9 +24,7 @@ static uint64_t alignment_of(clew_target *target, struct type *type, unsigned *l
     uint64_t alignment =
         max_u64(clew_die_own_attribute(type->bare->die, DW_AT_alignment).number, 1);
     if (type->kind == CLEW_KIND_ARRAY || type->kind == CLEW_KIND_COMPLEX)
-        return clew_die_own_attribute(type->bare->die, DW_AT_GNU_vector).number
-                   ? type->size
-                   : alignment_of(target, type_target(target, type), left);
+        return type->is_vector ? type->size : alignment_of(target, type_target(target, type), left);
     if (!kind_is_record(type->kind))
         return arch->machine == EM_386 ? min_u64(type->size, arch->address_size) : type->size;
     const struct members *members = type_members(target, type);
@@ -181,6 +179,41 @@ static void each_in_deque(clew_value *container, struct visit *visit)
     }
 }
 
+/* gcc leaves out the argument of a template that was first declared without a name for it. */
+static struct type *item_type_of(clew_value *iterator)
+{
+    struct type *item = argument_of(iterator, 0);
+    for (clew_die die = clew_die_child(iterator->type->bare->die); die.tag && !item;
+         die = clew_die_sibling(die)) {
+        const char *name = die.tag == DW_TAG_typedef ? clew_die_name(die) : NULL;
+        if (name && strcmp(name, "reference") == 0)
+            item = type_target(iterator->target, type_from_die(iterator->target, die));
+    }
+    return item;
+}
+
+static clew_value *item_of_node(clew_value *iterator, const char *field, uint64_t link_words)
+{
+    struct nodes nodes = nodes_of(iterator, item_type_of(iterator), link_words);
+    uint64_t node;
+    return value_field_word(iterator, field, &node) && node
+               ? value_at(nodes.target, nodes.item, node + nodes.item_offset)
+               : NULL;
+}
+
+static clew_value *item_of_iterator(clew_value *iterator)
+{
+    const char *name = iterator->type->name;
+    if (string_starts_with(name, "_Rb_tree_"))
+        return item_of_node(iterator, "_M_node", TREE_NODE_WORDS);
+    if (string_starts_with(name, "_List_"))
+        return item_of_node(iterator, "_M_node", 2);
+    if (string_starts_with(name, "_Node_"))
+        return item_of_node(iterator, "_M_cur", 1);
+    return value_dereference(
+        value_field(iterator, string_starts_with(name, "_Deque_") ? "_M_cur" : "_M_current"));
+}
+
 static bool print_counted(struct printer *printer, clew_value *container)
 {
     const struct view *view = container->type->view;
@@ -224,3 +257,6 @@ const struct view cxx_list_view = {CLEW_KIND_SEQUENCE, .each_child = each_in_lis
                                    .print = print_list};
 const struct view cxx_deque_view = {CLEW_KIND_SEQUENCE, .count = count_deque, each_in_deque,
                                     .print = print_counted};
+
+/* It is printed as it is stored, since one that is at the end leads to nothing. */
+const struct view cxx_iterator_view = {CLEW_KIND_HOLDER, .content = item_of_iterator};

@@ -219,6 +219,14 @@ static const struct {
     {"list<", &cxx_list_view},
     {"forward_list<", &cxx_list_view},
     {"deque<", &cxx_deque_view},
+    {"__normal_iterator<", &cxx_iterator_view},
+    {"_Rb_tree_iterator<", &cxx_iterator_view},
+    {"_Rb_tree_const_iterator<", &cxx_iterator_view},
+    {"_List_iterator<", &cxx_iterator_view},
+    {"_List_const_iterator<", &cxx_iterator_view},
+    {"_Node_iterator<", &cxx_iterator_view},
+    {"_Node_const_iterator<", &cxx_iterator_view},
+    {"_Deque_iterator<", &cxx_iterator_view},
     {"pair<", &pair_view},
     {"tuple<", &tuple_view},
     {"unique_ptr<", &cxx_owner_view},
@@ -240,7 +248,9 @@ static void recognize(clew_target *target, struct type *type, struct arena *aren
         return;
     clew_die scope = qualifier_of(type->die);
     bool has_new_abi = is_named(scope, "__cxx11");
-    if (!is_named(has_new_abi ? qualifier_of(scope) : scope, "std"))
+    if (has_new_abi || is_named(scope, "__detail"))
+        scope = qualifier_of(scope);
+    if (!is_named(scope, "std") && !is_named(scope, "__gnu_cxx"))
         return;
     if (!type->is_incomplete) {
         type->view = templates[i].view;

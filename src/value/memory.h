@@ -8,12 +8,14 @@ struct module_values {
     clew_module *module;
     clew_dwarf *dwarf; /* or NULL */
     struct arena *arena;
-    struct table types;   /* of struct type, by die_key */
-    struct table spots;   /* of struct spot, by address */
-    struct table names;   /* of clew_dies, by the hash of the name */
-    struct table vtables; /* of struct vtable, by address */
-    struct table symbols; /* of struct named_symbol, by the hash of the name */
-    struct table exports; /* of uint64_t, likewise */
+    struct table types;        /* of struct type, by die_key */
+    struct table spots;        /* of struct spot, by address */
+    struct table names;        /* of clew_dies, by the hash of the name */
+    struct table vtables;      /* of struct vtable, by address */
+    struct table symbols;      /* of struct named_symbol, by the hash of the name */
+    struct table exports;      /* of uint64_t, likewise */
+    struct table implementers; /* of struct implementer, by the address of a Rust vtable */
+    bool knows_implementers;
     unsigned symbol_scans;
     unsigned search_count;
     unsigned type_depth; /* of the types that are being decoded */

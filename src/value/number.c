@@ -94,6 +94,16 @@ wide_integer real_to_bits(const clew_target *target, const struct type *type, lo
     return encode(format, real) << (format.is_pair && target_is_big_endian(target) ? 64 : 0);
 }
 
+#define ARITHMETIC(sign, a, b) \
+    ((sign) == '+' ? (a) + (b) : (sign) == '-' ? (a) - (b) : (sign) == '*' ? (a) * (b) : (a) / (b))
+
+/* A double's result that was first rounded to the host's long double could be off by one bit. */
+long double compute_reals(char sign, const struct type *type, long double a, long double b)
+{
+    return type->size > sizeof(double) ? ARITHMETIC(sign, a, b)
+                                       : ARITHMETIC(sign, (double)a, (double)b);
+}
+
 /* C leaves it undefined for one that does not fit. */
 static wide_integer truncate_real(long double real)
 {

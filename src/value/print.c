@@ -294,12 +294,8 @@ struct gathered {
 static bool gather(void *context, const char *bytes, size_t size)
 {
     struct gathered *gathered = context;
-    struct vector *text = &gathered->text;
-    if (text->count + size > text->capacity && !vector_reserve(text, 2 * (text->count + size), 1))
-        return false;
-    memcpy((char *)text->items + text->count, bytes, size);
-    gathered->printer.flushed = text->count += size;
-    return true;
+    gathered->printer.flushed += size;
+    return vector_sink(&gathered->text, bytes, size);
 }
 
 static clew_print_options with_defaults(const clew_print_options *given)

@@ -30,6 +30,10 @@ clew_value *rust_buffer_field(clew_value *owner, const char *name);
 /* `Vec(size=2) = {1, 2}` */
 bool rust_print_sized(struct printer *printer, clew_value *container);
 
+/* What a `dyn` pointer leads to, behind the counts of an Rc. NULL if its type is not known. */
+clew_value *rust_trait_object(clew_value *pointer, uint64_t header_size);
+
+extern const struct view rust_trait_view;
 extern const struct view rust_ring_view;
 extern const struct view rust_map_view;
 extern const struct view rust_set_view;

@@ -86,6 +86,12 @@ bool rust_print_sized(struct printer *printer, clew_value *container)
     return true;
 }
 
+/* `dyn Debug` or `(dyn Debug + Send)` */
+static bool is_trait_name(const char *name)
+{
+    return string_starts_with(name + (name[0] == '('), "dyn ");
+}
+
 static clew_value *counted_block(clew_value *rc)
 {
     return value_dereference(rust_unwrapped(value_field(rc, "ptr")));
@@ -96,8 +102,11 @@ static clew_value *counted_content(clew_value *rc)
 {
     clew_value *block = counted_block(rc);
     clew_value *content = value_field(block, value_field(block, "data") ? "data" : "value");
+    clew_value *pointer = value_path(rc, "ptr.pointer");
     uint64_t length;
-    if (!content || !value_word(value_path(rc, "ptr.pointer.length"), &length))
+    if (content && is_trait_name(content->type->name))
+        return rust_trait_object(pointer, 2 * (uint64_t)target_arch(rc->target)->address_size);
+    if (!content || !value_field_word(pointer, "length", &length))
         return content;
     return value_part(content, type_array_of(rc->target, content->type, length), 0);
 }
@@ -167,6 +176,15 @@ static const struct view *wide_pointer_view(const char *name)
     return pointee[0] == '[' ? &slice_view : NULL;
 }
 
+/* One to a struct that only ends in a trait object has the vtable of that end. */
+static bool is_trait_pointer(clew_target *target, struct type *type)
+{
+    struct member *pointer =
+        type_member(target, type, "vtable") ? type_member(target, type, "pointer") : NULL;
+    const char *name = pointer ? clew_die_name(clew_die_type(clew_die_type(pointer->die))) : NULL;
+    return name && is_trait_name(name);
+}
+
 static bool is_in_library(clew_die scope)
 {
     for (int i = 0; i < MOST_SCOPES && qualifier_of(scope).tag; i++)
@@ -179,6 +197,8 @@ const struct view *rust_library_view(clew_target *target, struct type *type)
 {
     if (type_member(target, type, "data_ptr"))
         return wide_pointer_view(type->name);
+    if (is_trait_pointer(target, type))
+        return &rust_trait_view;
     for (size_t i = 0; i < COUNT_OF(structs); i++) {
         clew_die scope = string_starts_with(type->name, structs[i].prefix) ? qualifier_of(type->die)
                                                                            : (clew_die){0};

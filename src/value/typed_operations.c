@@ -42,13 +42,6 @@ static struct typed_number pop_number(struct machine *machine)
     return top.typed ? *top.typed : (struct typed_number){generic_type(machine), top.word};
 }
 
-/* A double's result that was first rounded to the host's long double could be off by one bit. */
-#define ARITHMETIC(operation, a, b)           \
-    ((operation) == DW_OP_plus    ? (a) + (b) \
-     : (operation) == DW_OP_minus ? (a) - (b) \
-     : (operation) == DW_OP_mul   ? (a) * (b) \
-                                  : (a) / (b))
-
 static wide_integer combine_reals(struct machine *machine, uint8_t operation,
                                   const struct type *type, wide_integer a_bits, wide_integer b_bits)
 {
@@ -59,13 +52,12 @@ static wide_integer combine_reals(struct machine *machine, uint8_t operation,
         return comparison_holds(operation, (a < b), a == b, (a > b));
     if (operation == DW_OP_neg || operation == DW_OP_abs)
         return real_to_bits(target, type, operation == DW_OP_neg ? -a : __builtin_fabsl(a));
-    machine_require(machine,
-                    operation == DW_OP_plus || operation == DW_OP_minus || operation == DW_OP_mul ||
-                        operation == DW_OP_div,
-                    EVALUATION_INVALID);
-    return real_to_bits(target, type,
-                        type->size > sizeof(double) ? ARITHMETIC(operation, a, b)
-                                                    : ARITHMETIC(operation, (double)a, (double)b));
+    char sign = operation == DW_OP_plus    ? '+'
+                : operation == DW_OP_minus ? '-'
+                : operation == DW_OP_mul   ? '*'
+                                           : '/';
+    machine_require(machine, sign != '/' || operation == DW_OP_div, EVALUATION_INVALID);
+    return real_to_bits(target, type, compute_reals(sign, type, a, b));
 }
 
 static bool run_arithmetic(struct machine *machine, uint8_t operation)

@@ -89,6 +89,18 @@ static clew_value *find_member(struct interpreter *run, clew_value *value, const
     return NULL;
 }
 
+/* `object.Base::name`, for a member that a derived class hides. */
+static clew_value *find_in_base(struct interpreter *run, clew_value *value, const char *name)
+{
+    const char *last = strrchr(name, ':') + 1;
+    struct span class = {(const uint8_t *)name, (size_t)(last - name) - strlen("::")};
+    const char *class_name = arena_string(value_arena(run->target), class);
+    struct type *base = class_name ? find_type(run, class_name) : NULL;
+    for (int i = 0; leads_on(value) && i < MOST_INDIRECTIONS; i++)
+        value = clew_value_pointee(value);
+    return base ? value_field(convert(run, value, base, CAST_DYNAMIC), last) : NULL;
+}
+
 clew_value *evaluate_member(struct interpreter *run, const struct node *node)
 {
     const char *global = name_in_package(run, node);
@@ -97,7 +109,8 @@ clew_value *evaluate_member(struct interpreter *run, const struct node *node)
     clew_value *value = evaluate_referent(run, node->a);
     if (!value)
         return NULL;
-    clew_value *member = find_member(run, value, node->text);
+    clew_value *member =
+        (strstr(node->text, "::") ? find_in_base : find_member)(run, value, node->text);
     if (member)
         return member;
     if (clew_value_kind_of(value) == CLEW_KIND_HOLDER && !dereference(run, value))

@@ -1,4 +1,4 @@
-/* What looks like a call and needs none: built-in functions, conversions, a container's size. */
+/* What looks like a call and needs none: built-in functions, conversions, a container's methods. */
 #include "value/expression/interpreter.h"
 
 struct builtin {
@@ -18,6 +18,34 @@ static clew_value *is_empty(struct interpreter *run, struct operands arguments)
 {
     uint64_t length;
     return read_length(run, arguments.left, &length) ? truth_value(run, length == 0) : NULL;
+}
+
+static clew_value *end_of(struct interpreter *run, clew_value *container, bool is_last)
+{
+    uint64_t length;
+    if (!read_length(run, container, &length))
+        return NULL;
+    clew_value *end =
+        length ? clew_value_element(container, is_last ? (int64_t)(length - 1) : 0) : NULL;
+    return end ? end : REFUSE(run, "The % has no such element.", clew_value_type_name(container));
+}
+
+static clew_value *first_of(struct interpreter *run, struct operands arguments)
+{
+    return end_of(run, arguments.left, false);
+}
+
+static clew_value *last_of(struct interpreter *run, struct operands arguments)
+{
+    return end_of(run, arguments.left, true);
+}
+
+static clew_value *start_of(struct interpreter *run, struct operands arguments)
+{
+    clew_value *array = as_array(arguments.left);
+    return array ? decay(array)
+                 : REFUSE(run, "A value of type % is not in one piece.",
+                          clew_value_type_name(arguments.left));
 }
 
 static clew_value *capacity_of(struct interpreter *run, struct operands arguments)
@@ -83,6 +111,8 @@ static const struct builtin builtins[] = {
     {"_streq", NODE_DOLLAR, texts_are_equal, true}, {"size", NODE_MEMBER, length_of, false},
     {"length", NODE_MEMBER, length_of, false},      {"len", NODE_MEMBER, length_of, false},
     {"empty", NODE_MEMBER, is_empty, false},        {"is_empty", NODE_MEMBER, is_empty, false},
+    {"front", NODE_MEMBER, first_of, false},        {"back", NODE_MEMBER, last_of, false},
+    {"data", NODE_MEMBER, start_of, false},         {"c_str", NODE_MEMBER, start_of, false},
 };
 
 static const struct builtin *find_builtin(const struct node *callee)

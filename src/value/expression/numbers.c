@@ -146,23 +146,6 @@ clew_value *apply_sign(struct interpreter *run, enum operation operation, clew_v
     return number_value(run, number);
 }
 
-static long double long_result(enum operation operation, long double a, long double b)
-{
-    return operation == OP_ADD        ? a + b
-           : operation == OP_SUBTRACT ? a - b
-           : operation == OP_MULTIPLY ? a * b
-                                      : a / b;
-}
-
-/* Rounding a long double's result again could be one bit off. */
-static double double_result(enum operation operation, double a, double b)
-{
-    return operation == OP_ADD        ? a + b
-           : operation == OP_SUBTRACT ? a - b
-           : operation == OP_MULTIPLY ? a * b
-                                      : a / b;
-}
-
 /* By magnitudes, so that the least number divided by -1 wraps and does not trap. */
 static wide_integer divided(enum operation operation, const struct number *a,
                             const struct number *b)
@@ -285,9 +268,7 @@ clew_value *apply_arithmetic(struct interpreter *run, struct operands operands)
     if (is_real(a.type) && operation > OP_DIVIDE)
         return refuse(run, "The operation needs integers.");
     if (is_real(a.type)) {
-        a.real = a.type->size > sizeof(double)
-                     ? long_result(operation, a.real, b.real)
-                     : double_result(operation, (double)a.real, (double)b.real);
+        a.real = compute_reals("+-*/"[operation - OP_ADD], a.type, a.real, b.real);
     } else if ((operation == OP_DIVIDE || operation == OP_REMAINDER) && !b.bits &&
                !run->wants_only_type) {
         return refuse(run, "Division by zero");

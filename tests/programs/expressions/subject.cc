@@ -1,7 +1,10 @@
 // Classes, templates and containers, for expressions. It stops in `Shape::inspect`.
+#include <deque>
+#include <list>
 #include <map>
 #include <memory>
 #include <string>
+#include <unordered_set>
 #include <vector>
 
 namespace geometry
@@ -29,6 +32,10 @@ struct Sized {
     int width = 2;
 };
 
+struct Wider : Sized {
+    int width = 3;
+};
+
 struct Shape : Named, Sized {
     int corners = 4;
 
@@ -40,6 +47,15 @@ struct Shape : Named, Sized {
         auto owned = std::make_unique<Pair<int, long>>(Pair<int, long>{5, 6});
         std::unique_ptr<int> vacant;
         Pair<int, Pair<int, long>> nested{1, {2, 3}};
+        std::list<long double> chain{1.5};
+        std::deque<int> queue{7};
+        std::unordered_set<int> hashed{9};
+        auto second = sizes.cbegin() + 1;
+        auto bob = ages.find("bob");
+        auto link = chain.begin();
+        auto head = queue.begin();
+        auto nine = hashed.begin();
+        Wider wider;
         Sized alone;
         Sized *sized = this;
         Side side = Side::Right;

@@ -10,6 +10,12 @@ struct Point {
     y: i32,
 }
 
+#[repr(align(64))]
+struct Aligned(u8);
+
+trait Thing {}
+impl<T> Thing for T {}
+
 fn inspect(point: &Point, bytes: &[u8]) {
     let pair = (7u8, (8i64, 9.5f64));
     let small = 200u8;
@@ -19,6 +25,10 @@ fn inspect(point: &Point, bytes: &[u8]) {
     let boxed = Box::new(Point { x: 5, y: 6 });
     let maybe = Some(3);
     let most = &limits::MOST;
+    let shown: &dyn Thing = point;
+    let sendable: &(dyn Thing + Send) = &small;
+    let owned: Box<dyn Thing> = Box::new(Point { x: 7, y: 8 });
+    let counted: std::rc::Rc<dyn Thing> = std::rc::Rc::new(Aligned(9));
     std::process::abort();
 }
 

@@ -3,8 +3,18 @@
 import re
 
 import pytest
-from prompt_support import GDB, PYTHON, answers, assert_same, blurred, build_subject, line_of
-from support import C_COMPILERS, CXX_COMPILERS
+from prompt_support import (
+    GDB,
+    OURS,
+    PYTHON,
+    answers,
+    assert_same,
+    blurred,
+    build_subject,
+    line_of,
+    talk,
+)
+from support import C_COMPILERS, CXX_COMPILERS, PROGRAMS, build
 
 
 def at(name):
@@ -242,6 +252,30 @@ def test_signals_and_a_core(tour, tmp_path):
     core = tmp_path / "core"
     answers(GDB, ["run crash", f"gcore {core}"], tour)
     assert_same(None, "bt\nprint sum\nlist\nx/2dw &far\nnext\nframe", tour, core)
+
+
+def test_a_cores_damaged_program_is_warned_of(tour, tmp_path):
+    core = tmp_path / "core"
+    answers(GDB, ["run crash", f"gcore {core}"], tour)
+    cut = tmp_path / "cut"
+    cut.write_bytes(tour.read_bytes()[:-100])
+    assert "warning" not in talk(*OURS, "--batch", tour, core)[1]
+    assert f"warning: {cut}: section headers" in talk(*OURS, "--batch", cut, core)[1]
+
+
+def test_catchpoints_and_a_command_in_each_frame(tmp_path):
+    program = build(tmp_path / "throws", "g++", "-g", PROGRAMS / "dap" / "throws.cc")
+    script = """
+        catch throw
+        catch catch
+        run
+        frame apply all -q print 1
+        frame apply -1 print table.id
+        continue
+        info breakpoints
+    """
+    # gdb stops at libstdc++'s probes, a few instructions on, and names it by its link.
+    assert_same(program, script, blur=lambda text: re.sub(" from .*", "", blurred(text)))
 
 
 def test_threads(tour):

@@ -86,6 +86,17 @@ def test_files_with_crlf_and_an_error(console, tmp_path):
     assert "nested too deeply" in talk(*OURS, "-batch", "-x", script)[1]
 
 
+def test_a_byte_order_mark_and_a_last_space(console, tmp_path):
+    script = tmp_path / "script"
+    script.write_bytes(b"\xef\xbb\xbfif 1\r\n\r\necho a\\ \r\necho b\r\nend\r\n")
+    assert talk(*OURS, "-batch", "-x", script, console) == (0, "a b")
+    assert "a b" in talk(*OURS, console, input=script.read_bytes().decode())[1]
+
+
+def test_a_command_that_only_gdb_has_is_not_called_undefined(console):
+    assert ask(console, "jump 3") == ['clew does not have gdb\'s "jump".  Try "help".\n']
+
+
 def test_piped_commands_repeat_and_leave_the_program_its_input(console):
     status, text = talk(*OURS, console, input="p 5\r\n\nbt\nstart\nx/2c hostile\n\np 6")
     assert status == 0 and "$1 = 5\n(clew) $2 = 5\n" in text and "$3 = 6" in text

@@ -52,7 +52,9 @@ static void announce(struct session *session, const struct point *point)
     const clew_breakpoint *breakpoint = breakpoint_of(session, point);
     const clew_site *site = breakpoint->sites;
     say("%s %d", title_of(point), point->number);
-    if (!breakpoint->site_count)
+    if (point->kind == POINT_CATCH)
+        say(" (%s)\n", point->text);
+    else if (!breakpoint->site_count)
         say(" (%s) pending.\n", point->text);
     else if (breakpoint->site_count > 1)
         say(" at 0x%" PRIx64 ": %s. (%zu locations)\n", site->address, point->text,
@@ -73,7 +75,7 @@ static bool add_breakpoint(struct session *session, const clew_place *place,
     if (!breakpoint)
         return fail_with(&error);
     /* A core has no sites to offer the debugger, and a library may yet bring what is missing. */
-    if (!breakpoint->site_count && session->state != PROGRAM_CORE &&
+    if (!breakpoint->site_count && session->state != PROGRAM_CORE && point.kind != POINT_CATCH &&
         !(explain_missing_place(session, place) && session->settings.allows_pending))
         return !clew_debugger_delete(session->debugger, breakpoint->id, NULL);
     announce(session, add_point(session, breakpoint, point));
@@ -107,6 +109,23 @@ bool do_dprintf(struct session *session, const char *text)
     if (*text != '"')
         return fail("Format string required");
     return break_at(session, place, (struct point){.kind = POINT_DPRINTF, .message = (char *)text});
+}
+
+bool do_catch(struct session *session, const char *text)
+{
+    static const struct {
+        const char *name;
+        const char *function;
+    } events[] = {
+        {"throw", "__cxa_throw"}, {"rethrow", "__cxa_rethrow"}, {"catch", "__cxa_begin_catch"}};
+    clew_trigger trigger;
+    char *event = split_clauses(session, text, &trigger);
+    for (size_t i = 0; event && i < sizeof events / sizeof *events; i++) {
+        if (strcmp(event, events[i].name) == 0)
+            return add_breakpoint(session, &(clew_place){.function = events[i].function}, &trigger,
+                                  (struct point){.kind = POINT_CATCH, .text = event});
+    }
+    return event && fail("clew can catch only \"throw\", \"rethrow\" and \"catch\".");
 }
 
 bool break_at_main(struct session *session)

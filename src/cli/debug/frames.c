@@ -93,7 +93,8 @@ void say_frame(struct session *session, clew_frame *frame, size_t level)
     say("\n");
 }
 
-void list_from_frame(struct session *session)
+/* Makes the selected frame's line the current one, and prints nothing. */
+static void list_from_frame(struct session *session)
 {
     clew_frame *frame = selected_frame(session);
     clew_source_frame source = source_frame_of(frame);

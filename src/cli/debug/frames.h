@@ -25,6 +25,3 @@ enum frame_style {
 
 /* Prints the selected frame and its source line, which becomes the current one. */
 void show_frame(struct session *session, enum frame_style style);
-
-/* Makes the selected frame's line the current one, and prints nothing. */
-void list_from_frame(struct session *session);

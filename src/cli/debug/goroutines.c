@@ -77,7 +77,7 @@ static bool apply_to_all(struct session *session, const char *command)
                        (next = clew_target_goroutine(current_target(session), i));
          i++) {
         say("\nGoroutine %" PRIu64 " [%s]:\n", next->goroutine->id, state_of(next->goroutine));
-        if (is_cancelled() || !run_in_thread(session, next, command))
+        if (is_cancelled() || !run_in_frame(session, next, 0, command))
             return false;
     }
     return true;
@@ -104,7 +104,7 @@ bool do_goroutine(struct session *session, const char *text)
     if (!goroutine)
         return fail("Unknown goroutine %" PRId64 ".", id);
     if (*text)
-        return run_in_thread(session, goroutine, text);
+        return run_in_frame(session, goroutine, 0, text);
     session->thread = goroutine;
     session->level = 0;
     say("[Switching to goroutine %" PRId64 "]\n", id);

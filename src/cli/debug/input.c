@@ -7,6 +7,9 @@
 
 #include "cli/grow_array.h"
 
+/* Some editors start a file with it. */
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
 static const char *read_plainly(const char *prompt)
 {
     say_block(prompt);
@@ -45,6 +48,8 @@ static const char *read_one(struct session *session, const char *prompt)
         line = read_from_file(reader->file);
     else
         line = session->editor ? editor_read(session->editor, prompt) : read_plainly(prompt);
+    if (line && !reader->line_count && strncmp(line, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
+        line += strlen(BYTE_ORDER_MARK);
     reader->line_count += line != NULL;
     return must_end() ? NULL : line;
 }
@@ -65,7 +70,12 @@ const char *read_line(struct session *session, const char *prompt)
         const char *more = read_one(session, "");
         line = scratch_format("%.*s%s", (int)(joint - line), line, more ? more : "");
     }
-    return line ? trimmed(line, strlen(line)) : NULL;
+    if (!line)
+        return NULL;
+    /* In `echo a\ ` the space counts. */
+    const char *bare = trimmed(line, strlen(line));
+    bool ends_in_space = joint_of(bare) && skip_spaces(line)[strlen(bare)] == ' ';
+    return ends_in_space ? scratch_format("%s ", bare) : bare;
 }
 
 bool is_chatty(const struct session *session)

@@ -61,7 +61,7 @@ bool parse_place(struct session *session, const char *text, clew_place *place)
     return *text || fail("A line or a function must follow the colon.");
 }
 
-bool find_site(struct session *session, const clew_place *place, clew_site *site)
+static bool find_site(struct session *session, const clew_place *place, clew_site *site)
 {
     clew_target *target = current_target(session);
     const clew_site *sites;

@@ -9,8 +9,7 @@ bool parse_place(struct session *session, const char *text, clew_place *place);
 /* The `FILE:` at the start of `*text`, or NULL. */
 const char *take_file_prefix(const char **text);
 
-/* The first site of a place; false if it has none. `need_site` then says why. */
-bool find_site(struct session *session, const clew_place *place, clew_site *site);
+/* The first site of a place; false, after a complaint, if it has none. */
 bool need_site(struct session *session, const clew_place *place, clew_site *site);
 
 /* Says why a place has no site. True if a library that is loaded later could give it one. */

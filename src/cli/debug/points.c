@@ -13,6 +13,7 @@ static const struct {
 } kinds[] = {
     [POINT_BREAK] = {"Breakpoint", "breakpoint"},
     [POINT_DPRINTF] = {"Dprintf", "dprintf"},
+    [POINT_CATCH] = {"Catchpoint", "catchpoint"},
     [POINT_WATCH] = {"Hardware watchpoint", "hw watchpoint"},
     [POINT_READ_WATCH] = {"Hardware read watchpoint", "read watchpoint"},
     [POINT_ACCESS_WATCH] = {"Hardware access (read/write) watchpoint", "acc watchpoint"},
@@ -152,7 +153,8 @@ static void say_details(struct session *session, const struct point *point,
     if (trigger->goroutine_id)
         say("\tstop only in goroutine %" PRIu64 "\n", trigger->goroutine_id);
     if (point->hit_count)
-        say("\tbreakpoint already hit %" PRIu64 " time%s\n", point->hit_count,
+        say("\t%s already hit %" PRIu64 " time%s\n",
+            point->kind == POINT_CATCH ? "catchpoint" : "breakpoint", point->hit_count,
             point->hit_count == 1 ? "" : "s");
     if (trigger->ignore_count)
         say("\tignore next %" PRIu64 " hits\n", trigger->ignore_count);
@@ -168,14 +170,17 @@ static void say_point(struct session *session, const struct point *point)
     const clew_breakpoint *breakpoint = breakpoint_of(session, point);
     say("%-7d %-14s %-4s %-3s ", point->number, kinds[point->kind].type, fates[point->fate],
         breakpoint->trigger.is_disabled ? "n" : "y");
-    if (breakpoint->site_count == 1)
+    size_t site_count = point->kind == POINT_CATCH ? 0 : breakpoint->site_count;
+    if (point->kind == POINT_CATCH)
+        say("%-19sexception %s\n", "", point->text);
+    else if (site_count == 1)
         say_site(session, breakpoint->sites);
-    else if (breakpoint->site_count)
+    else if (site_count)
         say("%-19s\n", "<MULTIPLE>");
     else
         say("%-19s%s\n", is_watchpoint(point) ? "" : "<PENDING>", point->text);
     say_details(session, point, &breakpoint->trigger);
-    for (size_t i = 0; breakpoint->site_count > 1 && i < breakpoint->site_count; i++) {
+    for (size_t i = 0; site_count > 1 && i < site_count; i++) {
         say("%-28s%-4s", scratch_format("%d.%zu", point->number, i + 1),
             breakpoint->trigger.is_disabled ? "y-" : "y");
         say_site(session, &breakpoint->sites[i]);

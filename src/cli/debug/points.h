@@ -6,6 +6,7 @@
 enum point_kind {
     POINT_BREAK,
     POINT_DPRINTF,
+    POINT_CATCH,
     POINT_WATCH,
     POINT_READ_WATCH,
     POINT_ACCESS_WATCH,
@@ -23,7 +24,7 @@ struct point {
     int id;
     enum point_kind kind;
     enum fate fate;
-    char *text;    /* the place or the expression, as typed */
+    char *text;    /* the place, the event or the expression, as typed */
     char *message; /* a dprintf's format and arguments */
     struct texts commands;
     uint64_t hit_count; /* which outlasts the run */
@@ -57,7 +58,7 @@ action info_breakpoints, info_watchpoints;
 
 /* breaks.c */
 bool break_at_main(struct session *session);
-action do_break, do_tbreak, do_rbreak, do_dprintf, do_watch, do_rwatch, do_awatch;
+action do_break, do_tbreak, do_rbreak, do_dprintf, do_catch, do_watch, do_rwatch, do_awatch;
 
 /* point_changes.c */
 bool set_disabled(struct session *session, const struct point *point, bool is_disabled);

@@ -172,7 +172,8 @@ void note_thread(void *context, int thread_id, bool has_started);
 void note_all_threads(struct session *session);
 int thread_number(const struct session *session, int thread_id);
 bool take_thread(struct session *session, const char **text, int *thread_id);
-bool run_in_thread(struct session *session, const clew_thread *thread, const char *command);
+bool run_in_frame(struct session *session, const clew_thread *thread, size_t level,
+                  const char *command);
 action do_thread, info_threads;
 
 /* goroutines.c: the goroutine that `thread` is or runs, or NULL. */

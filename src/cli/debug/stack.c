@@ -130,8 +130,36 @@ static bool select_frame(struct session *session, const char *text)
     return fail("No frame at level %" PRId64 ".", level);
 }
 
+/* `all`, `N` for the innermost frames or `-N` for the outermost; then flags and a command. */
+static bool apply(struct session *session, const char *text)
+{
+    int64_t count = INT64_MAX;
+    if (!take_name(&text, "all", 3) && !take_number(&text, &count))
+        return fail("Missing COUNT argument.");
+    struct apply_flags flags = {0};
+    while (take_apply_flag(&text, &flags))
+        continue;
+    if (!*text)
+        return fail("Please specify a command to apply on the selected frames");
+    clew_frame *frame = innermost_frame(session, session->thread);
+    int64_t first = count < 0 ? (int64_t)count_frames(session, frame) + count : 0;
+    uint64_t epoch = session->epoch;
+    for (int64_t level = 0; frame && level != count && session->flow == FLOW_ON; level++) {
+        if (level >= first && !flags.is_quiet)
+            say_frame(session, frame, (size_t)level);
+        if (is_cancelled() ||
+            (level >= first && !run_in_frame(session, session->thread, (size_t)level, text) &&
+             !flags.goes_on))
+            return false;
+        frame = session->epoch == epoch ? caller_of(session, frame) : NULL;
+    }
+    return true;
+}
+
 bool do_frame(struct session *session, const char *text)
 {
+    if (take_name(&text, "apply", 5))
+        return need_frame(session, "No stack.") && apply(session, text);
     if (!need_frame(session, "No stack.") || (*text && !select_frame(session, text)))
         return false;
     show_frame(session, WITH_LEVEL);

@@ -68,6 +68,11 @@ static void report_breakpoint(struct session *session, const struct point *point
 {
     begin_hit(session);
     say("%s %d", title_of(point), point->number);
+    if (point->kind == POINT_CATCH) {
+        bool is_caught = strcmp(point->text, "catch") == 0;
+        say(" (exception %s%s), ", is_caught ? "caught" : point->text, is_caught ? "" : "n");
+        return;
+    }
     const clew_breakpoint *breakpoint = breakpoint_of(session, point);
     uint64_t pc = clew_frame_pc(selected_frame(session));
     for (size_t i = 0; breakpoint->site_count > 1 && i < breakpoint->site_count; i++) {

@@ -36,6 +36,7 @@ const struct verb verbs[] = {
      "set one that stops only once"},
     {"rbreak", do_rbreak, PLACE, "[FILE:]REGEX", "set one in each function that matches"},
     {"dprintf", do_dprintf, PLACE, "PLACE,\"FORMAT\",VALUES", "print at a place, and go on"},
+    {"catch", do_catch, 0, "throw|rethrow|catch [if TEST]", "stop at a C++ exception"},
     {"watch", do_watch, VALUE, "[-l] VALUE [if TEST]", "stop when a value changes"},
     {"rwatch", do_rwatch, VALUE, "[-l] VALUE [if TEST]", "stop when it is read"},
     {"awatch", do_awatch, VALUE, "[-l] VALUE [if TEST]", "stop when it is read or written"},
@@ -49,7 +50,8 @@ const struct verb verbs[] = {
     {"clear", do_clear, PLACE, "[PLACE]", "delete the breakpoints at a place"},
 
     {"backtrace bt where", do_backtrace, REPEATS, "[full] [N|-N]", "print the stack"},
-    {"frame f", do_frame, REPEATS, "[N|function NAME]", "select a frame"},
+    {"frame f", do_frame, REPEATS, "[N|function NAME|apply all|N COMMAND]",
+     "select a frame, or visit many"},
     {"up", do_up, REPEATS, "[N]", "select the caller"},
     {"down", do_down, REPEATS, "[N]", "select the frame that this one called"},
     {"thread t", do_thread, 0, "[N|apply all|N... COMMAND]", "select a thread, or visit many"},

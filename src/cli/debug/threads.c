@@ -121,17 +121,18 @@ bool info_threads(struct session *session, const char *text)
     return true;
 }
 
-bool run_in_thread(struct session *session, const clew_thread *thread, const char *command)
+bool run_in_frame(struct session *session, const clew_thread *thread, size_t level,
+                  const char *command)
 {
     const clew_thread *selected = session->thread;
-    size_t level = session->level;
+    size_t selected_level = session->level;
     uint64_t epoch = session->epoch;
     session->thread = thread;
-    session->level = 0;
+    session->level = level;
     bool is_done = execute(session, command);
     if (session->epoch == epoch) {
         session->thread = selected;
-        session->level = level;
+        session->level = selected_level;
     }
     return is_done;
 }
@@ -139,7 +140,7 @@ bool run_in_thread(struct session *session, const clew_thread *thread, const cha
 static bool apply(struct session *session, const char *text)
 {
     struct numbers chosen = {0};
-    bool is_ascending = !take_name(&text, "all", 3), is_quiet = false, goes_on = false;
+    bool is_ascending = !take_name(&text, "all", 3);
     if (is_ascending) {
         size_t size = strspn(text, "0123456789- \t");
         while (size && strchr("- \t", text[size - 1]))
@@ -150,12 +151,10 @@ static bool apply(struct session *session, const char *text)
             return false;
         text = skip_spaces(text + size);
     }
-    for (const char *before = ""; before != text;) {
-        before = text;
+    struct apply_flags flags = {0};
+    do
         is_ascending |= take_flag(&text, "ascending");
-        is_quiet |= take_flag(&text, "q");
-        goes_on |= take_flag(&text, "c") || take_flag(&text, "s");
-    }
+    while (take_apply_flag(&text, &flags));
     if (!*text)
         return fail("Please specify a command at the end of 'thread apply'");
     /* By place and not by pointer, since the command may let the program run. */
@@ -164,9 +163,9 @@ static bool apply(struct session *session, const char *text)
         if (index >= session->thread_count || !is_among(&chosen, session->threads[index].number))
             continue;
         const struct known_thread *known = &session->threads[index];
-        if (!is_quiet)
+        if (!flags.is_quiet)
             say("\nThread %d (%s):\n", known->number, target_id(known->thread));
-        if (is_cancelled() || !(run_in_thread(session, known->thread, text) || goes_on))
+        if (is_cancelled() || !(run_in_frame(session, known->thread, 0, text) || flags.goes_on))
             return false;
     }
     return true;

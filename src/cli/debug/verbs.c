@@ -41,6 +41,12 @@ const struct verb *take_verb(const struct verb *table, const char **text)
     return found;
 }
 
+/* Someone who types one of these has not made a slip. */
+static const struct verb verbs_of_gdb = {
+    .names = "jump return signal disassemble disas skip record reverse-continue reverse-next "
+             "reverse-step checkpoint layout tui python generate-core-file gcore save search "
+             "select-frame with hbreak tcatch target"};
+
 bool refuse_verb(const struct verb *table, const char *text)
 {
     size_t size = verb_length(text);
@@ -53,6 +59,9 @@ bool refuse_verb(const struct verb *table, const char *text)
     const char *word = size ? scratch_copy(text, size) : take_word(&text);
     if (*names)
         return fail("Ambiguous %scommand \"%s\": %s.", kind, word, names);
+    const char *known = table == verbs ? name_for(&verbs_of_gdb, word, strlen(word)) : NULL;
+    if (known && verb_length(known) == strlen(word))
+        return fail("clew does not have gdb's \"%s\".  Try \"help\".", word);
     return fail("Undefined %scommand: \"%s\".  Try \"help%s\".", kind, word, *kind ? " info" : "");
 }
 

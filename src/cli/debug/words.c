@@ -58,6 +58,17 @@ bool take_flag(const char **text, const char *name)
     return true;
 }
 
+bool take_apply_flag(const char **text, struct apply_flags *flags)
+{
+    if (take_flag(text, "q"))
+        flags->is_quiet = true;
+    else if (take_flag(text, "c") || take_flag(text, "s"))
+        flags->goes_on = true;
+    else
+        return false;
+    return true;
+}
+
 bool take_number(const char **text, int64_t *number)
 {
     char *end;

@@ -42,3 +42,11 @@ struct format {
 
 /* False after a complaint. */
 bool take_format(const char **text, struct format *format);
+
+/* Of `thread apply` and `frame apply`. */
+struct apply_flags {
+    bool is_quiet;
+    bool goes_on; /* after a failure */
+};
+
+bool take_apply_flag(const char **text, struct apply_flags *flags);

@@ -23,7 +23,9 @@ class Client:
 
     def close(self):
         self.process.stdin.close()
-        self.process.stdout.close()
+        if not self.process.stdout.closed:
+            self.process.stdout.read()
+            self.process.stdout.close()
         return self.process.wait()
 
     def write(self, data):

@@ -40,7 +40,8 @@ def connect():
         return clients[-1]
 
     yield connected
-    assert [client.close() for client in clients] == [0] * len(clients)
+    running = [client for client in clients if client.process.returncode is None]
+    assert [client.close() for client in running] == [0] * len(running)
 
 
 @pytest.fixture

@@ -83,8 +83,17 @@ def test_a_core(connect, program, folder):
     check_crash(client, client.go("configurationDone"))
     assert "cannot run" in client.refusal("next", threadId=client.thread)
     assert "Cannot assign" in client.refusal("setExpression", expression="total", value="1")
+    (folder / "cut").write_bytes(program.read_bytes()[:-100])
+    client.go("restart", arguments={"coreFile": core, "program": folder / "cut"})
+    assert "cut: section headers" in client.output("console")
     client.ask("terminate")
     assert not break_at(client, "main")[0]["verified"]
+
+
+def test_a_pipe_does_not_keep_the_server_waiting(client, program, tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    assert "not a regular file" in client.refusal("attach", coreFile=tmp_path / "pipe")
+    client.ask("launch", program=program, stdin=tmp_path / "pipe")
 
 
 def test_threads(client, program):
@@ -141,7 +150,7 @@ def test_every_end_leaves_an_attached_program_unharmed(client, program, tmp_path
                 client.write(framed(b"{}"))
             else:
                 client.process.send_signal(getattr(signal, end))
-            assert client.process.wait() == 0
+            assert client.process.wait() == (end == "output")
         finally:
             (tmp_path / "may-end").touch()
         assert process.stdout.read() == b"sum 286\n" and process.wait() == 3

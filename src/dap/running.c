@@ -11,7 +11,9 @@ void tell_user(struct session *session, json_t *line)
 {
     streams_forward(&session->streams, &session->wire, false);
     wire_send_event(&session->wire, "output",
-                    json_pack("{ss so}", "category", "console", "output", line));
+                    json_pack("{ss ss+}", "category", "console", "output",
+                              line ? json_string_value(line) : "", "\n"));
+    json_decref(line);
 }
 
 static bool note_running(struct session *session, bool is_resumed, const clew_error *error)
@@ -147,8 +149,8 @@ static void announce_end(struct session *session, int status)
     streams_forward(&session->streams, &session->wire, true);
     json_object_clear(session->live_threads);
     if (WIFSIGNALED(status))
-        tell_user(session, text_of_format("The program died of a signal: %s\n",
-                                          strsignal(WTERMSIG(status))));
+        tell_user(session,
+                  text_of_format("The program died of a signal: %s", strsignal(WTERMSIG(status))));
     int code = WIFSIGNALED(status) ? SHELL_SIGNAL_BASE + WTERMSIG(status) : WEXITSTATUS(status);
     wire_send_event(&session->wire, "exited", json_pack("{si}", "exitCode", code));
     wire_send_event(&session->wire, "terminated", NULL);
@@ -188,8 +190,7 @@ static void take_stop(struct session *session)
     drop_spent_points(session);
     streams_forward(&session->streams, &session->wire, false);
     if (stop->problem)
-        tell_user(session,
-                  text_of_format("The breakpoint's condition failed: %s\n", stop->problem));
+        tell_user(session, text_of_format("The breakpoint's condition failed: %s", stop->problem));
     announce_stop(session, reason_for(session));
     if (stop->breakpoint && stop->breakpoint->id == session->entry_breakpoint)
         stop->breakpoint = NULL;
@@ -209,8 +210,7 @@ void wait_for_stop(struct session *session, int timeout_ms)
             take_stop(session);
     }
     if (session->failure) {
-        tell_user(session, text_of_format("%s\n", json_string_value(session->failure)));
-        json_decref(session->failure);
+        tell_user(session, session->failure);
         wire_send_event(&session->wire, "terminated", NULL);
         session->is_over = true;
     }

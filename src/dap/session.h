@@ -86,6 +86,9 @@ void *refuse(struct session *session, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 void *refuse_for(struct session *session, const clew_error *error);
 
+/* settings.c */
+bool obtain_program(struct session *session, json_t *settings, bool launches);
+
 /* program.c. NULL unless there is one that holds still. */
 clew_target *stopped_target(struct session *session);
 
@@ -100,6 +103,8 @@ void announce_resumption(struct session *session);
 void wait_for_stop(struct session *session, int timeout_ms);
 void announce_stop(struct session *session, const char *reason);
 void drop_entry_breakpoint(struct session *session);
+
+/* Takes the line, which has no newline. */
 void tell_user(struct session *session, json_t *line);
 
 /* breakpoints.c and point.c */

@@ -23,7 +23,7 @@ static void write_all(struct wire *wire, const char *bytes, size_t size)
         } else if (errno == EAGAIN) {
             poll(&(struct pollfd){wire->output, POLLOUT, 0}, 1, -1);
         } else if (errno != EINTR) {
-            wire->write_error = errno == EPIPE ? 0 : errno; /* a client may leave unannounced */
+            wire->write_error = errno == EPIPE && wire->may_close ? 0 : errno;
             wire->is_broken = true;
         }
         wire->is_broken |= *wire->must_end;

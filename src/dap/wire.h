@@ -18,6 +18,7 @@ struct wire {
     int output;
     const volatile sig_atomic_t *must_end; /* ends a write that a client does not take */
     bool is_broken;
+    bool may_close;  /* the client has said goodbye, and need not wait for the answer */
     int write_error; /* the errno that broke it, or 0 */
     json_int_t sent_count;
     json_t *held; /* events that wait for a response, or NULL */

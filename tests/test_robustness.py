@@ -10,7 +10,9 @@ import tempfile
 from pathlib import Path
 
 import pytest
+from command_support import COMMANDS, editor_requests, make_inputs
 from file_support import MAIN, TALLY, Stripped, build_tally
+from recordings import at_home
 from reports import started, thread_states
 from support import CLEW, build, build_client, clew, our_frames, run, symbols
 
@@ -105,19 +107,81 @@ def closed_pipe():
     return os.fdopen(writer, "w")
 
 
-@pytest.mark.parametrize("fate", ["full", "closed", "closed, with the signal ignored"])
-def test_output_that_is_lost_gives_a_failing_status(marked, fate):
+FATES = ["full", "closed", "closed, with the signal ignored"]
+
+
+def assert_fails_without_output(fate, words, text="", says_why=True, **options):
     def prepare():
         signal.signal(signal.SIGPIPE, signal.SIG_IGN if "ignored" in fate else signal.SIG_DFL)
 
-    helps = [["--version"], ["--help"], ["addr2line", "-v"], ["symbolizer", "-v"], ["dwarf", "-h"]]
-    others = [["dwarf", "cfi", marked], ["index", marked, "-o", "/dev/stdout"], *helps]
-    for words, text in [*commands(marked), *((words, "") for words in others)]:
-        with open("/dev/full", "w") if fate == "full" else closed_pipe() as output:
-            streams = {"input": text.encode(), "stdout": output, "stderr": subprocess.PIPE}
-            done = subprocess.run([CLEW, *words], **streams, preexec_fn=prepare, check=False)
-        assert done.returncode in (1, -signal.SIGPIPE), words
-        assert fate != "full" or words in helps or b"No space left" in done.stderr, words
+    with open("/dev/full", "w") if fate == "full" else closed_pipe() as output:
+        options.update(input=text.encode(), stdout=output, stderr=subprocess.PIPE)
+        done = subprocess.run([CLEW, *words], **options, preexec_fn=prepare, check=False)
+    assert done.returncode in (1, -signal.SIGPIPE), words
+    assert fate != "full" or not says_why or b"No space left" in done.stderr, words
+
+
+@pytest.fixture(scope="module")
+def inputs(tmp_path_factory):
+    return make_inputs(tmp_path_factory.mktemp("inputs"))
+
+
+@pytest.mark.parametrize("fate", FATES)
+def test_output_that_is_lost_gives_a_failing_status(marked, inputs, fate):
+    for words, text in commands(marked):
+        assert_fails_without_output(fate, words, text)
+    for line in [
+        "dwarf cfi crash",
+        "index crash -o /dev/stdout",
+        "stack --core core",
+        "stack --core core --json",
+        "debug --batch -ex bt --core core",
+        "debug --batch -ex run -- ./crash",
+        *(f"profile -f {form}" for form in ["script", "folded", "pprof", "svg", "table"]),
+    ]:
+        assert_fails_without_output(fate, line.split(), **at_home(inputs))
+    assert_fails_without_output(fate, ["dap"], editor_requests("launch", program="true"))
+    helps = [f"{command} --help" for command in COMMANDS]
+    for line in ["--version", "--help", "addr2line -v", "symbolizer -v", *helps]:
+        assert_fails_without_output(fate, line.split(), says_why=False)
+
+
+@pytest.mark.parametrize("fate", FATES)
+def test_process_is_let_go_when_the_output_is_lost(tmp_path, fate):
+    program = build(tmp_path / "hangs", "gcc", "-g", "-pthread", "hangs.c")
+    with started(program, "threads") as process:
+        pid = str(process.pid)
+        assert_fails_without_output(fate, ["stack", pid])
+        assert_fails_without_output(fate, ["debug", "--batch", "-ex", "bt", "-p", pid])
+        assert_fails_without_output(fate, ["dap"], editor_requests("attach", pid=process.pid))
+        assert not any(tracer for _, tracer in thread_states(process.pid))
+
+
+def test_run_keeps_the_status_of_a_crash_whose_report_is_lost(inputs):
+    for output in open("/dev/full", "w"), closed_pipe():
+        with output:
+            done = subprocess.run([CLEW, "run", "--", inputs / "crash"], stderr=output, check=False)
+        assert done.returncode == 128 + signal.SIGSEGV
+
+
+@pytest.mark.root
+@pytest.mark.parametrize("line", [
+    "index crash -o $TMPDIR/old",
+    "index crash -o $TMPDIR/new",
+    "profile -o $TMPDIR/old",
+    "profile -o $TMPDIR/new.svg",
+    "stack --core core.zst",
+    "debug --batch --core core.zst",
+])
+def test_full_disk_is_left_as_it_was(inputs, tmp_path, line):
+    script = f"""
+        export TMPDIR={tmp_path}
+        mount -t tmpfs -o size=1 none $TMPDIR && echo kept >$TMPDIR/old || exit
+        {CLEW} {line}
+        echo $? $(ls -A $TMPDIR) $(cat $TMPDIR/old)
+    """
+    done = run("unshare", "--mount", "sh", "-c", script, **at_home(inputs))
+    assert done.stdout == "1 old kept\n" and "No space left" in done.stderr
 
 
 def test_command_that_is_killed_while_it_writes_leaves_no_file(tmp_path, marked):
@@ -192,16 +256,3 @@ def test_link_without_an_id_cannot_borrow_the_strings_of_any_file(tmp_path):
     run("objcopy", "--remove-section=.note.gnu.build-id", common)
     assert "count_one" not in clew("dwarf", "dump", program).stdout
     assert our_frames(program, address)[0][-1][0] == "add_cubes"
-
-
-def test_reports_and_the_prompt_fail_on_a_full_disk(tmp_path):
-    program = build(tmp_path / "hangs", "gcc", "-g", "-pthread", "hangs.c")
-    initialize = json.dumps({"seq": 1, "type": "request", "command": "initialize", "arguments": {}})
-    request = f"Content-Length: {len(initialize)}\r\n\r\n{initialize}".encode()
-    with started(program, "threads") as process, open("/dev/full", "w") as full:
-        pid = str(process.pid)
-        for words in ["stack", pid], ["debug", "--batch", "-ex", "bt", "-p", pid], ["dap"]:
-            streams = {"input": request, "stdout": full, "stderr": subprocess.PIPE}
-            done = subprocess.run([CLEW, *words], **streams, check=False)
-            assert done.returncode == 1 and b"No space left" in done.stderr, words
-        assert not any(tracer for _, tracer in thread_states(process.pid))

@@ -162,7 +162,7 @@ static void open_core(struct session *session, json_t *settings, const clew_opti
     clew_error error;
     struct stat status;
     /* A pipe could keep us waiting for ever, with no way for the client to cancel. */
-    if (stat(request.path, &status) == 0 && !S_ISREG(status.st_mode))
+    if (request.path && stat(request.path, &status) == 0 && !S_ISREG(status.st_mode))
         refuse(session, "%s: not a regular file", request.path);
     else if (!(session->core = clew_core_open(&request, files, &error)))
         refuse_for(session, &error);

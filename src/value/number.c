@@ -98,7 +98,7 @@ wide_integer real_to_bits(const clew_target *target, const struct type *type, lo
     ((sign) == '+' ? (a) + (b) : (sign) == '-' ? (a) - (b) : (sign) == '*' ? (a) * (b) : (a) / (b))
 
 /* A double's result that was first rounded to the host's long double could be off by one bit. */
-long double compute_reals(char sign, const struct type *type, long double a, long double b)
+long double compute_reals(int sign, const struct type *type, long double a, long double b)
 {
     return type->size > sizeof(double) ? ARITHMETIC(sign, a, b)
                                        : ARITHMETIC(sign, (double)a, (double)b);

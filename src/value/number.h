@@ -40,7 +40,7 @@ long double real_from_bits(const clew_target *target, const struct type *type, w
 wide_integer real_to_bits(const clew_target *target, const struct type *type, long double real);
 
 /* `sign` is one of + - * and /. */
-long double compute_reals(char sign, const struct type *type, long double a, long double b);
+long double compute_reals(int sign, const struct type *type, long double a, long double b);
 
 /* From one number or pointer type to another. Integers come and go extended by their sign. */
 wide_integer convert_bits(const clew_target *target, wide_integer bits, const struct type *from,

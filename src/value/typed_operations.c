@@ -52,10 +52,10 @@ static wide_integer combine_reals(struct machine *machine, uint8_t operation,
         return comparison_holds(operation, (a < b), a == b, (a > b));
     if (operation == DW_OP_neg || operation == DW_OP_abs)
         return real_to_bits(target, type, operation == DW_OP_neg ? -a : __builtin_fabsl(a));
-    char sign = operation == DW_OP_plus    ? '+'
-                : operation == DW_OP_minus ? '-'
-                : operation == DW_OP_mul   ? '*'
-                                           : '/';
+    int sign = operation == DW_OP_plus    ? '+'
+               : operation == DW_OP_minus ? '-'
+               : operation == DW_OP_mul   ? '*'
+                                          : '/';
     machine_require(machine, sign != '/' || operation == DW_OP_div, EVALUATION_INVALID);
     return real_to_bits(target, type, compute_reals(sign, type, a, b));
 }

@@ -3,6 +3,12 @@
 /* A search keeps nothing, and thousands of small type units may each search one table. */
 #define SEARCH_DISCOUNT 64
 
+/*
+ * Room for every attribute of the standard. Flags take no room in a DIE, so without a bound each
+ * byte of a unit could stand for a whole section of them.
+ */
+#define MOST_SPECS_SIZE 400
+
 static ALWAYS_INLINE void plan_value(struct abbreviation *abbreviation, uint8_t layout)
 {
     if (LIKELY(layout <= MOST_FIXED_SIZE && abbreviation->tail_size <= UINT8_MAX - layout)) {
@@ -35,9 +41,11 @@ static ALWAYS_INLINE uint64_t read_abbreviation(struct section *section, struct 
         abbreviation.ends_with_sibling = spec.name == DW_AT_sibling && spec.form == DW_FORM_ref4;
         section_top_up(section, cursor);
     }
-    if (cursor->failed)
+    if (cursor->failed || cursor->at - abbreviation.specs > MOST_SPECS_SIZE) {
+        cursor->failed = true;
         return 0;
-    abbreviation.specs_size = (uint32_t)(cursor->at - abbreviation.specs);
+    }
+    abbreviation.specs_size = (uint16_t)(cursor->at - abbreviation.specs);
     *result = abbreviation;
     return code;
 }
@@ -80,7 +88,7 @@ static void parse_table(struct dwarf *dwarf, uint64_t offset, struct abbreviatio
     }
     dwarf_charge(dwarf, DEBUG_ABBREV, offset, section_read_since(section, offset, &cursor));
     if (cursor.failed)
-        dwarf_complain(dwarf, DEBUG_ABBREV, offset, "the abbreviation table is cut short");
+        dwarf_complain(dwarf, DEBUG_ABBREV, offset, cursor_at_end(&cursor) ? "the abbreviation table is cut short" : "an abbreviation has too many attributes");
     table->dense = VECTOR_FREEZE(&dense, struct abbreviation, &work->keep);
     table->dense_count = table->dense ? dense.count : 0;
     arena_rewind(&work->scratch, mark);

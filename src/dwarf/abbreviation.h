@@ -14,7 +14,7 @@ struct plan_step {
 
 struct abbreviation {
     const uint8_t *specs; /* pairs of attribute and form, as stored */
-    uint32_t specs_size;
+    uint16_t specs_size;
     uint16_t tag;
     bool has_children;
     bool has_code;          /* has DW_AT_low_pc or DW_AT_ranges */

@@ -21,23 +21,28 @@ static struct inherited *slot_for(struct declaration *declaration, uint64_t attr
     }
 }
 
-struct declaration die_declaration(struct die die, struct workspace *work)
+void declaration_read(struct declaration *declaration, const struct die *die,
+                      struct workspace *work)
 {
-    struct declaration declaration = {0};
-    for (int followed = 0; followed < MOST_ORIGINS; followed++) {
+    /* One member at a time, which is much faster than clearing the whole. */
+    declaration->name = declaration->linkage_name = declaration->file = declaration->line =
+        declaration->type = (struct inherited){0};
+    struct die origin_die;
+    for (int followed = 0; followed < MOST_ORIGINS; followed++, die = &origin_die) {
         struct value origin = {.class = VALUE_NONE};
-        struct attributes attributes = die_attributes(&die);
+        struct unit *unit = die->unit;
+        declaration->first = (struct die){unit, die->abbreviation, die->offset, die->values};
+        struct attributes attributes = die_attributes(die);
         for (struct attribute next; attributes_next(&attributes, &next);) {
-            struct inherited *slot = slot_for(&declaration, next.name);
+            struct inherited *slot = slot_for(declaration, next.name);
             if (slot && !slot->unit)
-                *slot = (struct inherited){die.unit, next.value};
+                *slot = (struct inherited){unit, next.value};
             else if (is_origin(next.name))
                 origin = next.value;
         }
-        if (!value_die(die.unit, origin, work, &die))
+        if (origin.class == VALUE_NONE || !value_die(unit, origin, work, &origin_die))
             break;
     }
-    return declaration;
 }
 
 struct declaration declaration_at(struct unit *unit, uint64_t offset, struct workspace *work)

@@ -25,10 +25,19 @@ struct declaration {
     struct inherited file;
     struct inherited line;
     struct inherited type;
+    struct die first; /* the end of the origins: it stands where the source declared it */
 };
 
 /* Follows the DIE's origins. The nearest of each attribute wins. */
-struct declaration die_declaration(struct die die, struct workspace *work);
+void declaration_read(struct declaration *declaration, const struct die *die,
+                      struct workspace *work);
+
+static inline struct declaration die_declaration(struct die die, struct workspace *work)
+{
+    struct declaration declaration;
+    declaration_read(&declaration, &die, work);
+    return declaration;
+}
 
 /* Empty if no DIE starts at that offset of `unit`. */
 struct declaration declaration_at(struct unit *unit, uint64_t offset, struct workspace *work);

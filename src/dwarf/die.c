@@ -4,15 +4,7 @@
 
 bool die_at(struct unit *unit, uint64_t offset, struct workspace *work, struct die *die)
 {
-    if (!unit_load(unit, work))
-        return false;
-    struct cursor cursor = unit_cursor(unit, offset);
-    uint64_t code = cursor_uleb(&cursor);
-    *die = (struct die){unit, abbreviation_for(unit->abbreviations, code), offset, cursor.at};
-    if (offset >= unit->root_offset && die->abbreviation)
-        return true;
-    dwarf_complain(unit->dwarf, unit->section, offset, "no DIE starts where one is referred to");
-    return false;
+    return unit_load(unit, work) && loaded_die_at(unit, offset, die);
 }
 
 struct value die_attribute(const struct die *die, uint64_t name)
@@ -46,21 +38,20 @@ static const char *string_in(struct dwarf *dwarf, enum dwarf_section section, ui
     return string;
 }
 
-const char *value_string(struct unit *unit, struct value value, struct workspace *work)
+const char *stored_string(struct unit *unit, enum value_class class, uint64_t number,
+ struct workspace *work)
 {
     struct dwarf *dwarf = unit->dwarf;
     uint64_t offset;
-    switch (value.class) {
-    case VALUE_STRING:
-        return (const char *)value.data;
+    switch (class) {
     case VALUE_STRING_OFFSET:
-        return string_in(dwarf, DEBUG_STR, value.number);
+        return string_in(dwarf, DEBUG_STR, number);
     case VALUE_LINE_STRING_OFFSET:
-        return string_in(dwarf, DEBUG_LINE_STR, value.number);
+        return string_in(dwarf, DEBUG_LINE_STR, number);
     case VALUE_SUPPLEMENT_STRING_OFFSET:
-        return string_in(dwarf->links->supplement(dwarf, work), DEBUG_STR, value.number);
+        return string_in(dwarf->links->supplement(dwarf, work), DEBUG_STR, number);
     case VALUE_STRING_INDEX:
-        return dwarf_table_entry(dwarf, DEBUG_STR_OFFSETS, unit->string_offsets_base, value.number,
+        return dwarf_table_entry(dwarf, DEBUG_STR_OFFSETS, unit->string_offsets_base, number,
                                  unit->encoding.offset_size, &offset)
                    ? string_in(dwarf, DEBUG_STR, offset)
                    : NULL;

@@ -11,6 +11,18 @@ struct die {
 };
 
 /* The DIE at an offset of its section that lies in `unit`. */
+static ALWAYS_INLINE bool loaded_die_at(struct unit *unit, uint64_t offset, struct die *die)
+{
+    struct cursor cursor = unit_cursor(unit, offset);
+    uint64_t code = cursor_uleb(&cursor);
+    *die = (struct die){unit, abbreviation_for(unit->abbreviations, code), offset, cursor.at};
+    if (LIKELY(offset >= unit->root_offset && die->abbreviation))
+        return true;
+    dwarf_complain(unit->dwarf, unit->section, offset, "no DIE starts where one is referred to");
+    return false;
+}
+
+/* The same, for a unit that may have to be loaded. */
 bool die_at(struct unit *unit, uint64_t offset, struct workspace *work, struct die *die);
 
 struct attribute {
@@ -36,8 +48,8 @@ static ALWAYS_INLINE struct attributes attributes_of(const struct abbreviation *
 static ALWAYS_INLINE struct attributes die_attributes(const struct die *die)
 {
     const struct unit *unit = die->unit;
-    return attributes_of(die->abbreviation, &unit->abbreviations->forms,
-                         unit_cursor(unit, unit_offset_of(unit, die->values)));
+    struct cursor values = {die->values, unit->section_start + unit->end, unit->big_endian, false};
+    return attributes_of(die->abbreviation, &unit->abbreviations->forms, values);
 }
 
 static ALWAYS_INLINE bool attributes_next(struct attributes *attributes, struct attribute *next)
@@ -69,8 +81,18 @@ static ALWAYS_INLINE void take_code_attribute(struct code_attributes *code, uint
 /* The DIE's own attribute of that name; of class VALUE_NONE if it has none. */
 struct value die_attribute(const struct die *die, uint64_t name);
 
+/* For value_string. A whole value would be passed through memory, which stalls the CPU. */
+const char *stored_string(struct unit *unit, enum value_class class, uint64_t number,
+                          struct workspace *work);
+
 /* What values of `unit` mean. Each fails on a value of another class, and on damage. */
-const char *value_string(struct unit *unit, struct value value, struct workspace *work);
+static ALWAYS_INLINE const char *value_string(struct unit *unit, struct value value,
+                                              struct workspace *work)
+{
+    return value.class == VALUE_STRING ? (const char *)value.data
+                                       : stored_string(unit, value.class, value.number, work);
+}
+
 bool value_address(struct unit *unit, struct value value, uint64_t *address);
 bool value_die(struct unit *unit, struct value value, struct workspace *work, struct die *die);
 

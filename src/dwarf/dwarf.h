@@ -85,10 +85,11 @@ struct dwarf {
     _Atomic uint64_t charged; /* see dwarf_charge */
     atomic_bool is_overdrawn;
 
-    struct lock lock; /* of the three tables */
+    struct lock lock; /* of the four tables */
     struct table units;
     struct table abbreviation_tables;
     struct table line_headers;
+    struct table paths;
 
     struct lock walk_lock;
     struct vector unit_starts; /* of uint64_t: the units before `walked` */
@@ -115,7 +116,7 @@ void dwarf_complain(struct dwarf *dwarf, enum dwarf_section section, uint64_t of
 void dwarf_forgive(struct dwarf *dwarf, enum dwarf_section section, uint64_t offset,
                    const char *what);
 
-/* The entry in one of the file's three tables. A new one is zeroed. NULL if there is no memory. */
+/* The entry in one of the file's four tables. A new one is zeroed. NULL if there is no memory. */
 void *dwarf_shared_entry(struct dwarf *dwarf, struct table *table, uint64_t key, size_t size,
                          struct workspace *work);
 

@@ -105,29 +105,28 @@ static uint64_t read_block_size(struct cursor *cursor, uint8_t layout)
     }
 }
 
-struct cursor form_read_rare(struct cursor cursor, struct form form, const struct form_table *table,
+void form_read_rare(struct cursor *cursor, struct form form, const struct form_table *table,
                              struct value *value)
 {
     while (form.layout == LAYOUT_INDIRECT)
-        form = form_lookup(table, cursor_uleb(&cursor));
+        form = form_lookup(table, cursor_uleb(cursor));
     *value = (struct value){.class = form.class};
     if (form.layout == 0) { /* no abbreviation holds its value, so it can only be a flag */
         value->number = 1;
     } else if (form.layout <= sizeof value->number || form.layout == LAYOUT_ULEB) {
-        *value = form_read(&cursor, form, table);
+        *value = form_read(cursor, form, table);
     } else if (form.layout == LAYOUT_SLEB) {
-        value->number = (uint64_t)cursor_sleb(&cursor);
+        value->number = (uint64_t)cursor_sleb(cursor);
     } else if (form.layout == LAYOUT_STRING) {
-        value->data = (const uint8_t *)cursor_string(&cursor);
+        value->data = (const uint8_t *)cursor_string(cursor);
     } else if (form.layout == LAYOUT_ULEB_AND_U32) {
-        value->number = (uint32_t)cursor_uleb(&cursor);
-        value->number |= (uint64_t)cursor_u32(&cursor) << 32;
+        value->number = (uint32_t)cursor_uleb(cursor);
+        value->number |= (uint64_t)cursor_u32(cursor) << 32;
     } else if (form.layout == LAYOUT_UNKNOWN) {
-        cursor_fail(&cursor);
+        cursor_fail(cursor);
     } else {
-        struct span block = cursor_bytes(&cursor, read_block_size(&cursor, form.layout));
+        struct span block = cursor_bytes(cursor, read_block_size(cursor, form.layout));
         value->data = block.data;
         value->number = block.size;
     }
-    return cursor;
 }

@@ -77,8 +77,8 @@ static ALWAYS_INLINE struct form form_lookup(const struct form_table *table, uin
                                               : form_describe(code, table->encoding);
 }
 
-/* The rarer layouts, out of line. It takes and returns the cursor so that it stays in registers. */
-struct cursor form_read_rare(struct cursor cursor, struct form form, const struct form_table *table,
+/* The rarer layouts, out of line. */
+void form_read_rare(struct cursor *cursor, struct form form, const struct form_table *table,
                              struct value *value);
 
 static ALWAYS_INLINE struct value form_read(struct cursor *cursor, struct form form,
@@ -90,9 +90,13 @@ static ALWAYS_INLINE struct value form_read(struct cursor *cursor, struct form f
     } else if (form.layout == LAYOUT_ULEB) {
         value.number = cursor_uleb(cursor);
     } else {
+        /* Copies, member by member, so that the caller's cursor and value stay in registers. */
+        struct cursor rest = {cursor->at, cursor->end, cursor->big_endian, false};
         struct value rare;
-        *cursor = form_read_rare(*cursor, form, table, &rare);
-        value = rare;
+        form_read_rare(&rest, form, table, &rare);
+        cursor->at = rest.at;
+        cursor->failed |= rest.failed;
+        value = (struct value){rare.class, rare.number, rare.data};
     }
     return value;
 }

@@ -3,6 +3,9 @@
 #include "base/path.h"
 #include "dwarf/die.h"
 
+/* Many files may lie in one folder with a huge name. No system opens a longer path than this. */
+#define LONGEST_FREE_PATH (4 * KIB)
+
 /* Before version 5, entry 0 of both tables is implied, and each table ends with an empty name. */
 static void read_version_4_table(struct cursor *cursor, struct vector *table, bool of_files)
 {
@@ -135,6 +138,22 @@ struct line_header *unit_line_header(struct unit *unit, struct workspace *work)
     return unit->line_header;
 }
 
+struct shared_path {
+    _Atomic(const char *) path;
+};
+
+static const char *keep_path(struct unit *unit, const char *base, const char *directory,
+                             const char *name, struct workspace *work)
+{
+    if (unit->dwarf->is_overdrawn)
+        return name;
+    const char *path = PATH_JOIN(&work->keep, base, directory, name);
+    size_t size = path ? strlen(path) : 0;
+    if (size > LONGEST_FREE_PATH)
+        dwarf_charge(unit->dwarf, DEBUG_LINE, unit->lines_offset, size);
+    return path;
+}
+
 static const char *join_path(const struct line_header *header, const struct line_file *file,
                              struct workspace *work)
 {
@@ -152,8 +171,18 @@ static const char *join_path(const struct line_header *header, const struct line
     /* Type units and partial units need not state it, but a table of version 5 does. */
     if (base.class == VALUE_NONE && header->directory_count)
         base = header->directories[0].name;
-    return PATH_JOIN(&work->keep, is_complete ? NULL : value_string(unit, base, work), directory,
-                     name);
+    const char *root = is_complete ? NULL : value_string(unit, base, work);
+    if (file->name.class == VALUE_STRING)
+        return keep_path(unit, root, directory, name, work);
+
+    /* Every unit names the same headers, and the linker has merged their strings. */
+    uint64_t key =
+        hash_word(hash_word(hash_word(0, (uintptr_t)root), (uintptr_t)directory), (uintptr_t)name);
+    struct shared_path *shared =
+        dwarf_shared_entry(unit->dwarf, &unit->dwarf->paths, key, sizeof *shared, work);
+    if (shared && !shared->path)
+        shared->path = keep_path(unit, root, directory, name, work);
+    return shared ? shared->path : NULL;
 }
 
 const char *unit_file_path(struct unit *unit, uint64_t number, struct workspace *work)

@@ -33,5 +33,15 @@ struct line_header {
 /* NULL if the unit has no line program, or its header is damaged. */
 struct line_header *unit_line_header(struct unit *unit, struct workspace *work);
 
+/* The path that unit_file_path has given before, which takes no workspace; or NULL. */
+static inline const char *unit_known_path(struct unit *unit, uint64_t number)
+{
+    unit = unit_home(unit);
+    const struct line_header *header = once_is_done(&unit->files_once) ? unit->line_header : NULL;
+    return header && number < header->file_count
+               ? atomic_load_explicit(&header->files[number].path, memory_order_acquire)
+               : NULL;
+}
+
 /* The path of file `number`, with its folders; NULL if the unit has no such file. */
 const char *unit_file_path(struct unit *unit, uint64_t number, struct workspace *work);

@@ -217,7 +217,10 @@ bool unit_load(struct unit *unit, struct workspace *work)
 {
     if (once_begin(&unit->abbreviations_once)) {
         struct dwarf *dwarf = unit->dwarf;
-        if (section_prefix(&dwarf->sections[unit->section], unit->end).size >= unit->end)
+        struct span ready = section_prefix(&dwarf->sections[unit->section], unit->end);
+        unit->section_start = ready.data;
+        unit->big_endian = dwarf->sections[unit->section].big_endian;
+        if (ready.size >= unit->end)
             unit->abbreviations =
                 abbreviation_table_at(dwarf, unit->abbreviations_offset, unit->encoding, work);
         else

@@ -12,6 +12,12 @@ struct code_attributes {
     struct value ranges;
 };
 
+/* Which DIE is whose child. dwarf/families.h reads it. */
+struct families {
+    const struct sibling_run *runs;
+    size_t count;
+};
+
 struct unit {
     struct dwarf *dwarf;
     enum dwarf_section section; /* DEBUG_INFO, or DEBUG_TYPES for version 4's type units */
@@ -50,6 +56,8 @@ struct unit {
     bool is_valid;
     struct once abbreviations_once;
     const struct abbreviation_table *abbreviations;
+    const uint8_t *section_start; /* once it is loaded; each DIE would look these two up */
+    bool big_endian;
     struct once functions_once[2];
     const struct function_index *functions[2];
     struct once files_once;
@@ -57,7 +65,7 @@ struct unit {
     struct once lines_once;
     const struct line_index *lines;
     struct once families_once;
-    struct range_map families; /* for each parent, the offsets past its own that are under it */
+    struct families families;
 };
 
 /* The unit whose header is at `offset`, or NULL if it is damaged. */
@@ -106,11 +114,13 @@ bool unit_language_mangles(const struct unit *unit);
 /* A loaded unit's DIEs, from the one at `offset` to the end. */
 static inline struct cursor unit_cursor(const struct unit *unit, uint64_t offset)
 {
-    const struct section *info = &unit->dwarf->sections[unit->section];
-    return cursor_at((struct span){info->data, unit->end}, offset, info->big_endian);
+    struct cursor cursor = {unit->section_start, unit->section_start + unit->end, unit->big_endian,
+                            false};
+    cursor_skip(&cursor, offset);
+    return cursor;
 }
 
 static inline uint64_t unit_offset_of(const struct unit *unit, const uint8_t *byte)
 {
-    return section_offset_of(&unit->dwarf->sections[unit->section], byte);
+    return byte ? (uint64_t)(byte - unit->section_start) : 0;
 }

@@ -73,6 +73,15 @@ static ALWAYS_INLINE void walk_resume(struct walk *walk, const struct attributes
     walk->cursor = attributes->values;
 }
 
+/* The same, given where they ended. NULL stands for damage. */
+static ALWAYS_INLINE void walk_resume_at(struct walk *walk, const uint8_t *end)
+{
+    if (LIKELY(end))
+        walk->cursor.at = end;
+    else
+        cursor_fail(&walk->cursor);
+}
+
 static ALWAYS_INLINE void walk_skip_values(struct walk *walk)
 {
     const struct abbreviation *abbreviation = walk->abbreviation;

@@ -22,7 +22,7 @@ static bool holds_location(uint64_t name)
 }
 
 /* Before version 4 had forms for them, expressions were blocks and offsets were constants. */
-static bool is_old_offset(const struct unit *unit, const struct attribute *attribute)
+static ALWAYS_INLINE bool is_old_offset(const struct unit *unit, const struct attribute *attribute)
 {
     uint64_t name = attribute->name;
     return unit->encoding.version < 4 &&
@@ -31,7 +31,7 @@ static bool is_old_offset(const struct unit *unit, const struct attribute *attri
             name == DW_AT_macro_info || name == DW_AT_GNU_macros);
 }
 
-static bool is_expression(const struct unit *unit, const struct attribute *attribute)
+static ALWAYS_INLINE bool is_expression(const struct unit *unit, const struct attribute *attribute)
 {
     uint64_t name = attribute->name;
     if (attribute->form == DW_FORM_exprloc)
@@ -48,11 +48,12 @@ static clew_attribute_kind kind_of_offset(uint64_t name)
     return holds_location(name) ? CLEW_ATTRIBUTE_LOCATION_LIST : CLEW_ATTRIBUTE_SECTION_OFFSET;
 }
 
-static clew_attribute_kind read_file(struct query *query, const struct die *owner,
+static NEVER_INLINE clew_attribute_kind find_file(struct query *query, const struct die *owner,
                                      clew_attribute *result)
 {
     struct unit *unit = owner->unit;
-    result->string = unit_file_path(unit, result->stored, query->work);
+    if (query_borrow(query))
+        result->string = unit_file_path(unit, result->stored, query->work);
     if (result->string || result->stored == 0)
         return CLEW_ATTRIBUTE_FILE;
     /* A split unit that is read alone lacks its program's table. */
@@ -64,11 +65,13 @@ static clew_attribute_kind read_file(struct query *query, const struct die *owne
     return CLEW_ATTRIBUTE_UNREADABLE;
 }
 
-static clew_attribute_kind read_constant(struct query *query, const struct die *owner,
+static ALWAYS_INLINE clew_attribute_kind read_constant(struct query *query, const struct die *owner,
                                          const struct attribute *attribute, clew_attribute *result)
 {
-    if (attribute->name == DW_AT_decl_file || attribute->name == DW_AT_call_file)
-        return read_file(query, owner, result);
+    if (attribute->name == DW_AT_decl_file || attribute->name == DW_AT_call_file) {
+        result->string = unit_known_path(owner->unit, result->stored);
+        return result->string ? CLEW_ATTRIBUTE_FILE : find_file(query, owner, result);
+    }
     result->number = result->stored;
     uint64_t start;
     if (attribute->name == DW_AT_high_pc &&
@@ -82,7 +85,7 @@ static clew_attribute_kind read_constant(struct query *query, const struct die *
 }
 
 /* ARM's compiler gives the last child a sibling too: the entry that ends the list. */
-static bool is_end_of_siblings(const struct unit *unit, const struct attribute *attribute)
+static ALWAYS_INLINE bool is_end_of_siblings(const struct unit *unit, const struct attribute *attribute)
 {
     if (attribute->name != DW_AT_sibling || attribute->value.class != VALUE_UNIT_REFERENCE)
         return false;
@@ -90,7 +93,7 @@ static bool is_end_of_siblings(const struct unit *unit, const struct attribute *
     return cursor_uleb(&entry) == 0 && !entry.failed;
 }
 
-static clew_attribute_kind read_value(struct query *query, const struct die *owner,
+static ALWAYS_INLINE clew_attribute_kind read_value(struct query *query, const struct die *owner,
                                       const struct attribute *attribute, clew_attribute *result)
 {
     struct value value = attribute->value;
@@ -120,7 +123,8 @@ static clew_attribute_kind read_value(struct query *query, const struct die *own
     case VALUE_STRING_INDEX:
     case VALUE_LINE_STRING_OFFSET:
     case VALUE_SUPPLEMENT_STRING_OFFSET:
-        result->string = value_string(owner->unit, value, query->work);
+        if (value.class != VALUE_SUPPLEMENT_STRING_OFFSET || query_borrow(query))
+            result->string = value_string(owner->unit, value, query->work);
         return result->string ? CLEW_ATTRIBUTE_STRING : CLEW_ATTRIBUTE_UNREADABLE;
     case VALUE_UNIT_REFERENCE:
     case VALUE_FILE_REFERENCE:
@@ -130,7 +134,7 @@ static clew_attribute_kind read_value(struct query *query, const struct die *own
             result->number = owner->unit->offset + value.number;
             return CLEW_ATTRIBUTE_SECTION_OFFSET;
         }
-        if (!value_die(owner->unit, value, query->work, &target))
+        if (!follow_reference(query, owner->unit, value, &target))
             break;
         result->die = public_die(query->dwarf, &target);
         return CLEW_ATTRIBUTE_DIE;
@@ -142,7 +146,8 @@ static clew_attribute_kind read_value(struct query *query, const struct die *own
     return CLEW_ATTRIBUTE_UNREADABLE;
 }
 
-void interpret_attribute(struct query *query, const struct die *owner,
+/* `result` has its owner. */
+static ALWAYS_INLINE void interpret(struct query *query, const struct die *owner,
                          const struct attribute *attribute, clew_attribute *result)
 {
     /* One member at a time, which is much faster than clearing and copying the whole. */
@@ -154,7 +159,6 @@ void interpret_attribute(struct query *query, const struct die *owner,
     result->string = NULL;
     result->bytes = NULL;
     result->die = (clew_die){0};
-    result->owner = public_die(query->dwarf, owner);
     result->kind = read_value(query, owner, attribute, result);
 }
 
@@ -175,18 +179,20 @@ static bool find_own(const struct die *die, unsigned name, struct attribute *fou
 static clew_attribute find_attribute(clew_die from, unsigned name, int most_origins)
 {
     clew_attribute result = {0};
-    struct query query;
+    struct query query = {.dwarf = from.dwarf};
     struct die die;
-    if (!query_begin_at(&query, from, &die))
+    if (!read_die(from, &die))
         return result;
     struct attribute found;
     struct value origin;
     bool is_found;
     while (!(is_found = find_own(&die, name, &found, &origin)) && most_origins-- > 0 &&
-           value_die(die.unit, origin, query.work, &die))
+           follow_reference(&query, die.unit, origin, &die))
         continue;
-    if (is_found)
-        interpret_attribute(&query, &die, &found, &result);
+    if (is_found) {
+        result.owner = public_die(from.dwarf, &die);
+        interpret(&query, &die, &found, &result);
+    }
     query_end(&query);
     return result;
 }
@@ -202,20 +208,34 @@ clew_attribute clew_die_attribute(clew_die die, unsigned name)
     return find_attribute(die, name, is_inherited ? MOST_ORIGINS : 0);
 }
 
-void clew_die_attributes(clew_die die, clew_attribute_visitor *visit, void *context)
+static ALWAYS_INLINE const uint8_t *visit_each(struct query *query, const struct die *owner,
+                               clew_attribute_visitor *visit, void *context)
 {
-    struct query query;
-    struct die owner;
-    if (!query_begin_at(&query, die, &owner))
-        return;
-    struct attributes attributes = die_attributes(&owner);
+    clew_attribute attribute;
+    attribute.owner = public_die(query->dwarf, owner);
+    struct attributes attributes = die_attributes(owner);
     for (struct attribute next; attributes_next(&attributes, &next);) {
-        clew_attribute attribute;
-        interpret_attribute(&query, &owner, &next, &attribute);
+        interpret(query, owner, &next, &attribute);
         if (!visit(context, &attribute))
             break;
     }
-    query_end(&query);
+    return attributes.values.failed ? NULL : attributes.values.at;
+}
+
+const uint8_t *visit_attributes(struct query *query, const struct die *owner,
+                                clew_attribute_visitor *visit, void *context)
+{
+    return visit_each(query, owner, visit, context);
+}
+
+void clew_die_attributes(clew_die die, clew_attribute_visitor *visit, void *context)
+{
+    struct query query = {.dwarf = die.dwarf};
+    struct die owner;
+    if (read_die(die, &owner))
+        visit_each(&query, &owner, visit, context);
+    if (query.work)
+        query_end(&query);
 }
 
 const char *clew_die_name(clew_die die)

@@ -1,7 +1,9 @@
 /* DIEs as text. */
+#include <endian.h>
 #include <sys/mman.h>
 
 #include "base/escape.h"
+#include "dwarf/families.h"
 #include "dwarf/walk.h"
 #include "query/expression_text.h"
 #include "query/types.h"
@@ -10,7 +12,7 @@
 #define OFFSET_WIDTH (sizeof "0x: " - 1 + OFFSET_DIGITS)
 #define INDENT 2
 #define MOST_INDENTED_DEPTH 64
-#define LONGEST_LABEL 512
+#define MOST_LABELS 8192 /* then they start again: references are mostly to what is near */
 #define LARGEST_PAGE_SIZE (64 * KIB)
 #define LEAST_UNIT_TO_RELEASE (16 * KIB)
 
@@ -20,7 +22,8 @@ struct dumper {
     unsigned flags;
     struct expression_printer expressions;
     size_t margin;       /* of the current DIE's attributes */
-    struct table labels; /* of DIEs that were referred to, by place */
+    struct table labels; /* of types that were referred to, by place */
+    struct arena_mark labels_start;
 };
 
 static bool shows_offsets(const struct dumper *dumper)
@@ -31,9 +34,27 @@ static bool shows_offsets(const struct dumper *dumper)
 static void write_name_or_number(struct writer *writer, const char *name, const char *prefix,
                                  unsigned number)
 {
-    write_string(writer, name ? name : prefix);
+    /* It needs no escaping, but this finds its end and copies it in one pass. */
+    write_escaped(writer, name ? name : prefix);
     if (!name)
         write_hex(writer, number, 1);
+}
+
+/* Every other line has one, so the eight digits are made side by side in a word. */
+static void write_offset(struct writer *writer, uint64_t offset)
+{
+    if (offset > UINT32_MAX) {
+        write_hex(writer, offset, OFFSET_DIGITS);
+        return;
+    }
+    const uint64_t ones = 0x0101010101010101;
+    uint64_t digits = (offset | offset << 16) & 0x0000ffff0000ffff;
+    digits = (digits | digits << 8) & 0x00ff00ff00ff00ff;
+    digits = (digits | digits << 4) & 0x0f * ones;
+    uint64_t letters = (digits + 6 * ones) >> 4 & ones;
+    uint64_t text = htobe64(digits + '0' * ones + ('a' - '0' - 10) * letters);
+    write_string(writer, "0x");
+    write_bytes(writer, &text, sizeof text);
 }
 
 static void write_quoted(struct writer *writer, const char *text)
@@ -43,26 +64,38 @@ static void write_quoted(struct writer *writer, const char *text)
     write_string(writer, "\"");
 }
 
-/* A type as C spells it, and anything else by its name. Many attributes refer to one DIE. */
+/* A type as C spells it. Many attributes refer to one. */
+static const char *type_label(struct dumper *dumper, const clew_die *type)
+{
+    struct arena *scratch = &dumper->query.work->scratch;
+    uint64_t key = hash_word(0, (uintptr_t)type->unit) ^ type->offset;
+    char *label = table_get(&dumper->labels, key);
+    if (label)
+        return label;
+    if (dumper->labels.count == MOST_LABELS) {
+        arena_rewind(scratch, dumper->labels_start);
+        dumper->labels = (struct table){0};
+    }
+    char text[LONGEST_LABEL + sizeof "..."];
+    struct writer writer = writer_to_string(text, LONGEST_LABEL);
+    write_type_label(&dumper->query, &writer, *type);
+    memcpy(text + writer.used, "...", sizeof "...");
+    size_t size = writer.used + (writer.failed ? strlen("...") : 0);
+    if ((label = arena_string(scratch, (struct span){(const uint8_t *)text, size})))
+        table_put(&dumper->labels, key, label, scratch);
+    return label;
+}
+
 static const char *label_of(struct dumper *dumper, const clew_attribute *reference)
 {
-    struct workspace *work = dumper->query.work;
-    clew_die target = reference->die;
-    if (reference->name != DW_AT_type)
-        return reference->name == DW_AT_sibling
-                   ? NULL
-                   : inherited_string(declaration_at(target.unit, target.offset, work).name, work);
-    struct arena *scratch = &work->scratch;
-    uint64_t key = hash_word(0, (uintptr_t)target.unit) ^ target.offset;
-    char *label = table_get(&dumper->labels, key);
-    if (!label) {
-        char text[LONGEST_LABEL];
-        struct writer writer = writer_to_string(text, sizeof text);
-        write_declaration(&writer, target, NULL);
-        if ((label = ARENA_CONCAT(scratch, writer_string(&writer), writer.failed ? "..." : "")))
-            table_put(&dumper->labels, key, label, scratch);
-    }
-    return label;
+    if (reference->name == DW_AT_type)
+        return type_label(dumper, &reference->die);
+    struct die target;
+    struct declaration declared;
+    if (reference->name == DW_AT_sibling || !read_die(reference->die, &target))
+        return NULL;
+    declaration_read(&declared, &target, dumper->query.work);
+    return inherited_string(declared.name, dumper->query.work);
 }
 
 static void write_reference(struct dumper *dumper, const clew_attribute *reference)
@@ -70,7 +103,7 @@ static void write_reference(struct dumper *dumper, const clew_attribute *referen
     struct writer *writer = dumper->writer;
     const char *label = label_of(dumper, reference);
     if (shows_offsets(dumper))
-        write_hex(writer, reference->die.offset, OFFSET_DIGITS);
+        write_offset(writer, reference->die.offset);
     else
         write_name_or_number(writer, clew_dwarf_tag_name(reference->die.tag), "DW_TAG_",
                              reference->die.tag);
@@ -165,9 +198,12 @@ static void write_value(struct dumper *dumper, const clew_attribute *attribute)
     }
 }
 
-static void write_attribute(struct dumper *dumper, const clew_attribute *attribute)
+static bool write_attribute(void *context, const clew_attribute *attribute)
 {
+    struct dumper *dumper = context;
     struct writer *writer = dumper->writer;
+    if (!shows_offsets(dumper) && attribute->name == DW_AT_sibling)
+        return true;
     write_repeated(writer, ' ', dumper->margin);
     write_name_or_number(writer, clew_dwarf_attribute_name(attribute->name), "DW_AT_",
                          attribute->name);
@@ -184,6 +220,7 @@ static void write_attribute(struct dumper *dumper, const clew_attribute *attribu
     write_string(writer, " ");
     write_value(dumper, attribute);
     write_string(writer, "\n");
+    return true;
 }
 
 static void write_die(struct dumper *dumper, struct walk *walk, size_t depth)
@@ -193,28 +230,24 @@ static void write_die(struct dumper *dumper, struct walk *walk, size_t depth)
     size_t indent = INDENT * min_u64(depth, MOST_INDENTED_DEPTH);
     dumper->margin = (shows_offsets(dumper) ? OFFSET_WIDTH : 0) + indent + INDENT;
     if (shows_offsets(dumper)) {
-        write_hex(writer, die.offset, OFFSET_DIGITS);
+        write_offset(writer, die.offset);
         write_string(writer, ": ");
     }
     write_repeated(writer, ' ', indent);
     unsigned tag = die.abbreviation->tag;
     write_name_or_number(writer, clew_dwarf_tag_name(tag), "DW_TAG_", tag);
     write_string(writer, "\n");
-    struct attributes attributes = walk_attributes(walk);
-    for (struct attribute next; attributes_next(&attributes, &next);) {
-        clew_attribute attribute;
-        interpret_attribute(&dumper->query, &die, &next, &attribute);
-        if (shows_offsets(dumper) || next.name != DW_AT_sibling)
-            write_attribute(dumper, &attribute);
-    }
-    walk_resume(walk, &attributes);
+    walk_resume_at(walk, visit_attributes(&dumper->query, &die, write_attribute, dumper));
 }
 
 static void write_tree(struct dumper *dumper, clew_die top, size_t depth, bool with_children)
 {
+    dumper->labels = (struct table){0};
+    dumper->labels_start = arena_mark(&dumper->query.work->scratch);
     for (struct walk walk = walk_from(top.unit, top.offset);
          !dumper->writer->failed && walk_next(&walk) && (with_children || walk.depth == 0);)
         write_die(dumper, &walk, depth + walk.depth);
+    arena_rewind(&dumper->query.work->scratch, dumper->labels_start);
 }
 
 /* Returns how many there are. */
@@ -258,9 +291,14 @@ bool clew_die_dump(clew_die die, unsigned flags, clew_write_function *sink, void
     dumper.expressions = (struct expression_printer){
         dumper.writer, &file_of(die.unit)->file->object, die.unit, !shows_offsets(&dumper)};
     size_t depth = flags & CLEW_DUMP_PARENTS ? write_parents(&dumper, die) : 0;
+    struct unit *unit = die.unit;
+    bool is_whole_unit = die.offset == unit->root_offset && (flags & CLEW_DUMP_CHILDREN);
+    if (is_whole_unit) {
+        dumper.query.passing_unit = unit;
+        dumper.query.passing_families = families_read(unit, &dumper.query.work->scratch);
+    }
     write_tree(&dumper, die, depth, flags & CLEW_DUMP_CHILDREN);
-    const struct unit *unit = die.unit;
-    if (die.offset == unit->root_offset && (flags & CLEW_DUMP_CHILDREN))
+    if (is_whole_unit)
         release_pages(unit);
     query_end(&dumper.query);
     return writer_flush(dumper.writer) && !die.dwarf->module->exhausted;

@@ -61,40 +61,45 @@ void clew_dwarf_close(clew_dwarf *dwarf)
     clew_module_close(module);
 }
 
-bool query_begin(struct query *query, clew_dwarf *dwarf)
+bool query_borrow(struct query *query)
 {
-    query->dwarf = dwarf;
-    query->work = dwarf ? module_borrow_workspace(dwarf->module) : NULL;
-    if (query->work)
+    if (!query->work && (query->work = module_borrow_workspace(query->dwarf->module)))
         query->mark = arena_mark(&query->work->scratch);
     return query->work != NULL;
 }
 
+bool query_begin(struct query *query, clew_dwarf *dwarf)
+{
+    *query = (struct query){.dwarf = dwarf};
+    return dwarf && query_borrow(query);
+}
+
 void query_end(struct query *query)
 {
+    if (!query->work)
+        return;
     arena_rewind(&query->work->scratch, query->mark);
     module_return_workspace(query->dwarf->module, query->work);
 }
 
 bool query_begin_at(struct query *query, clew_die from, struct die *die)
 {
-    if (!from.tag || !query_begin(query, from.dwarf))
-        return false;
-    if (die_at(from.unit, from.offset, query->work, die))
-        return true;
-    query_end(query);
-    return false;
+    return read_die(from, die) && query_begin(query, from.dwarf);
+}
+
+clew_die loaded_public_die_at(clew_dwarf *dwarf, struct unit *unit, uint64_t offset)
+{
+    struct die die;
+    struct cursor cursor = unit_cursor(unit, offset);
+    if (cursor_uleb(&cursor) == 0 || !loaded_die_at(unit, offset, &die))
+        return (clew_die){0};
+    return public_die(dwarf, &die);
 }
 
 clew_die public_die_at(struct query *query, struct unit *unit, uint64_t offset)
 {
-    struct die die;
-    if (!unit || !unit_load(unit, query->work))
-        return (clew_die){0};
-    struct cursor cursor = unit_cursor(unit, offset);
-    if (cursor_uleb(&cursor) == 0 || !die_at(unit, offset, query->work, &die))
-        return (clew_die){0};
-    return public_die(query->dwarf, &die);
+    return unit && unit_load(unit, query->work) ? loaded_public_die_at(query->dwarf, unit, offset)
+                                                : (clew_die){0};
 }
 
 struct die_list *die_list_new(void)

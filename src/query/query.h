@@ -29,11 +29,36 @@ struct query {
     clew_dwarf *dwarf;
     struct workspace *work;
     struct arena_mark mark;
+
+    /* A pass over all units keeps the parents of only the one that it is in. */
+    const struct unit *passing_unit;
+    struct families passing_families;
 };
 
 /* False for a NULL handle, and when there is no memory. */
 bool query_begin(struct query *query, clew_dwarf *dwarf);
 void query_end(struct query *query);
+
+/*
+ * Borrowing takes a lock, which costs more than reading most DIEs does. A query may therefore start
+ * with only its `dwarf` set, and call this before each use of `work`.
+ */
+bool query_borrow(struct query *query);
+
+static ALWAYS_INLINE bool read_die(clew_die from, struct die *die)
+{
+    return from.tag && loaded_die_at(from.unit, from.offset, die);
+}
+
+/* As value_die. Within a unit it borrows nothing. */
+static ALWAYS_INLINE bool follow_reference(struct query *query, struct unit *unit, struct value reference,
+                                 struct die *target)
+{
+    if (LIKELY(reference.class == VALUE_UNIT_REFERENCE))
+        return loaded_die_at(unit, unit->offset + reference.number, target);
+    return reference.class != VALUE_NONE && query_borrow(query) &&
+           value_die(unit, reference, query->work, target);
+}
 
 /* As query_begin, and reads the DIE. */
 bool query_begin_at(struct query *query, clew_die from, struct die *die);
@@ -57,6 +82,7 @@ static inline clew_die public_die(clew_dwarf *dwarf, const struct die *die)
 }
 
 /* No DIE if the entry at `offset` ends a list of children. */
+clew_die loaded_public_die_at(clew_dwarf *dwarf, struct unit *unit, uint64_t offset);
 clew_die public_die_at(struct query *query, struct unit *unit, uint64_t offset);
 
 static inline bool dies_are_same(clew_die a, clew_die b)
@@ -81,9 +107,9 @@ struct die_list *die_list_new(void);
 /* NULL, and the list is freed, if memory ran out. */
 clew_dies *die_list_finish(struct die_list *list);
 
-/* What an attribute of `owner` means. */
-void interpret_attribute(struct query *query, const struct die *owner,
-                         const struct attribute *attribute, clew_attribute *result);
+/* As clew_die_attributes. Returns the end of the values that were visited, or NULL on damage. */
+const uint8_t *visit_attributes(struct query *query, const struct die *owner,
+                               clew_attribute_visitor *visit, void *context);
 
 static inline struct value stored_value(const clew_attribute *attribute)
 {
@@ -110,6 +136,8 @@ static inline bool is_declaration(clew_die die)
 clew_die qualifier_of(clew_die die);
 
 void write_qualified_name(struct writer *writer, clew_die die);
+void write_declared_name(struct query *query, struct writer *writer,
+                         const struct declaration *declared);
 
 /* A writer to a caller's sink. */
 struct sink_writer {

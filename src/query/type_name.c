@@ -1,23 +1,63 @@
 /* Types in C's syntax, where part of a type comes before the declared name and part after it. */
 #include "base/escape.h"
+#include "dwarf/type_size.h"
+#include "dwarf/walk.h"
 #include "query/types.h"
 
 /* Bounds the text of types that refer to themselves through several parameters. */
 #define MOST_STEPS 4096
 
 struct speller {
+    struct query *query;
     struct writer *writer;
     bool skips_innermost;
     bool shortens;
     bool omits_keywords;
+    bool passes_body; /* of the function that is being declared, however long */
     bool after_word;
+    bool has_suffix; /* as the prefix found; most types have none, and need no second pass */
     unsigned depth;
-    unsigned steps;
+    unsigned steps_left;
 };
 
-static void write_word(struct speller *speller, const char *word)
+/* A DIE with all that is asked of it, read in one pass. */
+struct type {
+    unsigned tag; /* 0 for void */
+    struct die die;
+    const char *name;
+    struct declaration declared;
+};
+
+static void read_type(const struct speller *speller, const struct die *die, struct type *type)
 {
-    write_string(speller->writer, speller->after_word ? " " : "");
+    type->tag = die ? die->abbreviation->tag : 0;
+    type->name = NULL;
+    if (!die)
+        return;
+    type->die = (struct die){die->unit, die->abbreviation, die->offset, die->values};
+    declaration_read(&type->declared, die, speller->query->work);
+    type->name = inherited_string(type->declared.name, speller->query->work);
+}
+
+/* What its DW_AT_type refers to. `inner` may be `outer`. */
+static void read_inner(const struct speller *speller, const struct type *outer, struct type *inner)
+{
+    const struct inherited *type = &outer->declared.type;
+    struct die die;
+    bool has_one = outer->tag && follow_reference(speller->query, type->unit, type->value, &die);
+    read_type(speller, has_one ? &die : NULL, inner);
+}
+
+static clew_attribute attribute_of(const struct speller *speller, const struct die *die,
+                                   unsigned name)
+{
+    return clew_die_attribute(public_die(speller->query->dwarf, die), name);
+}
+
+static ALWAYS_INLINE void write_word(struct speller *speller, const char *word)
+{
+    if (speller->after_word)
+        write_char(speller->writer, ' ');
     write_string(speller->writer, word);
     speller->after_word = true;
 }
@@ -44,19 +84,17 @@ static const char *pointer_sign(unsigned tag)
     }
 }
 
-static bool is_suffixed(clew_die type)
+static bool is_suffixed(const struct type *type)
 {
-    return type.tag == DW_TAG_subprogram ||
-           ((type.tag == DW_TAG_array_type || type.tag == DW_TAG_subroutine_type) &&
-            !clew_die_name(type));
+    return type->tag == DW_TAG_subprogram ||
+           ((type->tag == DW_TAG_array_type || type->tag == DW_TAG_subroutine_type) && !type->name);
 }
 
 /* Go and Rust name their pointers and arrays, in their own syntax. */
-static bool is_innermost(clew_die type)
+static bool is_innermost(const struct type *type)
 {
-    return is_suffixed(type)
-               ? false
-               : !(pointer_sign(type.tag) || type_qualifier(type.tag)) || clew_die_name(type);
+    return !is_suffixed(type) &&
+           (type->name || !(pointer_sign(type->tag) || type_qualifier(type->tag)));
 }
 
 /* gcc's names for integers, and those that people write. */
@@ -78,38 +116,32 @@ static const char *shortened(const char *name)
     return name;
 }
 
-static void write_innermost(struct speller *speller, clew_die type)
+static void write_innermost(struct speller *speller, const struct type *type)
 {
-    const char *keyword = type_keyword(type.tag);
-    const struct unit *unit = type.unit;
+    const char *keyword = type_keyword(type->tag);
     if (speller->skips_innermost) {
         speller->skips_innermost = false;
         speller->after_word = true;
-    } else if (!type.tag) {
+    } else if (!type->tag) {
         write_word(speller, "void");
-    } else if (!clew_die_name(type)) {
+    } else if (!type->name) {
         write_word(speller, keyword ? keyword : "");
         write_string(speller->writer, "{...}");
-    } else if (speller->shortens && type.tag == DW_TAG_base_type) {
-        write_word(speller, shortened(clew_die_name(type)));
+    } else if (speller->shortens && type->tag == DW_TAG_base_type) {
+        write_word(speller, shortened(type->name));
     } else {
+        const struct unit *unit = type->die.unit;
         bool needs_keyword = keyword && !speller->omits_keywords && !unit_language_mangles(unit) &&
                              unit->language != DW_LANG_Go;
         write_word(speller, needs_keyword ? keyword : "");
-        write_qualified_name(speller->writer, type);
+        write_declared_name(speller->query, speller->writer, &type->declared);
     }
-}
-
-static clew_die unqualified(clew_die type)
-{
-    for (int i = 0; i < MOST_TYPE_DEPTH && type_qualifier(type.tag); i++)
-        type = clew_die_type(type);
-    return type;
 }
 
 static bool take_step(struct speller *speller)
 {
-    return ++speller->steps < MOST_STEPS && !speller->writer->failed;
+    speller->steps_left -= speller->steps_left > 0;
+    return speller->steps_left && !speller->writer->failed;
 }
 
 static bool enter(struct speller *speller)
@@ -119,94 +151,182 @@ static bool enter(struct speller *speller)
     return may;
 }
 
+/* The type under any qualifiers: itself, or one that is read into `room`. */
+static const struct type *unqualified(struct speller *speller, const struct type *type,
+                                      struct type *room)
+{
+    for (; type_qualifier(type->tag) && take_step(speller); type = room)
+        read_inner(speller, type, room);
+    return type;
+}
+
+/* gcc qualifies both an array and its elements. */
+static bool repeats_qualifier(const struct speller *speller, const struct type *qualified,
+                              const struct type *inner)
+{
+    struct type element;
+    if (inner->tag != DW_TAG_array_type)
+        return false;
+    read_inner(speller, inner, &element);
+    return element.tag == qualified->tag;
+}
+
+static void write_containing_type(const struct speller *speller, const struct type *pointer)
+{
+    struct die class;
+    if (!read_die(attribute_of(speller, &pointer->die, DW_AT_containing_type).die, &class))
+        return;
+    struct declaration declared = die_declaration(class, speller->query->work);
+    write_declared_name(speller->query, speller->writer, &declared);
+}
+
+/* Goes from a parent, or from one of its children, to the next child. */
+static bool next_child(struct speller *speller, struct walk *walk)
+{
+    bool is_free = speller->passes_body && speller->depth == 1;
+    do {
+        walk_skip_values(walk);
+        if (walk->depth > 0)
+            walk_jump_children(walk);
+        if (!walk_next(walk))
+            return false;
+    } while (walk->depth > 1 && (is_free || take_step(speller)));
+    return walk->depth == 1;
+}
+
+static struct walk walk_to(const struct type *parent)
+{
+    struct walk walk = walk_from(parent->die.unit, parent->die.offset);
+    walk_next(&walk);
+    return walk;
+}
+
 /* NOLINTBEGIN(misc-no-recursion): `enter` bounds it */
-static void write_prefix(struct speller *speller, clew_die type)
+static void write_prefix(struct speller *speller, const struct type *type)
 {
     if (is_innermost(type) || !enter(speller)) {
         write_innermost(speller, type);
         return;
     }
-    clew_die inner = clew_die_type(type);
-    const char *qualifier = type_qualifier(type.tag);
-    /* gcc qualifies both an array and its elements. */
-    if (inner.tag == DW_TAG_array_type && clew_die_type(inner).tag == type.tag)
+    struct type inner;
+    struct type room;
+    read_inner(speller, type, &inner);
+    speller->has_suffix |= is_suffixed(type);
+    const char *qualifier = type_qualifier(type->tag);
+    if (qualifier && repeats_qualifier(speller, type, &inner))
         qualifier = NULL;
-    bool leads = qualifier && !pointer_sign(unqualified(inner).tag) && !speller->skips_innermost;
+    bool leads = qualifier && !speller->skips_innermost &&
+                 !pointer_sign(unqualified(speller, &inner, &room)->tag);
     if (leads)
         write_word(speller, qualifier);
-    write_prefix(speller, inner);
+    write_prefix(speller, &inner);
     if (qualifier && !leads)
         write_word(speller, qualifier);
-    if (pointer_sign(type.tag)) {
-        write_sign(speller, is_suffixed(unqualified(inner)) ? "(" : "");
-        write_qualified_name(speller->writer, clew_die_attribute(type, DW_AT_containing_type).die);
-        write_sign(speller, pointer_sign(type.tag));
+    if (pointer_sign(type->tag)) {
+        write_sign(speller, is_suffixed(unqualified(speller, &inner, &room)) ? "(" : "");
+        if (type->tag == DW_TAG_ptr_to_member_type)
+            write_containing_type(speller, type);
+        write_sign(speller, pointer_sign(type->tag));
     }
     speller->depth--;
 }
 
-static void write_suffix(struct speller *speller, clew_die type);
+static void write_whole(struct speller *speller, const struct type *type, const char *name);
 
-static void write_parameters(struct speller *speller, clew_die function)
+static void write_parameters(struct speller *speller, const struct type *function)
 {
     size_t count = 0;
+    bool is_last = false;
     write_char(speller->writer, '(');
-    for (clew_die child = clew_die_child(function); child.tag; child = clew_die_sibling(child)) {
-        bool is_last = !take_step(speller);
-        bool is_rest = is_last || child.tag == DW_TAG_unspecified_parameters;
-        if ((!is_rest && child.tag != DW_TAG_formal_parameter) ||
-            (!is_last && clew_die_attribute(child, DW_AT_artificial).number))
+    for (struct walk walk = walk_to(function); !is_last && next_child(speller, &walk);) {
+        struct die child = walk_die(&walk);
+        is_last = !take_step(speller);
+        bool is_rest = is_last || child.abbreviation->tag == DW_TAG_unspecified_parameters;
+        if ((!is_rest && child.abbreviation->tag != DW_TAG_formal_parameter) ||
+            (!is_last && attribute_of(speller, &child, DW_AT_artificial).number))
             continue;
         write_string(speller->writer, count++ ? ", " : "");
         speller->after_word = false;
         if (is_rest) {
             write_word(speller, "...");
         } else {
-            write_prefix(speller, clew_die_type(child));
-            write_suffix(speller, clew_die_type(child));
+            struct type parameter;
+            read_type(speller, &child, &parameter);
+            read_inner(speller, &parameter, &parameter);
+            write_whole(speller, &parameter, NULL);
         }
-        if (is_last)
-            break;
     }
-    bool says_void = !count && clew_die_attribute(function, DW_AT_prototyped).number;
+    bool says_void = !count && attribute_of(speller, &function->die, DW_AT_prototyped).number;
     write_string(speller->writer, says_void ? "void)" : ")");
 }
 
-static void write_dimensions(struct writer *writer, clew_die array)
+static void write_dimensions(struct speller *speller, const struct type *array)
 {
-    for (clew_die child = clew_die_child(array); child.tag; child = clew_die_sibling(child)) {
-        clew_dimension dimension;
-        if (!clew_die_dimension(child, &dimension))
+    for (struct walk walk = walk_to(array); next_child(speller, &walk) && take_step(speller);) {
+        struct die child = walk_die(&walk);
+        uint64_t length;
+        if (child.abbreviation->tag != DW_TAG_subrange_type)
             continue;
-        write_char(writer, '[');
-        if (dimension.has_length)
-            write_decimal(writer, dimension.length);
-        write_char(writer, ']');
+        write_char(speller->writer, '[');
+        if (dimension_length(&child, &length))
+            write_decimal(speller->writer, length);
+        write_char(speller->writer, ']');
     }
 }
 
-static void write_suffix(struct speller *speller, clew_die type)
+static void write_suffix(struct speller *speller, const struct type *type)
 {
     if (is_innermost(type) || !enter(speller))
         return;
-    clew_die inner = clew_die_type(type);
-    if (type.tag == DW_TAG_array_type)
-        write_dimensions(speller->writer, type);
-    else if (type.tag == DW_TAG_subroutine_type || type.tag == DW_TAG_subprogram)
+    struct type inner;
+    struct type room;
+    read_inner(speller, type, &inner);
+    if (type->tag == DW_TAG_array_type)
+        write_dimensions(speller, type);
+    else if (type->tag == DW_TAG_subroutine_type || type->tag == DW_TAG_subprogram)
         write_parameters(speller, type);
-    else if (pointer_sign(type.tag) && is_suffixed(unqualified(inner)))
+    else if (pointer_sign(type->tag) && is_suffixed(unqualified(speller, &inner, &room)))
         write_char(speller->writer, ')');
-    write_suffix(speller, inner);
+    write_suffix(speller, &inner);
     speller->depth--;
+}
+
+static void write_whole(struct speller *speller, const struct type *type, const char *name)
+{
+    speller->has_suffix = false;
+    write_prefix(speller, type);
+    if (name)
+        write_word(speller, name);
+    if (speller->has_suffix)
+        write_suffix(speller, type);
 }
 /* NOLINTEND(misc-no-recursion) */
 
+static void spell_in(struct speller *speller, clew_die from, const char *name)
+{
+    struct die die;
+    struct type type;
+    struct type room;
+    read_type(speller, read_die(from, &die) ? &die : NULL, &type);
+    if (!name && speller->shortens && is_suffixed(unqualified(speller, &type, &room)))
+        name = "";
+    write_whole(speller, &type, name);
+}
+
 static void spell(struct speller speller, clew_die type, const char *name)
 {
-    write_prefix(&speller, type);
-    if (name || (speller.shortens && is_suffixed(unqualified(type))))
-        write_word(&speller, name ? name : "");
-    write_suffix(&speller, type);
+    struct query query = {.dwarf = type.dwarf};
+    speller.query = &query;
+    speller.steps_left = MOST_STEPS;
+    if (!type.tag || query_borrow(&query))
+        spell_in(&speller, type, name);
+    query_end(&query);
+}
+
+void write_type_label(struct query *query, struct writer *writer, clew_die type)
+{
+    struct speller speller = {.query = query, .writer = writer, .steps_left = LONGEST_LABEL};
+    spell_in(&speller, type, NULL);
 }
 
 void write_declaration(struct writer *writer, clew_die type, const char *name)
@@ -216,8 +336,9 @@ void write_declaration(struct writer *writer, clew_die type, const char *name)
 
 void write_as_in_source(struct writer *writer, clew_die type, const char *name, bool is_c)
 {
-    spell((struct speller){.writer = writer, .shortens = true, .omits_keywords = !is_c}, type,
-          name);
+    spell((struct speller){
+              .writer = writer, .shortens = true, .omits_keywords = !is_c, .passes_body = true},
+          type, name);
 }
 
 void write_declarator(struct writer *writer, clew_die type, const char *name)
@@ -228,7 +349,8 @@ void write_declarator(struct writer *writer, clew_die type, const char *name)
 bool clew_type_write_name(clew_die type, const char *name, clew_write_function *sink, void *context)
 {
     struct sink_writer out;
-    write_declaration(sink_writer_open(&out, sink, context), type, name);
+    spell((struct speller){.writer = sink_writer_open(&out, sink, context), .passes_body = true},
+          type, name);
     return writer_flush(&out.writer);
 }
 

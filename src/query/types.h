@@ -25,5 +25,9 @@ void write_as_in_source(struct writer *writer, clew_die type, const char *name, 
  * full. */
 void write_declarator(struct writer *writer, clew_die type, const char *name);
 
+/* For a dump, which may name millions: it reads no more DIEs than a label has characters. */
+#define LONGEST_LABEL 512
+void write_type_label(struct query *query, struct writer *writer, clew_die type);
+
 /* A writer that passes text to `to`, made safe for a terminal. Flush it at the end. */
 struct writer *escaping_writer(struct sink_writer *escaper, struct writer *to);

@@ -25,8 +25,11 @@ static struct unit *main_unit(struct query *query, uint64_t start)
 
 static void add_type_units(struct query *query, struct dwarf *file)
 {
-    const struct vector *units = dwarf_type_units(file, query->work);
     bool info_is_listed = file == query->dwarf->main && !is_package(file);
+    /* Listing them reads every unit's header, which maps most of the file back in. */
+    if (info_is_listed && !file->sections[DEBUG_TYPES].size)
+        return;
+    const struct vector *units = dwarf_type_units(file, query->work);
     for (size_t i = 0; i < units->count; i++) {
         void *unit = ((void **)units->items)[i];
         if (!info_is_listed || ((struct unit *)unit)->section != DEBUG_INFO)

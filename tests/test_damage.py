@@ -171,6 +171,146 @@ def test_tables_that_would_decode_to_the_square_of_their_size(tmp_path, host, ma
     assert re.search(PLACE + "so many tables overlap", complaints)
 
 
+def variables_that_share_one_location_list(host):
+    dies = host.root()
+    dies.add("function", True, low=host.start, length=CODE_SIZE)
+    dies.add("variable", times=30000, locations=0)
+    dies.close()
+    return {**dies.sections(), "loc": struct.pack("<QQHB", 8, 9, 1, 0x50) * 30000 + bytes(16)}
+
+
+def blocks_that_share_one_range_list(host):
+    dies = host.root()
+    dies.add("function", True, low=host.start, length=CODE_SIZE)
+    dies.add("block", times=30000, ranges=0)
+    dies.close()
+    return {**dies.sections(), "ranges": struct.pack("<QQ", 8, 9) * 30000 + bytes(16)}
+
+
+@pytest.mark.parametrize(
+    "make", [variables_that_share_one_location_list, blocks_that_share_one_range_list]
+)
+def test_list_that_every_die_names(tmp_path, host, make):
+    path = host.write(tmp_path / "a", make(host))
+    symbolize(path, host.start)
+    for options in [], ["--json"], ["--address", hex(host.start)]:
+        assert re.search(PLACE + "so many tables overlap", bounded("dwarf", "dump", *options, path))
+    bounded("dwarf", "verify", path)
+    assert "so many tables overlap" in clew("dwarf", "verify", path, check=False).stdout
+
+
+def test_list_that_is_asked_for_over_and_over_is_still_read(tmp_path, host):
+    dies = host.root()
+    dies.add("function", True, name="f", low=host.start, length=CODE_SIZE)
+    dies.add("variable", name="v", locations=0)
+    dies.close()
+    in_register = struct.pack("<QQHB", 8, 9, 1, 0x50)
+    in_frame = struct.pack("<QQHBB", 8, 9, 2, 0x91, 42)
+    sections = {**dies.sections(), "loc": in_register * 5000 + in_frame + bytes(16)}
+    requests = [f"FRAME {host.start + i:#x}" for i in range(200)]
+    answers = clew("symbolizer", "-e", host.write(tmp_path / "a", sections), *requests).stdout
+    assert answers.count("\n42 ") == len(requests)
+
+
+def units_that_share_one_line_program(host):
+    dies = Dies()
+    root = unit(dies.encode("unit", low=host.start, length=CODE_SIZE, lines=0))
+    program = b"\x02" * 200000 + b"\0\x01\x01"
+    sections = {"info": root * 20000, "abbrev": dies.abbreviations()}
+    return {**sections, "line": line_table([b"a.c"], program)}
+
+
+def line_programs_that_lie_inside_each_other(host):
+    dies, count = Dies(), 10000
+    size = len(line_table([b"a.c"], b""))
+    tables = b"".join(
+        struct.pack("<I", (count - i) * size + 200000 - 4) + line_table([b"a.c"], b"")[4:]
+        for i in range(count)
+    )
+    units = b"".join(unit(dies.encode("unit", lines=i * size)) for i in range(count))
+    return {"info": units, "abbrev": dies.abbreviations(), "line": tables + b"\x02" * 200000}
+
+
+def files_that_take_no_room(host):
+    sections = units_that_each_have_their_own_use_for_one_line_table(host)
+    header = bytes([1, 1, 1, 0, 1, 1]) + END + uleb(500000) + END * 2
+    table = with_length(struct.pack("<HBB", 5, 8, 0) + with_length(header) + bytes(500000))
+    return {**sections, "line": table}
+
+
+def files_in_a_folder_with_a_huge_name(host):
+    dies = host.root(lines=0, folder="a" * 300000)
+    return {**dies.sections(), "line": line_table([b"a.c"] * 50000, b"")}
+
+
+def dies_of_one_byte_and_countless_flags(host):
+    dies = host.root()
+    variable = bytes([2, 0x34, 0]) + bytes([0x3F, 0x19]) * 100000 + END * 2
+    abbreviations = dies.abbreviations()[:-1] + variable + END
+    return {"info": unit(dies.bytes + b"\x02" * 100000 + END), "abbrev": abbreviations}
+
+
+def pointers_to_a_type_with_countless_children(tag, has_one_child):
+    def make(host):
+        dies = host.root()
+        wide = dies.add(tag, True, type=dies.add("base", name="char", size=1))
+        if has_one_child:
+            dies.add("block", True)
+        dies.add("block", times=100000)
+        dies.close(1 + has_one_child)
+        for _ in range(20000):
+            dies.add("variable", type=dies.add("pointer", type=wide))
+        return dies.sections()
+
+    return make
+
+
+def members_of_a_type_with_countless_children(tag):
+    def make(host):
+        dies = host.root()
+        wide = dies.add(tag, True, type=dies.add("base", name="char", size=1))
+        dies.add("block", times=100000)
+        dies.close()
+        dies.add("struct", True, name="x", size=1)
+        dies.add("member", times=10000, name="m", place=0, type=wide)
+        dies.close()
+        return dies.sections()
+
+    return make
+
+
+def fdes_that_share_a_long_cie(host):
+    cie = b"\xff" * 4 + bytes([1, 0, 1, 0x78, 16]) + b"\x0e\x08" * 200000
+    fde = with_length(struct.pack("<IQQ", 0, host.start, CODE_SIZE))
+    return {**host.root().sections(), "frame": with_length(cie) + fde * 20000}
+
+
+SQUARES = {
+    "array": pointers_to_a_type_with_countless_children("array", False),
+    "function": pointers_to_a_type_with_countless_children("function_type", True),
+    "array_members": members_of_a_type_with_countless_children("array"),
+    "struct_members": members_of_a_type_with_countless_children("struct"),
+}
+SQUARES.update(
+    (make.__name__, make)
+    for make in [
+        units_that_share_one_line_program,
+        line_programs_that_lie_inside_each_other,
+        files_that_take_no_room,
+        files_in_a_folder_with_a_huge_name,
+        dies_of_one_byte_and_countless_flags,
+        fdes_that_share_a_long_cie,
+    ]
+)
+
+
+@pytest.mark.parametrize("kind", SQUARES)
+def test_large_part_that_many_small_ones_use(tmp_path, host, kind):
+    path = host.write(tmp_path / "a", SQUARES[kind](host))
+    ask_everything(path, host.start)
+    bounded("dwarf", "lines", "--source", "b/a.c:1", path)
+
+
 def test_units_that_share_one_line_table_read_it_once(tmp_path, host):
     dies = Dies()
     roots = [dies.encode("unit", low=host.start + i, length=1, lines=0) for i in range(CODE_SIZE)]

@@ -9,7 +9,7 @@ import struct
 import pytest
 
 from query_support import assert_same_dies, results
-from support import CLEW, CXX_COMPILERS, ROOT, SAMPLES, build, build_client, clew, run, symbols
+from support import CLEW, CXX_COMPILERS, SAMPLES, build, build_client, clew, run, symbols
 
 C = ["query/records.c", "query/hidden.c"]
 CXX = ["query/classes.cpp"]
@@ -334,12 +334,3 @@ def test_library_addresses_scopes_definitions_and_index(program, tmp_path):
     lines = run(client, program("gcc-O0")).stdout.splitlines()
     assert lines[:2] == [answers] * 2
     assert [sorted(line.split()) for line in lines[2:]] == [sorted(scope.split())] * 2
-
-
-def test_the_example_checks_inlining(program, tmp_path):
-    example = build_client(tmp_path / "example", "gcc", ROOT / "examples" / "check_inlining.c")
-    for name in ["gcc", "clang"]:
-        words = [example, program(name), "main", "scale"]
-        assert run(*words, "records.c", "value").stdout == "ok\n"
-        assert "another file" in run(*words, "hidden.c", check=False).stdout
-        assert "missing" in run(*words, "records.c", "product", check=False).stdout

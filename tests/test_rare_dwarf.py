@@ -7,9 +7,10 @@ import pytest
 from file_support import TEMPLATES
 from query_support import results
 from support import build, clew, run
-from written_dwarf import CODE_SIZE, Host, uleb, with_length
+from written_dwarf import CODE_SIZE, Dies, Host, line_table, uleb, unit, with_length
 
 FLAG_PRESENT = 0x19
+IMPLICIT_CONST = 0x21
 
 
 @pytest.fixture(scope="module")
@@ -23,6 +24,13 @@ def test_flag_whose_form_is_in_the_die(tmp_path, host):
     path = host.write(tmp_path / "a", dies.sections())
     assert "DW_AT_external\t(true)" in run("llvm-dwarfdump-22", path).stdout
     assert "DW_AT_external true" in clew("dwarf", "dump", path).stdout
+
+
+def test_implicit_constant_whose_form_is_in_the_die_has_no_value(tmp_path, host):
+    dies = host.root()
+    dies.add("variable", name="v", external=IMPLICIT_CONST)
+    done = clew("dwarf", "dump", host.write(tmp_path / "a", dies.sections()))
+    assert "the DIE is damaged" in done.stderr and "DW_AT_external" not in done.stdout
 
 
 @pytest.mark.parametrize(
@@ -62,6 +70,28 @@ def test_cie_with_an_address_size_of_its_own(tmp_path, host):
     assert "cfa=rsp+24" in clew("dwarf", "cfi", "--address", hex(host.start + 1), path).stdout
 
 
+def test_return_address_state_that_is_set_and_not_toggled(tmp_path):
+    """DW_CFA_AARCH64_set_ra_state has two operands, which would also pass for instructions."""
+    rows = []
+    for escape in ["", ".cfi_escape 0x2b, 2, 0x7e\n"]:
+        source = f".cfi_startproc\nnop\n{escape}.cfi_def_cfa_offset 16\nnop\n.cfi_endproc\n"
+        (tmp_path / "a.s").write_text(source)
+        path = build(tmp_path / "a.o", "aarch64-linux-gnu-gcc", "-c", tmp_path / "a.s")
+        rows.append(results("cfi", path))
+    assert rows[0] == rows[1] and [row["cfa"] for row in rows[1]] == ["sp", "sp+16"]
+
+
+def test_line_table_of_several_units_is_shown_once(tmp_path, host):
+    dies = Dies()
+    roots = [dies.encode("unit", low=host.start + i, length=1, lines=0) for i in range(3)]
+    program = b"\0\x09\x02" + struct.pack("<Q", host.start) + b"\x01\x02\0\x01\x01"
+    sections = {"info": b"".join(map(unit, roots)), "abbrev": dies.abbreviations()}
+    path = host.write(tmp_path / "a", {**sections, "line": line_table([b"a.c"], program)})
+    theirs = re.findall(r"^0x0{8}\w+", run("llvm-dwarfdump-22", "--debug-line", path).stdout, re.M)
+    assert re.findall(r"^0x\w+", clew("dwarf", "lines", path).stdout, re.M) == theirs != []
+    assert len(results("lines", "--source", "a.c:1", path)) == 1
+
+
 def test_type_unit_takes_its_folder_from_the_line_table(tmp_path):
     flags = ["-gdwarf-5", "-fdebug-types-section", "-o", tmp_path / "a"]
     run("g++", *flags, f"files/{TEMPLATES.name}", cwd=TEMPLATES.parent.parent)
@@ -69,7 +99,7 @@ def test_type_unit_takes_its_folder_from_the_line_table(tmp_path):
     assert set(re.findall(r'DW_AT_decl_file "(.*)"', text)) == {str(TEMPLATES)}
 
 
-@pytest.mark.parametrize("cpu, least", [("x86_64", 80), ("i386", 30), ("aarch64", 100)])
+@pytest.mark.parametrize("cpu, least", [("x86_64", 85), ("i386", 50), ("aarch64", 113)])
 def test_registers_are_named_as_readelf_names_them(tmp_path, cpu, least):
     numbers = [n for n in range(128) if (cpu, n) not in [("aarch64", 32), ("aarch64", 34)]]
     escapes = "".join(f".cfi_escape 7, {uleb(number)[0]}\n" for number in numbers)

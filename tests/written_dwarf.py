@@ -14,6 +14,7 @@ TAGS = {
 # The number and form of each attribute, and how struct packs it.
 ATTRIBUTES = {
     "sibling": (0x01, 0x13, "I"),
+    "locations": (0x02, 0x17, "I"),
     "name": (0x03, 0x08, None),
     "size": (0x0B, 0x0B, "B"),
     "lines": (0x10, 0x17, "I"),

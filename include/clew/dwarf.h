@@ -22,7 +22,7 @@ typedef struct clew_dwarf clew_dwarf;
 /*
  * Finds the module's debug info, and keeps the module alive. A .dwo or .dwp file can be read alone,
  * without addresses. With CLEW_USE_THREADS in `flags`, searches start threads for their length.
- * NULL if there is no DWARF.
+ * NULL if there is no DWARF. The caller closes the result.
  */
 CLEW_API clew_dwarf *clew_dwarf_open(clew_module *module, unsigned flags, clew_error *error);
 
@@ -31,7 +31,8 @@ CLEW_API void clew_dwarf_close(clew_dwarf *dwarf);
 
 /*
  * Opens each member of a static library in turn, or any other file once. Start with `*position` 0.
- * At the end the result is NULL and the status CLEW_OK. After any other failure, go on.
+ * At the end the result is NULL and the status CLEW_OK. After any other failure, go on. The caller
+ * closes each result.
  */
 CLEW_API clew_module *clew_module_open_next(const char *path, uint64_t *position,
                                             const clew_options *options, clew_error *error);
@@ -177,6 +178,7 @@ typedef struct clew_search {
     uint64_t reserved[4];
 } clew_search;
 
+/* The caller frees it. Its DIEs outlast it. */
 typedef struct clew_dies {
     const clew_die *items;
     size_t count;

@@ -79,6 +79,9 @@ typedef bool clew_line_visitor(void *context, const clew_line_row *row);
 /* Visits the rows of the unit that holds `die`, as its program gives them. */
 CLEW_API void clew_unit_lines(clew_die die, clew_line_visitor *visit, void *context);
 
+/* The same for all units, in order. A table that several of them share is visited once. */
+CLEW_API void clew_dwarf_lines(clew_dwarf *dwarf, clew_line_visitor *visit, void *context);
+
 /*
  * Visits the first row of each run of statements on that line, in every unit and inlined copy.
  * `file` is a path, or its last components. Line 0 stands for every line.

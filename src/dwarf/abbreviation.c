@@ -88,7 +88,9 @@ static void parse_table(struct dwarf *dwarf, uint64_t offset, struct abbreviatio
     }
     dwarf_charge(dwarf, DEBUG_ABBREV, offset, section_read_since(section, offset, &cursor));
     if (cursor.failed)
-        dwarf_complain(dwarf, DEBUG_ABBREV, offset, cursor_at_end(&cursor) ? "the abbreviation table is cut short" : "an abbreviation has too many attributes");
+        dwarf_complain(dwarf, DEBUG_ABBREV, offset,
+                       cursor_at_end(&cursor) ? "the abbreviation table is cut short"
+                                              : "an abbreviation has too many attributes");
     table->dense = VECTOR_FREEZE(&dense, struct abbreviation, &work->keep);
     table->dense_count = table->dense ? dense.count : 0;
     arena_rewind(&work->scratch, mark);

@@ -2,6 +2,9 @@
 
 #include "dwarf/dwarf.h"
 
+/* Each FDE reads its CIE again. This holds a rule for every register of any CPU. */
+#define LONGEST_CIE KIB
+
 static ALWAYS_INLINE uint64_t read_number(struct cursor *cursor, uint8_t format, size_t word)
 {
     switch (format) {
@@ -121,7 +124,8 @@ static ALWAYS_INLINE bool read_cie(const struct cfi_section *section, uint64_t o
                                    struct cie *cie)
 {
     struct entry entry;
-    if (!open_entry(section, offset, &entry) || !entry.is_cie)
+    if (!open_entry(section, offset, &entry) || !entry.is_cie ||
+        cursor_left(&entry.body) > LONGEST_CIE)
         return false;
     struct cursor *body = &entry.body;
     *cie = (struct cie){.personality_encoding = DW_EH_PE_omit, .lsda_encoding = DW_EH_PE_omit};

@@ -17,6 +17,15 @@ struct value die_attribute(const struct die *die, uint64_t name)
     return (struct value){.class = VALUE_NONE};
 }
 
+struct code_attributes die_code_attributes(const struct die *die)
+{
+    struct code_attributes code = {0};
+    struct attributes attributes = die_attributes(die);
+    for (struct attribute next; attributes_next(&attributes, &next);)
+        take_code_attribute(&code, next.name, next.value);
+    return code;
+}
+
 bool dwarf_table_entry(struct dwarf *dwarf, enum dwarf_section section, uint64_t base,
                        uint64_t index, size_t entry_size, uint64_t *entry)
 {
@@ -39,7 +48,7 @@ static const char *string_in(struct dwarf *dwarf, enum dwarf_section section, ui
 }
 
 const char *stored_string(struct unit *unit, enum value_class class, uint64_t number,
- struct workspace *work)
+                          struct workspace *work)
 {
     struct dwarf *dwarf = unit->dwarf;
     uint64_t offset;

@@ -78,6 +78,8 @@ static ALWAYS_INLINE void take_code_attribute(struct code_attributes *code, uint
         code->ranges = value;
 }
 
+struct code_attributes die_code_attributes(const struct die *die);
+
 /* The DIE's own attribute of that name; of class VALUE_NONE if it has none. */
 struct value die_attribute(const struct die *die, uint64_t name);
 
@@ -107,6 +109,19 @@ static inline struct cursor value_block(const struct unit *unit, struct value va
 bool dwarf_table_entry(struct dwarf *dwarf, enum dwarf_section section, uint64_t base,
                        uint64_t index, size_t entry_size, uint64_t *entry);
 
+/* A number that tells the DIE at `offset` from those of all other units. */
+static inline uint64_t place_key(const struct unit *unit, uint64_t offset)
+{
+    return hash_word(0, (uintptr_t)unit) ^ offset;
+}
+
+/* As cursor_fail, but it stays where it is: what a damaged list has not read is not charged. */
+static ALWAYS_INLINE void list_fail(struct cursor *cursor)
+{
+    cursor->end = cursor->at;
+    cursor->failed = true;
+}
+
 /* An address in a list of ranges or locations. */
 static ALWAYS_INLINE uint64_t read_list_address(struct unit *unit, struct cursor *cursor,
                                                 bool by_index)
@@ -116,6 +131,6 @@ static ALWAYS_INLINE uint64_t read_list_address(struct unit *unit, struct cursor
     uint64_t address = 0;
     struct value index = {.class = VALUE_ADDRESS_INDEX, .number = cursor_uleb(cursor)};
     if (!value_address(unit, index, &address) && !unit_home(unit)->dwarf->is_split)
-        cursor_fail(cursor);
+        list_fail(cursor);
     return address;
 }

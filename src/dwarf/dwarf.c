@@ -21,6 +21,7 @@ void dwarf_release(struct dwarf *dwarf)
     for (size_t i = 0; i < DWARF_SECTION_COUNT; i++)
         section_release(&dwarf->sections[i]);
     arena_release(&dwarf->flaws.arena);
+    arena_release(&dwarf->payers.arena);
 }
 
 static clew_error record_flaw(struct dwarf *dwarf, enum dwarf_section section, uint64_t offset,
@@ -80,4 +81,20 @@ void dwarf_charge(struct dwarf *dwarf, enum dwarf_section section, uint64_t offs
         return;
     dwarf_complain(dwarf, section, offset, "so many tables overlap that no more of them are read");
     dwarf->is_overdrawn = true;
+}
+
+void dwarf_charge_once(struct dwarf *dwarf, enum dwarf_section section, uint64_t offset,
+                       uint64_t size, uint64_t payer)
+{
+    if (size < LEAST_CHARGE)
+        return;
+    struct payers *payers = &dwarf->payers;
+    uint64_t key = hash_word(hash_word(hash_word(0, section), offset), payer);
+    lock_acquire(&payers->lock);
+    bool has_paid = table_get(&payers->keys, key) != NULL;
+    if (!has_paid)
+        table_put(&payers->keys, key, payers, &payers->arena);
+    lock_release(&payers->lock);
+    if (!has_paid)
+        dwarf_charge(dwarf, section, offset, size);
 }

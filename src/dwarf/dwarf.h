@@ -71,6 +71,13 @@ struct flaw_list {
     struct vector errors; /* of clew_error */
 };
 
+/* Those that dwarf_charge_once has charged. */
+struct payers {
+    struct lock lock;
+    struct arena arena;
+    struct table keys;
+};
+
 struct dwarf {
     /* The loader fills these in, and zeroes the rest. */
     struct section sections[DWARF_SECTION_COUNT];
@@ -84,6 +91,7 @@ struct dwarf {
 
     _Atomic uint64_t charged; /* see dwarf_charge */
     atomic_bool is_overdrawn;
+    struct payers payers;
 
     struct lock lock; /* of the four tables */
     struct table units;
@@ -123,9 +131,16 @@ void *dwarf_shared_entry(struct dwarf *dwarf, struct table *table, uint64_t key,
 /*
  * Units and DIEs may name tables that overlap, so that a small file decodes to the square of its
  * size. A decoder therefore states how much it has read, and starts on no table once the file
- * `is_overdrawn`. What is read anew for each query is not charged.
+ * `is_overdrawn`.
  */
 void dwarf_charge(struct dwarf *dwarf, enum dwarf_section section, uint64_t offset, uint64_t size);
+
+/*
+ * For a table that is read anew by each query. Each `payer`, such as the DIE that names it, pays
+ * only the first time, so that no number of queries can overdraw a sound file.
+ */
+void dwarf_charge_once(struct dwarf *dwarf, enum dwarf_section section, uint64_t offset,
+                       uint64_t size, uint64_t payer);
 
 static inline bool dwarf_is_live_code(const struct dwarf *dwarf, uint64_t address)
 {

@@ -106,13 +106,15 @@ static uint64_t read_block_size(struct cursor *cursor, uint8_t layout)
 }
 
 void form_read_rare(struct cursor *cursor, struct form form, const struct form_table *table,
-                             struct value *value)
+                    struct value *value)
 {
     while (form.layout == LAYOUT_INDIRECT)
         form = form_lookup(table, cursor_uleb(cursor));
     *value = (struct value){.class = form.class};
     if (form.layout == 0) { /* no abbreviation holds its value, so it can only be a flag */
         value->number = 1;
+        if (form.class != VALUE_FLAG)
+            cursor_fail(cursor);
     } else if (form.layout <= sizeof value->number || form.layout == LAYOUT_ULEB) {
         *value = form_read(cursor, form, table);
     } else if (form.layout == LAYOUT_SLEB) {

@@ -79,7 +79,7 @@ static ALWAYS_INLINE struct form form_lookup(const struct form_table *table, uin
 
 /* The rarer layouts, out of line. */
 void form_read_rare(struct cursor *cursor, struct form form, const struct form_table *table,
-                             struct value *value);
+                    struct value *value);
 
 static ALWAYS_INLINE struct value form_read(struct cursor *cursor, struct form form,
                                             const struct form_table *table)

@@ -6,6 +6,9 @@
 /* Many files may lie in one folder with a huge name. No system opens a longer path than this. */
 #define LONGEST_FREE_PATH (4 * KIB)
 
+/* A content type and a form, as LEB128 numbers of 32 bits. */
+#define LONGEST_COLUMN 10
+
 /* Before version 5, entry 0 of both tables is implied, and each table ends with an empty name. */
 static void read_version_4_table(struct cursor *cursor, struct vector *table, bool of_files)
 {
@@ -27,10 +30,16 @@ static void read_version_5_table(struct cursor *cursor, struct vector *table,
 {
     uint8_t column_count = cursor_u8(cursor);
     const struct cursor columns = *cursor;
-    for (unsigned i = 0; i < 2U * column_count; i++)
+    /* Entries that take no room, or whose columns are padded, would cost more than their size. */
+    bool is_sound = column_count > 0;
+    for (unsigned i = 0; i < column_count; i++) {
+        const uint8_t *start = cursor->at;
         cursor_uleb(cursor);
+        is_sound &= form_lookup(forms, cursor_uleb(cursor)).layout > 0 &&
+                    cursor->at - start <= LONGEST_COLUMN;
+    }
     uint64_t count = cursor_uleb(cursor);
-    if (count > cursor_left(cursor))
+    if (count > cursor_left(cursor) || (count && !is_sound))
         cursor_fail(cursor);
     for (; count && !cursor->failed; count--) {
         struct line_file entry = {0};

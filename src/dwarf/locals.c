@@ -47,18 +47,19 @@ bool local_frame_offset(const struct die *variable, const struct die *function, 
     unsigned from_register = base_register_operation(function);
     struct location_list list =
         location_list_open(variable->unit, die_attribute(variable, DW_AT_location));
-    for (struct location next; location_list_next(&list, &next);) {
+    bool is_found = false;
+    for (struct location next; !is_found && location_list_next(&list, &next);) {
         struct cursor expression = next.expression;
         unsigned operation = cursor_u8(&expression);
         int64_t found = cursor_sleb(&expression);
         /* The slot may hold the variable's address, as it does for an array of Fortran's. */
         if (cursor_left(&expression) == 1 && cursor_u8(&expression) != DW_OP_deref)
             continue;
-        if ((operation == DW_OP_fbreg || operation == from_register) &&
-            cursor_at_end(&expression) && !expression.failed) {
+        is_found = (operation == DW_OP_fbreg || operation == from_register) &&
+                   cursor_at_end(&expression) && !expression.failed;
+        if (is_found)
             *offset = found;
-            return true;
-        }
     }
-    return false;
+    location_list_close(&list, variable->offset);
+    return is_found;
 }

@@ -9,7 +9,7 @@ struct location_list location_list_open(struct unit *unit, struct value location
         .base = unit->base_address,
         .cursor = value_block(unit, location),
     };
-    if (location.class == VALUE_BLOCK || location.class == VALUE_NONE)
+    if (location.class == VALUE_BLOCK || location.class == VALUE_NONE || unit->dwarf->is_overdrawn)
         return list;
     if (location.class == VALUE_LIST_INDEX) {
         if (!dwarf_table_entry(unit->dwarf, DEBUG_LOCLISTS, unit->location_lists_base,
@@ -74,7 +74,7 @@ static enum entry read_tagged_bounds(struct location_list *list, struct range *r
         *range = (struct range){0, UINT64_MAX};
         return ENTRY_WITH_EXPRESSION;
     default:
-        cursor_fail(cursor);
+        list_fail(cursor);
         return ENTRY_LAST;
     }
 }
@@ -100,11 +100,22 @@ bool location_list_next(struct location_list *list, struct location *next)
         uint64_t offset = section_offset_of(section, cursor->at);
         next->expression = section_slice(section, offset, size);
         if (cursor->failed || next->expression.failed)
-            cursor_fail(cursor);
+            list_fail(cursor);
         else
             *cursor = section_cursor(section, offset + size);
     }
     if (cursor->failed)
         dwarf_complain(dwarf, list->section, list->offset, "the location list is damaged");
     return entry == ENTRY_WITH_EXPRESSION && !cursor->failed;
+}
+
+void location_list_close(const struct location_list *list, uint64_t owner_offset)
+{
+    if (!list->is_list)
+        return;
+    struct dwarf *dwarf = list->unit->dwarf;
+    uint64_t size =
+        section_read_since(&dwarf->sections[list->section], list->offset, &list->cursor);
+    dwarf_charge_once(dwarf, list->section, list->offset, size,
+                      place_key(list->unit, owner_offset));
 }

@@ -21,3 +21,6 @@ struct location_list location_list_open(struct unit *unit, struct value location
 
 /* False at the end of the list, and on damage. */
 bool location_list_next(struct location_list *list, struct location *next);
+
+/* Charges what was read to the DIE that names the list: see dwarf_charge_once. */
+void location_list_close(const struct location_list *list, uint64_t owner_offset);

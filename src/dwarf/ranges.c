@@ -8,7 +8,7 @@ struct collector {
     size_t value;
     uint64_t base;
     bool base_is_dropped;
-    bool is_charged;
+    uint64_t payer; /* 0 for an index, which reads each list once */
 };
 
 static bool is_live(const struct collector *collector, uint64_t address)
@@ -43,8 +43,11 @@ static void add_relative(const struct collector *collector, uint64_t start, uint
 static void end_list(const struct collector *collector, struct dwarf *dwarf, enum dwarf_section id,
                      uint64_t offset, struct cursor cursor)
 {
-    if (collector->is_charged)
-        dwarf_charge(dwarf, id, offset, section_read_since(&dwarf->sections[id], offset, &cursor));
+    uint64_t size = section_read_since(&dwarf->sections[id], offset, &cursor);
+    if (collector->payer)
+        dwarf_charge_once(dwarf, id, offset, size, collector->payer);
+    else
+        dwarf_charge(dwarf, id, offset, size);
     if (cursor.failed)
         dwarf_complain(dwarf, id, offset, "the range list is damaged");
 }
@@ -97,7 +100,7 @@ static void collect_version_5_list(struct collector *collector, uint64_t offset)
             add(collector, start, start + cursor_uleb(&cursor));
             break;
         default:
-            cursor_fail(&cursor);
+            list_fail(&cursor);
         }
         section_top_up(section, &cursor);
     }
@@ -136,16 +139,16 @@ static ALWAYS_INLINE void collect(struct collector collector, const struct code_
     }
 }
 
-void ranges_collect(struct unit *unit, const struct code_attributes *code, struct vector *entries,
-                    size_t value)
+void ranges_collect(struct unit *unit, uint64_t die_offset, const struct code_attributes *code,
+                    struct vector *entries)
 {
-    collect((struct collector){.unit = unit, .entries = entries, .value = value}, code);
+    collect(
+        (struct collector){.unit = unit, .entries = entries, .payer = place_key(unit, die_offset)},
+        code);
 }
 
 void ranges_collect_to_keep(struct unit *unit, const struct code_attributes *code,
                             struct vector *entries, size_t value)
 {
-    collect(
-        (struct collector){.unit = unit, .entries = entries, .value = value, .is_charged = true},
-        code);
+    collect((struct collector){.unit = unit, .entries = entries, .value = value}, code);
 }

@@ -2,8 +2,8 @@
 
 #include "dwarf/walk.h"
 
-/* Typedefs and qualifiers in a row; more is a cycle. */
-#define MOST_WRAPPERS 256
+/* Typedefs, qualifiers and dimensions of one type; more is a cycle, or made to be slow. */
+#define MOST_STEPS 256
 
 static bool is_number(struct value value)
 {
@@ -53,13 +53,15 @@ bool dimension_length(const struct die *subrange, uint64_t *length)
     return is_number(lower) && is_number(upper);
 }
 
-static bool multiply_by_dimensions(const struct die *array, uint64_t *count)
+static bool multiply_by_dimensions(const struct die *array, uint64_t *count, unsigned *steps)
 {
     for (struct walk walk = walk_from(array->unit, array->offset); walk_next(&walk);
          walk_skip_values(&walk)) {
         struct die child = walk_die(&walk);
         uint16_t tag = child.abbreviation->tag;
         uint64_t length;
+        if (++*steps >= MOST_STEPS)
+            return false;
         if (walk.depth != 1)
             continue;
         /* An array may also be indexed by an enumeration, or have a rank known only at run time. */
@@ -105,13 +107,13 @@ static bool own_size(struct die type, struct workspace *work, uint64_t *size)
 
 bool type_measure(struct die *type, struct workspace *work, uint64_t *size)
 {
-    for (int i = 0; i < MOST_WRAPPERS; i++) {
+    for (unsigned steps = 0; steps < MOST_STEPS; steps++) {
         uint64_t element_size;
         if (own_size(*type, work, &element_size))
             return !__builtin_mul_overflow(*size, element_size, size);
         uint16_t tag = type->abbreviation->tag;
         struct die inner = *type;
-        if ((tag == DW_TAG_array_type && !multiply_by_dimensions(type, size)) ||
+        if ((tag == DW_TAG_array_type && !multiply_by_dimensions(type, size, &steps)) ||
             tag == DW_TAG_subroutine_type || !step_to_inner_type(&inner, work))
             return false;
         *type = inner;

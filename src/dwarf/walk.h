@@ -1,6 +1,6 @@
 /*
  * Walking DIEs in order, without recursion. After each walk_next, pass the DIE's values: with
- * walk_skip_values, or with walk_attributes and then walk_resume.
+ * walk_skip_values, or with walk_attributes and then walk_resume or walk_resume_at.
  */
 #pragma once
 

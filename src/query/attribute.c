@@ -49,7 +49,7 @@ static clew_attribute_kind kind_of_offset(uint64_t name)
 }
 
 static NEVER_INLINE clew_attribute_kind find_file(struct query *query, const struct die *owner,
-                                     clew_attribute *result)
+                                                  clew_attribute *result)
 {
     struct unit *unit = owner->unit;
     if (query_borrow(query))
@@ -66,7 +66,8 @@ static NEVER_INLINE clew_attribute_kind find_file(struct query *query, const str
 }
 
 static ALWAYS_INLINE clew_attribute_kind read_constant(struct query *query, const struct die *owner,
-                                         const struct attribute *attribute, clew_attribute *result)
+                                                       const struct attribute *attribute,
+                                                       clew_attribute *result)
 {
     if (attribute->name == DW_AT_decl_file || attribute->name == DW_AT_call_file) {
         result->string = unit_known_path(owner->unit, result->stored);
@@ -85,7 +86,8 @@ static ALWAYS_INLINE clew_attribute_kind read_constant(struct query *query, cons
 }
 
 /* ARM's compiler gives the last child a sibling too: the entry that ends the list. */
-static ALWAYS_INLINE bool is_end_of_siblings(const struct unit *unit, const struct attribute *attribute)
+static ALWAYS_INLINE bool is_end_of_siblings(const struct unit *unit,
+                                             const struct attribute *attribute)
 {
     if (attribute->name != DW_AT_sibling || attribute->value.class != VALUE_UNIT_REFERENCE)
         return false;
@@ -94,7 +96,8 @@ static ALWAYS_INLINE bool is_end_of_siblings(const struct unit *unit, const stru
 }
 
 static ALWAYS_INLINE clew_attribute_kind read_value(struct query *query, const struct die *owner,
-                                      const struct attribute *attribute, clew_attribute *result)
+                                                    const struct attribute *attribute,
+                                                    clew_attribute *result)
 {
     struct value value = attribute->value;
     struct die target;
@@ -148,7 +151,7 @@ static ALWAYS_INLINE clew_attribute_kind read_value(struct query *query, const s
 
 /* `result` has its owner. */
 static ALWAYS_INLINE void interpret(struct query *query, const struct die *owner,
-                         const struct attribute *attribute, clew_attribute *result)
+                                    const struct attribute *attribute, clew_attribute *result)
 {
     /* One member at a time, which is much faster than clearing and copying the whole. */
     result->name = (unsigned)attribute->name;
@@ -209,7 +212,7 @@ clew_attribute clew_die_attribute(clew_die die, unsigned name)
 }
 
 static ALWAYS_INLINE const uint8_t *visit_each(struct query *query, const struct die *owner,
-                               clew_attribute_visitor *visit, void *context)
+                                               clew_attribute_visitor *visit, void *context)
 {
     clew_attribute attribute;
     attribute.owner = public_die(query->dwarf, owner);

@@ -32,45 +32,33 @@ struct interpreter {
 
 static bool copy_state(struct state *to, const struct state *from)
 {
-    size_t count = from->rules.count;
-    if (count > to->rules.capacity && !vector_reserve(&to->rules, 2 * count, sizeof(clew_cfi_rule)))
-        return false;
-    if (to->rules.items && from->rules.items)
-        memcpy(to->rules.items, from->rules.items, count * sizeof(clew_cfi_rule));
-    to->rules.count = count;
     to->cfa = from->cfa;
-    return true;
+    to->rules.count = 0;
+    return vector_append(&to->rules, from->rules.items, from->rules.count, sizeof(clew_cfi_rule));
 }
 
-/* Where the column's rule is, or would go. */
-static size_t find_column(const struct vector *rules, uint64_t column, bool *is_there)
+/* The column's rule, or NULL. `*index` is where it is, or would go. */
+static clew_cfi_rule *find_rule(const struct vector *rules, uint64_t column, size_t *index)
 {
-    const clew_cfi_rule *items = rules->items;
-    size_t index = 0;
-    while (index < rules->count && items[index].column < column)
-        index++;
-    *is_there = index < rules->count && items[index].column == column;
-    return index;
-}
-
-/* With a NULL rule, the column has none. */
-static bool set_rule(struct vector *rules, uint64_t column, const clew_cfi_rule *rule)
-{
-    bool is_there;
-    size_t index = find_column(rules, column, &is_there);
-    size_t after = rules->count - index - is_there;
-    if (rule && !is_there && (rules->count == MOST_COLUMNS || !VECTOR_PUSH(rules, *rule)))
-        return false;
     clew_cfi_rule *items = rules->items;
-    if (!items)
-        return true;
-    if (after)
-        memmove(&items[index + (rule != NULL)], &items[index + is_there], after * sizeof *items);
-    if (rule)
-        items[index] = *rule;
-    else
-        rules->count -= is_there;
-    return true;
+    *index = 0;
+    for (size_t end = rules->count; *index < end;) {
+        size_t middle = (*index + end) / 2;
+        if (items[middle].column < column)
+            *index = middle + 1;
+        else
+            end = middle;
+    }
+    return *index < rules->count && items[*index].column == column ? &items[*index] : NULL;
+}
+
+static bool set_rule(struct vector *rules, const clew_cfi_rule *rule)
+{
+    size_t index;
+    clew_cfi_rule *old = find_rule(rules, rule->column, &index);
+    if (old)
+        *old = *rule;
+    return old || (rules->count < MOST_COLUMNS && VECTOR_INSERT(rules, index, *rule));
 }
 
 static clew_cfi_rule rule_of(const struct fde *fde, enum register_rule kind,
@@ -114,10 +102,13 @@ static void end_row(struct interpreter *run, uint64_t end)
 
 static bool restore_rule(struct interpreter *run, uint64_t column)
 {
-    bool is_there;
-    size_t index = find_column(&run->initial.rules, column, &is_there);
-    const clew_cfi_rule *initial = run->initial.rules.items;
-    return set_rule(&run->state.rules, column, is_there ? &initial[index] : NULL);
+    size_t index;
+    const clew_cfi_rule *initial = find_rule(&run->initial.rules, column, &index);
+    if (initial)
+        return set_rule(&run->state.rules, initial);
+    if (find_rule(&run->state.rules, column, &index))
+        vector_remove(&run->state.rules, index, 1, sizeof *initial);
+    return true;
 }
 
 static bool remember(struct interpreter *run)
@@ -140,7 +131,7 @@ static bool execute(struct interpreter *run, const struct cfa_instruction *next)
         return true;
     case CFA_SET_RULE:
         rule = rule_of(run->fde, next->rule, next);
-        return set_rule(&run->state.rules, next->column, &rule);
+        return set_rule(&run->state.rules, &rule);
     case CFA_RESTORE_RULE:
         return restore_rule(run, next->column);
     case CFA_REMEMBER:

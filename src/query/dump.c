@@ -1,6 +1,5 @@
 /* DIEs as text. */
 #include <endian.h>
-#include <sys/mman.h>
 
 #include "base/escape.h"
 #include "dwarf/families.h"
@@ -13,8 +12,6 @@
 #define INDENT 2
 #define MOST_INDENTED_DEPTH 64
 #define MOST_LABELS 8192 /* then they start again: references are mostly to what is near */
-#define LARGEST_PAGE_SIZE (64 * KIB)
-#define LEAST_UNIT_TO_RELEASE (16 * KIB)
 
 struct dumper {
     struct query query;
@@ -68,7 +65,7 @@ static void write_quoted(struct writer *writer, const char *text)
 static const char *type_label(struct dumper *dumper, const clew_die *type)
 {
     struct arena *scratch = &dumper->query.work->scratch;
-    uint64_t key = hash_word(0, (uintptr_t)type->unit) ^ type->offset;
+    uint64_t key = place_key(type->unit, type->offset);
     char *label = table_get(&dumper->labels, key);
     if (label)
         return label;
@@ -259,27 +256,6 @@ static size_t write_parents(struct dumper *dumper, clew_die die)
     for (size_t depth = 0; depth < parents.count; depth++)
         write_tree(dumper, ((clew_die *)parents.items)[parents.count - 1 - depth], depth, false);
     return parents.count;
-}
-
-/* Otherwise a dump of every unit would end with the whole file resident. */
-static void release_pages(const struct unit *unit)
-{
-    static const enum dwarf_section read_once[] = {DEBUG_INFO, DEBUG_LOCLISTS, DEBUG_LOC,
-                                                   DEBUG_LINE};
-    const struct module_dwarf *owner = file_of(unit);
-    struct span mapping = owner->file->mapping.bytes;
-    if (owner->module->options.copy_files || unit->end - unit->offset < LEAST_UNIT_TO_RELEASE)
-        return;
-    for (size_t i = 0; i < COUNT_OF(read_once); i++) {
-        const struct section *section = &unit->dwarf->sections[read_once[i]];
-        /* Only pages that can be read from the file again. */
-        if (section->source)
-            continue;
-        uintptr_t start = (uintptr_t)section->data - (uintptr_t)mapping.data;
-        uint64_t first = align_down(start, LARGEST_PAGE_SIZE);
-        if (section->size && span_holds(mapping, start, section->size))
-            madvise((void *)(mapping.data + first), start + section->size - first, MADV_DONTNEED);
-    }
 }
 
 bool clew_die_dump(clew_die die, unsigned flags, clew_write_function *sink, void *context)

@@ -8,12 +8,14 @@
 
 /* Anonymous types that hold each other twice multiply, so past this they are not shown in place. */
 #define MOST_LINES_TO_EXPAND 10000
+#define MOST_CHILDREN_TO_EXPAND 1000000
 
 struct printer {
     struct writer *out;
     struct writer *text; /* one line's text, which reaches `out` escaped */
     unsigned depth;
     size_t line_count;
+    size_t child_count; /* that were read; most kinds make no line */
     bool lacks_memory;
 };
 
@@ -97,6 +99,7 @@ static void write_enumerators(struct printer *printer, clew_die type)
 {
     for (clew_die child = clew_die_child(type); child.tag; child = clew_die_sibling(child)) {
         clew_enumerator enumerator;
+        printer->child_count++;
         if (!clew_die_enumerator(child, &enumerator))
             continue;
         struct writer *text = begin_line(printer);
@@ -153,7 +156,8 @@ static struct extent write_body(struct printer *printer, clew_die type, uint64_t
 
 static void write_typed(struct printer *printer, clew_die type, const char *name, uint64_t start)
 {
-    bool may_expand = printer->depth < MOST_NESTING && printer->line_count < MOST_LINES_TO_EXPAND;
+    bool may_expand = printer->depth < MOST_NESTING && printer->line_count < MOST_LINES_TO_EXPAND &&
+                      printer->child_count < MOST_CHILDREN_TO_EXPAND;
     clew_die anonymous = may_expand ? anonymous_type_in(type) : (clew_die){0};
     if (anonymous.tag) {
         write_body(printer, anonymous, start);
@@ -202,6 +206,7 @@ static void write_members(struct printer *printer, clew_die parent, struct exten
         return;
     }
     struct vector children = children_by_offset(parent, &query.work->scratch);
+    printer->child_count += children.count;
     for (size_t i = 0; i < children.count && !printer->out->failed; i++) {
         clew_die child = ((const struct placed_child *)children.items)[i].die;
         clew_member member;
@@ -215,15 +220,17 @@ static void write_members(struct printer *printer, clew_die parent, struct exten
     query_end(&query);
 }
 
-static bool has_virtual_base(clew_die type, unsigned *budget)
+static bool has_virtual_base(struct printer *printer, clew_die type, unsigned *budget)
 {
     for (clew_die child = clew_die_child(type); child.tag && *budget;
          child = clew_die_sibling(child)) {
+        printer->child_count++;
         if (child.tag != DW_TAG_inheritance)
             continue;
         --*budget;
         if (clew_die_attribute(child, DW_AT_virtuality).number ||
-            has_virtual_base(clew_type_definition(clew_type_strip(clew_die_type(child))), budget))
+            has_virtual_base(printer, clew_type_definition(clew_type_strip(clew_die_type(child))),
+                             budget))
             return true;
     }
     return false;
@@ -250,7 +257,7 @@ static struct extent write_body(struct printer *printer, clew_die type, uint64_t
         if (!extent.is_uncertain && clew_type_size(type, &size) &&
             start + 8 * size > extent.used_end)
             write_gap(printer,
-                      has_virtual_base(type, &(unsigned){MOST_TYPE_DEPTH})
+                      has_virtual_base(printer, type, &(unsigned){MOST_TYPE_DEPTH})
                           ? "/* virtual bases and padding of "
                           : "/* padding of ",
                       start + 8 * size - extent.used_end);

@@ -1,15 +1,18 @@
 /* The rows of line programs, and the addresses of a line. */
+#include "query/line_rows.h"
+
 #include "base/path.h"
 #include "dwarf/line_program.h"
-#include "query/query.h"
 
 static bool visit_rows(struct query *query, struct unit *unit, clew_line_visitor *visit,
                        void *context)
 {
     const struct line_header *header = unit_line_header(unit, query->work);
-    if (!header)
+    if (!header || header->unit->dwarf->is_overdrawn)
         return true;
     struct dwarf *file = header->unit->dwarf;
+    dwarf_charge_once(file, DEBUG_LINE, header->unit->lines_offset, cursor_left(&header->program),
+                      0);
     struct line_advances advances;
     line_advances_init(&advances, header);
     struct cursor program = header->program;
@@ -53,6 +56,30 @@ void clew_unit_lines(clew_die die, clew_line_visitor *visit, void *context)
     if (!query_begin(&query, die.dwarf))
         return;
     visit_rows(&query, die.unit, visit, context);
+    query_end(&query);
+}
+
+bool has_unseen_lines(struct unit *unit, struct table *seen, struct arena *arena)
+{
+    if (!unit || unit_is_of_a_type(unit) || unit->type == DW_UT_partial)
+        return false;
+    const struct unit *home = unit_home(unit);
+    uint64_t key = hash_word(0, (uintptr_t)home->dwarf) ^ home->lines_offset;
+    return !table_get(seen, key) && table_put(seen, key, unit, arena);
+}
+
+void clew_dwarf_lines(clew_dwarf *dwarf, clew_line_visitor *visit, void *context)
+{
+    struct query query;
+    if (!query_begin(&query, dwarf))
+        return;
+    struct table seen = {0};
+    struct unit *unit;
+    for (size_t i = 0; query_unit(&query, i, &unit); i++) {
+        if (has_unseen_lines(unit, &seen, &query.work->scratch) &&
+            !visit_rows(&query, unit, visit, context))
+            break;
+    }
     query_end(&query);
 }
 
@@ -105,12 +132,11 @@ void clew_dwarf_line_addresses(clew_dwarf *dwarf, const char *file, uint32_t lin
     struct query query;
     if (!query_begin(&query, dwarf))
         return;
+    struct table seen = {0};
     struct unit *unit;
     for (size_t i = 0; query_unit(&query, i, &unit); i++) {
         struct line_search search = {file, line, visit, context, {0}};
-        /* Type units and partial units borrow a table for its files only. */
-        if (unit && !unit_is_of_a_type(unit) && unit->type != DW_UT_partial &&
-            has_file(&query, unit, file) &&
+        if (has_unseen_lines(unit, &seen, &query.work->scratch) && has_file(&query, unit, file) &&
             !visit_rows(&query, unit, take_if_first_of_run, &search))
             break;
     }

@@ -4,8 +4,8 @@
 
 static ALWAYS_INLINE bool read_parent(struct query *query, struct die child, struct die *parent)
 {
-    const struct families *families =
-        child.unit == query->passing_unit ? &query->passing_families
+    const struct families *families = child.unit == query->passing_unit
+                                          ? &query->passing_families
                                           : unit_families(child.unit, query->work);
     uint64_t offset = families_parent(families, child.offset);
     return offset != NO_OFFSET && loaded_die_at(child.unit, offset, parent);

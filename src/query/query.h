@@ -14,8 +14,9 @@ struct clew_dwarf {
     struct dwarf *main;
     unsigned worker_count;
 
-    struct lock lock;         /* of `arena` and `definitions` */
+    struct lock lock;         /* of `arena` and the two tables */
     struct table definitions; /* of clew_die, by the hash of a qualified name */
+    struct table scope_maps;  /* by the place of a function */
 
     struct once others_once;
     struct vector others; /* of struct unit *: those that come after .debug_info's */
@@ -51,8 +52,8 @@ static ALWAYS_INLINE bool read_die(clew_die from, struct die *die)
 }
 
 /* As value_die. Within a unit it borrows nothing. */
-static ALWAYS_INLINE bool follow_reference(struct query *query, struct unit *unit, struct value reference,
-                                 struct die *target)
+static ALWAYS_INLINE bool follow_reference(struct query *query, struct unit *unit,
+                                           struct value reference, struct die *target)
 {
     if (LIKELY(reference.class == VALUE_UNIT_REFERENCE))
         return loaded_die_at(unit, unit->offset + reference.number, target);
@@ -74,6 +75,9 @@ bool query_unit(struct query *query, size_t index, struct unit **unit);
 typedef bool unit_task(void *context, struct query *query, struct unit *unit, size_t index,
                        unsigned worker);
 bool for_each_unit(clew_dwarf *dwarf, unit_task *task, void *context);
+
+/* Call after reading all of a unit, or a pass over every unit ends with the whole file resident. */
+void release_pages(const struct unit *unit);
 
 static inline clew_die public_die(clew_dwarf *dwarf, const struct die *die)
 {
@@ -109,7 +113,7 @@ clew_dies *die_list_finish(struct die_list *list);
 
 /* As clew_die_attributes. Returns the end of the values that were visited, or NULL on damage. */
 const uint8_t *visit_attributes(struct query *query, const struct die *owner,
-                               clew_attribute_visitor *visit, void *context);
+                                clew_attribute_visitor *visit, void *context);
 
 static inline struct value stored_value(const clew_attribute *attribute)
 {
@@ -124,6 +128,11 @@ static inline bool is_constant(const clew_attribute *attribute)
 static inline bool is_declaration(clew_die die)
 {
     return clew_die_own_attribute(die, DW_AT_declaration).number != 0;
+}
+
+static inline bool is_block_tag(unsigned tag)
+{
+    return tag == DW_TAG_lexical_block || tag == DW_TAG_try_block || tag == DW_TAG_catch_block;
 }
 
 /* Longer names are cut. Those of deeply nested templates do reach this. */
@@ -150,12 +159,4 @@ static inline struct writer *sink_writer_open(struct sink_writer *out, clew_writ
 {
     out->writer = writer_to_sink(out->buffer, sizeof out->buffer, sink, context);
     return &out->writer;
-}
-
-/* Whether it is among the first `count` of a sorted vector of uint64_t. */
-static inline bool offsets_hold(const struct vector *offsets, size_t count, uint64_t offset)
-{
-    const uint64_t *sorted = offsets->items;
-    size_t at_most = count_at_most(sorted, count, sizeof *sorted, offset);
-    return at_most && sorted[at_most - 1] == offset;
 }

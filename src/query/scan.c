@@ -135,6 +135,14 @@ static bool confirm(struct scan *scan, uint64_t offset)
            VECTOR_PUSH(scan->offsets, offset);
 }
 
+/* Whether it is among the first `count` of a sorted vector of uint64_t. */
+static bool offsets_hold(const struct vector *offsets, size_t count, uint64_t offset)
+{
+    const uint64_t *sorted = offsets->items;
+    size_t at_most = count_at_most(sorted, count, sizeof *sorted, offset);
+    return at_most && sorted[at_most - 1] == offset;
+}
+
 static void add_heirs(struct scan *scan)
 {
     struct vector *offsets = scan->offsets;

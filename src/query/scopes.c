@@ -1,24 +1,21 @@
 /* Where DIEs are in the program, and which are at an address. */
 #include "dwarf/functions.h"
 #include "dwarf/globals.h"
-#include "dwarf/location_list.h"
 #include "dwarf/ranges.h"
 #include "dwarf/split.h"
 #include "dwarf/unit_map.h"
-#include "dwarf/walk.h"
 #include "module/debug_info.h"
-#include "query/query.h"
+#include "query/scope_map.h"
 
-static void visit_ranges(struct query *query, struct unit *unit, const struct code_attributes *code,
-                         clew_range_visitor *visit, void *context)
+static void visit_ranges(struct query *query, struct unit *unit, uint64_t die_offset,
+                         const struct code_attributes *code, clew_range_visitor *visit,
+                         void *context)
 {
-    struct arena_mark mark = arena_mark(&query->work->scratch);
     struct vector ranges = vector_in(&query->work->scratch);
-    ranges_collect(unit, code, &ranges, 0);
+    ranges_collect(unit, die_offset, code, &ranges);
     const struct range_entry *entries = ranges.items;
     for (size_t i = 0; i < ranges.count && visit(context, entries[i].start, entries[i].end); i++)
         continue;
-    arena_rewind(&query->work->scratch, mark);
 }
 
 void clew_attribute_ranges(const clew_attribute *list, clew_range_visitor *visit, void *context)
@@ -27,7 +24,7 @@ void clew_attribute_ranges(const clew_attribute *list, clew_range_visitor *visit
     if (list->kind != CLEW_ATTRIBUTE_RANGE_LIST || !query_begin(&query, list->owner.dwarf))
         return;
     struct code_attributes code = {.ranges = stored_value(list)};
-    visit_ranges(&query, list->owner.unit, &code, visit, context);
+    visit_ranges(&query, list->owner.unit, list->owner.offset, &code, visit, context);
     query_end(&query);
 }
 
@@ -37,15 +34,12 @@ void clew_die_ranges(clew_die die, clew_range_visitor *visit, void *context)
     struct die own;
     if (!query_begin_at(&query, die, &own))
         return;
-    struct code_attributes code = {0};
-    struct attributes attributes = die_attributes(&own);
-    for (struct attribute next; attributes_next(&attributes, &next);)
-        take_code_attribute(&code, next.name, next.value);
+    struct code_attributes code = die_code_attributes(&own);
     struct unit *unit = own.unit;
     if (unit->skeleton && own.offset == unit->root_offset)
-        visit_ranges(&query, unit->skeleton, &unit->skeleton->code, visit, context);
+        visit_ranges(&query, unit->skeleton, own.offset, &unit->skeleton->code, visit, context);
     else
-        visit_ranges(&query, unit, &code, visit, context);
+        visit_ranges(&query, unit, own.offset, &code, visit, context);
     query_end(&query);
 }
 
@@ -143,135 +137,14 @@ clew_die clew_dwarf_function_at(clew_dwarf *dwarf, uint64_t address)
     return find_place(dwarf, address).function;
 }
 
-struct scope_search {
-    uint64_t address;
-    clew_die candidate;
-    clew_die innermost;
-    size_t depth; /* of `innermost` */
-};
-
-static bool take_if_held(void *context, uint64_t start, uint64_t end)
-{
-    struct scope_search *search = context;
-    if (range_holds((struct range){start, end}, search->address))
-        search->innermost = search->candidate;
-    return true;
-}
-
-static bool is_block(unsigned tag)
-{
-    return tag == DW_TAG_lexical_block || tag == DW_TAG_try_block || tag == DW_TAG_catch_block;
-}
-
-static bool consider_scope(void *context, clew_die die, size_t depth)
-{
-    struct scope_search *search = context;
-    if (depth > 0 && depth <= search->depth)
-        return false;
-    search->candidate = die;
-    if (is_block(die.tag) || die.tag == DW_TAG_inlined_subroutine)
-        clew_die_ranges(die, take_if_held, search);
-    if (dies_are_same(search->innermost, die))
-        search->depth = depth;
-    return true;
-}
-
 clew_die clew_dwarf_scope_at(clew_dwarf *dwarf, uint64_t address)
 {
     struct place place = find_place(dwarf, address);
-    struct scope_search search = {.address = place.address, .innermost = place.function};
-    clew_die_walk(place.function, consider_scope, &search);
-    return search.innermost;
-}
-
-static bool has_code(clew_die scope)
-{
-    return clew_die_own_attribute(scope, DW_AT_low_pc).kind ||
-           clew_die_own_attribute(scope, DW_AT_ranges).kind;
-}
-
-static void add_variables(struct vector *dies, clew_die scope, unsigned depth)
-{
-    for (clew_die child = clew_die_child(scope); child.tag; child = clew_die_sibling(child)) {
-        /* A block that claims no code of its own shares that of the scope around it. */
-        bool is_transparent =
-            child.tag == DW_TAG_GNU_formal_parameter_pack ||
-            (is_block(child.tag) && !has_code(child) && (depth || has_code(scope)));
-        if (is_transparent && depth < MOST_SCOPES)
-            add_variables(dies, child, depth + 1);
-        else if ((child.tag == DW_TAG_variable || child.tag == DW_TAG_formal_parameter) &&
-                 !is_declaration(child))
-            VECTOR_PUSH(dies, child);
-    }
-}
-
-/* Adds those of the abstract scope for which this copy has no DIE, here or further in. */
-static void add_lost_variables(struct vector *dies, clew_die scope)
-{
-    size_t own_end = dies->count;
-    add_variables(dies, clew_die_own_attribute(scope, DW_AT_abstract_origin).die, 0);
-    clew_die *items = dies->items;
-    for (size_t own = 0; own < own_end; own++) {
-        clew_die origin = clew_die_own_attribute(items[own], DW_AT_abstract_origin).die;
-        size_t kept = own_end;
-        for (size_t i = own_end; i < dies->count; i++) {
-            if (!dies_are_same(items[i], origin))
-                items[kept++] = items[i];
-        }
-        dies->count = kept;
-    }
-}
-
-clew_dies *clew_scope_variables(clew_die scope)
-{
-    struct die_list *list = die_list_new();
-    if (!list)
-        return NULL;
-    bool is_in_code = has_code(scope);
-    for (; scope.tag; scope = is_block(scope.tag) ? clew_die_parent(scope) : (clew_die){0}) {
-        if (is_in_code && is_block(scope.tag) && !has_code(scope))
-            continue;
-        add_variables(&list->dies, scope, 0);
-        add_lost_variables(&list->dies, scope);
-    }
-    return die_list_finish(list);
-}
-
-void clew_attribute_locations(const clew_attribute *attribute, clew_expression_visitor *visit,
-                              void *context)
-{
-    if (attribute->kind != CLEW_ATTRIBUTE_EXPRESSION &&
-        attribute->kind != CLEW_ATTRIBUTE_LOCATION_LIST)
-        return;
-    struct location_list list = location_list_open(attribute->owner.unit, stored_value(attribute));
-    for (struct location next; location_list_next(&list, &next);) {
-        clew_expression expression = {next.expression.at, cursor_left(&next.expression),
-                                      next.range.start, next.range.end};
-        if (!visit(context, &expression))
-            break;
-    }
-}
-
-struct location_search {
-    uint64_t address;
-    clew_expression found;
-};
-
-/* A list's default holds only where no other entry does. */
-static bool take_if_current(void *context, const clew_expression *expression)
-{
-    struct location_search *search = context;
-    if (!range_holds((struct range){expression->start, expression->end}, search->address))
-        return true;
-    search->found = *expression;
-    return expression->end == UINT64_MAX;
-}
-
-bool clew_attribute_location_at(const clew_attribute *attribute, uint64_t address,
-                                clew_expression *expression)
-{
-    struct location_search search = {.address = address};
-    clew_attribute_locations(attribute, take_if_current, &search);
-    *expression = search.found;
-    return expression->size != 0;
+    struct query query;
+    struct die function;
+    if (!query_begin_at(&query, place.function, &function))
+        return (clew_die){0};
+    uint64_t offset = innermost_scope(&query, &function, place.address);
+    query_end(&query);
+    return loaded_public_die_at(dwarf, function.unit, offset);
 }

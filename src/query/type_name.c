@@ -336,9 +336,10 @@ void write_declaration(struct writer *writer, clew_die type, const char *name)
 
 void write_as_in_source(struct writer *writer, clew_die type, const char *name, bool is_c)
 {
-    spell((struct speller){
-              .writer = writer, .shortens = true, .omits_keywords = !is_c, .passes_body = true},
-          type, name);
+    spell(
+        (struct speller){
+            .writer = writer, .shortens = true, .omits_keywords = !is_c, .passes_body = true},
+        type, name);
 }
 
 void write_declarator(struct writer *writer, clew_die type, const char *name)

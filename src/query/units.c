@@ -1,9 +1,14 @@
 /* All units in one order, whichever file and section each is in. They are listed as far as asked.
  */
+#include <sys/mman.h>
+
 #include "base/workers.h"
 #include "dwarf/split.h"
 #include "dwarf/type_units.h"
 #include "query/query.h"
+
+#define LARGEST_PAGE_SIZE (64 * KIB)
+#define LEAST_UNIT_TO_RELEASE (16 * KIB)
 
 static bool is_package(const struct dwarf *file)
 {
@@ -121,6 +126,26 @@ bool for_each_unit(clew_dwarf *dwarf, unit_task *task, void *context)
     struct unit_run run = {.dwarf = dwarf, .task = task, .context = context};
     workers_run(dwarf->worker_count, dwarf->worker_count, take_units, &run);
     return !run.lacks_memory && !dwarf->module->exhausted && !dwarf->arena.exhausted;
+}
+
+void release_pages(const struct unit *unit)
+{
+    static const enum dwarf_section read_once[] = {DEBUG_INFO, DEBUG_LOCLISTS, DEBUG_LOC,
+                                                   DEBUG_LINE};
+    const struct module_dwarf *owner = file_of(unit);
+    struct span mapping = owner->file->mapping.bytes;
+    if (owner->module->options.copy_files || unit->end - unit->offset < LEAST_UNIT_TO_RELEASE)
+        return;
+    for (size_t i = 0; i < COUNT_OF(read_once); i++) {
+        const struct section *section = &unit->dwarf->sections[read_once[i]];
+        /* Only pages that can be read from the file again. */
+        if (section->source)
+            continue;
+        uintptr_t start = (uintptr_t)section->data - (uintptr_t)mapping.data;
+        uint64_t first = align_down(start, LARGEST_PAGE_SIZE);
+        if (section->size && span_holds(mapping, start, section->size))
+            madvise((void *)(mapping.data + first), start + section->size - first, MADV_DONTNEED);
+    }
 }
 
 static clew_unit describe(struct query *query, struct unit *unit)

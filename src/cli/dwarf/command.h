@@ -54,9 +54,6 @@ bool dwarf_suggest_types(struct dwarf_job *job);
 /* Before each result: in text, names an archive's member once; in JSON, opens an object. */
 void begin_result(struct dwarf_job *job);
 
-/* Whether --unit, if it was given, means this one. */
-bool is_selected(const struct dwarf_job *job, size_t index);
-
 /* A clew_write_function whose context is an output. */
 bool to_output(void *output, const char *bytes, size_t size);
 

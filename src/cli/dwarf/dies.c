@@ -127,8 +127,8 @@ bool dwarf_dump(struct dwarf_job *job)
     }
     bool has_found = false;
     clew_unit unit;
-    for (size_t i = request->unit.value;
-         is_selected(job, i) && clew_dwarf_unit(job->dwarf, i, &unit); i++) {
+    size_t last = request->unit.is_given ? request->unit.value : SIZE_MAX;
+    for (size_t i = request->unit.value; i <= last && clew_dwarf_unit(job->dwarf, i, &unit); i++) {
         if (unit.root.tag)
             print_unit(job, i, &unit);
         has_found |= unit.root.tag != 0;

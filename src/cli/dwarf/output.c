@@ -17,11 +17,6 @@ void begin_result(struct dwarf_job *job)
     }
 }
 
-bool is_selected(const struct dwarf_job *job, size_t index)
-{
-    return !job->request->unit.is_given || job->request->unit.value == index;
-}
-
 bool to_output(void *output, const char *bytes, size_t size)
 {
     output_bytes(output, bytes, size);

@@ -95,13 +95,12 @@ bool dwarf_lines(struct dwarf_job *job)
     } else if (request->address.is_given) {
         clew_unit_lines(clew_dwarf_unit_at(job->dwarf, request->address.value), print_if_at_address,
                         &printer);
-    } else {
-        for (size_t i = request->unit.value;
-             is_selected(job, i) && clew_dwarf_unit(job->dwarf, i, &unit); i++) {
-            /* The others borrow a table, for its files. */
-            if (unit.root.tag != DW_TAG_type_unit && unit.root.tag != DW_TAG_partial_unit)
-                clew_unit_lines(unit.root, print_line_row, &printer);
-        }
+    } else if (!request->unit.is_given) {
+        clew_dwarf_lines(job->dwarf, print_line_row, &printer);
+    } else if (clew_dwarf_unit(job->dwarf, request->unit.value, &unit) &&
+               unit.root.tag != DW_TAG_type_unit && unit.root.tag != DW_TAG_partial_unit) {
+        /* Those two borrow a table, for its files. */
+        clew_unit_lines(unit.root, print_line_row, &printer);
     }
     return printer.has_found;
 }

@@ -6,7 +6,8 @@
 #define MOST_SUGGESTIONS 8
 #define MOST_CANDIDATES 2000 /* each unit has its own copy of a type */
 #define MOST_NESTING 16
-#define MOST_MEMBERS_TO_EXPAND 10000 /* anonymous types that hold each other twice multiply */
+#define MOST_MEMBERS_TO_EXPAND 10000    /* anonymous types that hold each other twice multiply */
+#define MOST_CHILDREN_TO_EXPAND 1000000 /* those that are not members take time too */
 
 static void json_type_name(struct json *json, const char *key, clew_die type)
 {
@@ -62,11 +63,16 @@ static bool has_members(clew_die type)
            type.tag == DW_TAG_union_type;
 }
 
+struct counts {
+    size_t members;
+    size_t children;
+};
+
 /* The types that are being written, so that one which holds itself is not entered again. */
 struct nest {
     clew_die type;
     const struct nest *outer;
-    size_t *member_count;
+    struct counts *counts;
 };
 
 static bool may_enter(const struct nest *nest, clew_die type)
@@ -84,17 +90,19 @@ static void json_members(struct json *json, const struct nest *nest, uint64_t st
 {
     for (clew_die child = clew_die_child(nest->type); child.tag; child = clew_die_sibling(child)) {
         clew_member member;
+        nest->counts->children++;
         if ((child.tag == DW_TAG_variant_part || child.tag == DW_TAG_variant) &&
             may_enter(nest, child))
-            json_members(json, &(struct nest){child, nest, nest->member_count}, start);
+            json_members(json, &(struct nest){child, nest, nest->counts}, start);
         if (!clew_die_member(child, &member))
             continue;
         json_open(json, NULL, '{');
         json_member(json, &member, start + member.bit_offset);
-        if (++*nest->member_count < MOST_MEMBERS_TO_EXPAND && has_members(member.type) &&
+        if (++nest->counts->members < MOST_MEMBERS_TO_EXPAND &&
+            nest->counts->children < MOST_CHILDREN_TO_EXPAND && has_members(member.type) &&
             !clew_die_name(member.type) && may_enter(nest, member.type)) {
             json_open(json, "members", '[');
-            json_members(json, &(struct nest){member.type, nest, nest->member_count},
+            json_members(json, &(struct nest){member.type, nest, nest->counts},
                          start + member.bit_offset);
             json_close(json, ']');
         }
@@ -115,7 +123,7 @@ static void json_type(struct json *json, clew_die type)
         json_enumerators(json, body);
     } else if (has_members(body) && !clew_die_attribute(body, DW_AT_declaration).number) {
         json_open(json, "members", '[');
-        json_members(json, &(struct nest){body, NULL, &(size_t){0}}, 0);
+        json_members(json, &(struct nest){body, NULL, &(struct counts){0}}, 0);
         json_close(json, ']');
     }
     json_close(json, '}');

@@ -1,10 +1,12 @@
-"""Finding DIEs, printing a type and dumping, beside llvm-dwarfdump, drgn and eu-readelf."""
+"""Finding, dumping and walking DIEs, and printing a type, beside LLVM, drgn and elfutils."""
 
 import json
 import re
 from collections.abc import Iterator
+from pathlib import Path
 
-from harness import OURS, Command, Row, Setup, output_of, race, require
+from harness import OURS, Command, Row, Setup, note, output_of, race, require
+from sizes import with_clew
 
 NAMES = {"vmlinux": "schedule", "ceph-common": "decode_json"}
 # A search ends at the first definition: task_struct is in the first unit, maple_node in a late one.
@@ -48,16 +50,43 @@ def type_rows(setup: Setup) -> Iterator[Row]:
         yield Row(f"print {wanted}", name, race(setup, {OURS: ours, "drgn": theirs}, 3))
 
 
+def dumped_offsets(command: Command, pattern: str) -> list[int]:
+    """A dump can be gigabytes, so grep picks the start of each DIE's line out of it."""
+    picked = Command(
+        ["sh", "-c", '"$@" | grep -aoE "$0"', pattern, *command.words], environment={"LC_ALL": "C"}
+    )
+    return offsets(picked, r"^[ \[]*(\w+)")
+
+
 def dump_rows(setup: Setup) -> Iterator[Row]:
-    if readelf := setup.tool("eu-readelf"):
-        ours = Command([setup.clew, "dwarf", "dump", setup.corpus / "python"])
-        theirs = Command([readelf, "-N", "--debug-dump=info", setup.corpus / "python"])
-        dies = offsets(ours, r"^0x(\w+): ")
-        require(dies == offsets(theirs, r"^ \[ *(\w+)\] +\w+ +abbrev"), "other DIEs were dumped")
-        yield Row("dump all DIEs", "python", race(setup, {OURS: ours, "eu-readelf": theirs}, 3))
+    readelf = setup.tool("eu-readelf")
+    for name, rounds in {"python": 3, "ceph-common": 1}.items() if readelf else []:
+        ours = Command([setup.clew, "dwarf", "dump", setup.corpus / name])
+        theirs = Command([str(readelf), "-N", "--debug-dump=info", setup.corpus / name])
+        dies = dumped_offsets(ours, r"^0x\w+:")
+        require(dies == dumped_offsets(theirs, r"^ \[ *\w+\] +\w+ +abbrev"), f"{name}: other DIEs")
+        yield Row("dump all DIEs", name, race(setup, {OURS: ours, "eu-readelf": theirs}, rounds))
+
+
+def walk_rows(setup: Setup) -> Iterator[Row]:
+    prefixes = [setup.peers, Path("/usr")]
+    prefix = next((p for p in prefixes if (p / "include/elfutils/libdw.h").exists()), None)
+    if not prefix:
+        note("libdw is missing, and is left out")
+        return
+    libdw = [f"-I{prefix}/include", f"-L{prefix}/lib", f"-Wl,-rpath,{prefix}/lib", "-ldw"]
+    source = ["-g", "-O2", "walk_dies.c"]
+    ours = setup.compile("walk-clew", "cc", *source, *with_clew(setup))
+    theirs = setup.compile("walk-libdw", "cc", *source, "-DPEER", *libdw)
+    for path in ours, setup.corpus / "python", setup.corpus / "vmlinux":
+        contenders = {OURS: Command([ours, path]), "libdw": Command([theirs, path])}
+        answers = {output_of(command) for command in contenders.values()}
+        require(len(answers) == 1, f"{path.name}: the walks read other attributes")
+        yield Row("walk all DIEs and attributes", path.name, race(setup, contenders, 3))
 
 
 def rows(setup: Setup) -> Iterator[Row]:
     yield from type_rows(setup)
     yield from dump_rows(setup)
+    yield from walk_rows(setup)
     yield from find_rows(setup)

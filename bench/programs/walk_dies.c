@@ -1,7 +1,7 @@
 /* Reads every attribute of every DIE, with clew or, under -DPEER, with libdw. */
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdbool.h>
+#include <stdio.h>
 
 /* What both must agree on. Strings, references and files are looked up; lists are not read. */
 static struct {

@@ -51,11 +51,17 @@ void object_unlinked_eh_frame(const struct object *object, struct span bytes,
     build_index(object, table, work);
 }
 
+struct cfi_section object_debug_frame_section(const struct object *object, struct span bytes)
+{
+    struct cfi_section frames = cfi_section_of(object, bytes, 0);
+    frames.is_debug_frame = true;
+    return frames;
+}
+
 void object_debug_frame(const struct object *object, struct span bytes, struct cfi_table *table,
                         struct workspace *work)
 {
-    *table = (struct cfi_table){.frames = cfi_section_of(object, bytes, 0)};
-    table->frames.is_debug_frame = true;
+    *table = (struct cfi_table){.frames = object_debug_frame_section(object, bytes)};
     if (bytes.size)
         build_index(object, table, work);
 }

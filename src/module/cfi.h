@@ -11,6 +11,9 @@ void object_eh_frame(const struct object *object, struct cfi_table *table, struc
 void object_unlinked_eh_frame(const struct object *object, struct span bytes,
                               struct cfi_table *table, struct workspace *work);
 
-/* An index of `bytes`, the contents of the object's .debug_frame. */
+/* `bytes` are the contents of the object's .debug_frame. */
+struct cfi_section object_debug_frame_section(const struct object *object, struct span bytes);
+
+/* The same with an index. */
 void object_debug_frame(const struct object *object, struct span bytes, struct cfi_table *table,
                         struct workspace *work);

@@ -44,11 +44,11 @@ void module_read_eh_frame(struct clew_module *module, struct cfi_table *table,
         object_eh_frame(program, table, work);
 }
 
-void module_read_debug_frame(struct clew_module *module, const struct module_file *file,
-                             struct cfi_table *table, struct workspace *work)
+struct cfi_section module_read_debug_frame(struct clew_module *module,
+                                           const struct module_file *file, struct arena *arena)
 {
-    object_debug_frame(&file->object, read_frames(module, file, ".debug_frame", &work->keep), table,
-                       work);
+    return object_debug_frame_section(&file->object,
+                                      read_frames(module, file, ".debug_frame", arena));
 }
 
 static bool find_fde(struct clew_module *module, uint64_t address, struct fde *fde,
@@ -64,8 +64,9 @@ static bool find_fde(struct clew_module *module, uint64_t address, struct fde *f
     if (!cfi || cfi_table_find(&cfi->eh_frame, address, fde))
         return cfi != NULL;
     if (once_begin(&cfi->debug_frame_once)) {
-        module_read_debug_frame(module, file_with_debug_frame(module, work), &cfi->debug_frame,
-                                work);
+        const struct module_file *file = file_with_debug_frame(module, work);
+        object_debug_frame(&file->object, read_frames(module, file, ".debug_frame", &work->keep),
+                           &cfi->debug_frame, work);
         once_end(&cfi->debug_frame_once);
     }
     return cfi_table_find(&cfi->debug_frame, address, fde);

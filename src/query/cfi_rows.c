@@ -249,8 +249,8 @@ void visit_all_cfi(clew_module *module, clew_cfi_visitor *visit, clew_flaw_visit
         module_find_debug_info(module, work);
         file = module->debug_file ? module->debug_file : file;
     }
-    module_read_debug_frame(module, file, &table, &brief);
-    visit_section(&run, module, file->path, &table.frames, on_flaw);
+    struct cfi_section frames = module_read_debug_frame(module, file, &brief.keep);
+    visit_section(&run, module, file->path, &frames, on_flaw);
     work->scratch.exhausted |= brief.keep.exhausted;
     arena_release(&brief.keep);
     arena_release(&brief.scratch);

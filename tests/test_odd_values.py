@@ -37,6 +37,14 @@ def test_enums_that_rust_returns(tmp_path, compiler):
     assert_results_as_commented(program, source, r"returns_(\w+)", "odd_results::returns_")
 
 
+@pytest.mark.parametrize("compiler", ["rustc", "/usr/bin/rustc"])
+@pytest.mark.parametrize("level, shown", [("0", "Three (7, 8, 9)"), ("3", "<unavailable>")])
+def test_a_stale_address_is_not_taken_for_rusts_result(tmp_path, compiler, level, shown):
+    source = SOURCES / "optimized_results.rs"
+    program = build(tmp_path / "results", compiler, "-g", f"-Copt-level={level}", source)
+    assert printed(ask(program, "break returns_stale", "run", "finish"))[2].endswith(shown)
+
+
 def test_a_negative_tag_in_fewer_bytes_than_its_type(tmp_path, monkeypatch):
     (tmp_path / "tags.rs").write_text(
         "#![allow(warnings)] #![feature(arbitrary_enum_discriminant)]\n"

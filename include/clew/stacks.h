@@ -166,7 +166,7 @@ typedef struct clew_space_callbacks {
 CLEW_API clew_space *clew_space_new(const clew_space_callbacks *callbacks,
                                     const clew_options *options, clew_error *error);
 
-/* The calling process. Its mappings are read anew by each call, so dlopen and dlclose are seen. */
+/* The calling process. Each call sees what dlopen and dlclose have changed. */
 CLEW_API clew_space *clew_space_self(const clew_options *options, clew_error *error);
 
 /* Results outlive their space. Accepts NULL. */

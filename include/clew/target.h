@@ -47,6 +47,12 @@ typedef struct clew_loaded_module {
 /* The modules that can be read, the program first. */
 CLEW_API const clew_loaded_module *clew_target_modules(clew_target *target, size_t *count);
 
+/*
+ * What is wrong with a core or its files, as sentences for the user: the notes that its stacks
+ * would have, and the program's problem. They last until the next call on the target.
+ */
+CLEW_API const char *const *clew_target_notes(clew_target *target, size_t *count);
+
 /* As clew_space_symbolize. The caller owns the result. */
 CLEW_API clew_locations *clew_target_symbolize(clew_target *target, const uint64_t *addresses,
                                                size_t count, unsigned flags, clew_error *error);

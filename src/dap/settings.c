@@ -139,19 +139,12 @@ static void attach(struct session *session, json_t *settings)
         refuse_for(session, &error);
 }
 
-/* What is wrong with a core and its files shows only once its stacks are read. */
 static void tell_of_damage(struct session *session)
 {
-    clew_stacks *stacks = clew_target_stacks(session->core, 0, NULL);
-    for (size_t i = 0; stacks && i < stacks->note_count; i++)
-        tell_user(session, label_of(stacks->notes[i]));
-    clew_stacks_free(stacks);
     size_t count;
-    const clew_loaded_module *modules = clew_target_modules(session->core, &count);
-    const clew_error *problem = count ? clew_module_problem(modules->module) : NULL;
-    char line[1024];
-    if (problem)
-        tell_user(session, label_of(clew_error_format(problem, line, sizeof line)));
+    const char *const *notes = clew_target_notes(session->core, &count);
+    for (size_t i = 0; i < count; i++)
+        tell_user(session, label_of(notes[i]));
 }
 
 static void open_core(struct session *session, json_t *settings, const clew_options *files)

@@ -1,5 +1,7 @@
 #include "target/target.h"
 
+#include <limits.h>
+
 #include "arch/register_sets.h"
 #include "symbolize/batch.h"
 #include "target/go_runtime.h"
@@ -220,6 +222,18 @@ const clew_loaded_module *clew_target_modules(clew_target *target, size_t *count
         list_modules(target);
     *count = target->modules.count;
     return target->modules.items;
+}
+
+const char *const *clew_target_notes(clew_target *target, size_t *count)
+{
+    /* A file is checked when it is opened. */
+    const clew_loaded_module *modules = clew_target_modules(target, count);
+    const clew_error *problem = *count ? clew_module_problem(modules->module) : NULL;
+    char line[2 * PATH_MAX];
+    if (problem)
+        target_note(target, clew_error_format(problem, line, sizeof line));
+    *count = target->notes.count;
+    return target->notes.items;
 }
 
 clew_locations *clew_target_symbolize(clew_target *target, const uint64_t *addresses, size_t count,

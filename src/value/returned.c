@@ -1,6 +1,7 @@
 /* What a function has just returned, by the CPU's calling convention. */
 #include <elf.h>
 
+#include "dwarf/operations.h"
 #include "query/types.h"
 #include "value/frame.h"
 #include "value/language.h"
@@ -43,7 +44,7 @@ static enum whereabouts add_register(struct result *result, uint64_t number, uin
 }
 
 /* The psABI's classes of an eightbyte. Of two that meet in one, the later usually wins. */
-enum class {
+enum eightbyte {
     CLASS_NONE,
     CLASS_SSE_UP,
     CLASS_SSE,
@@ -54,35 +55,43 @@ enum class {
     CLASS_MEMORY,
 };
 
-static enum class class_of_leaf(struct leaf leaf, bool is_upper) {
-    switch (leaf.kind){
-        case LEAF_X87 : return is_upper ? CLASS_X87_UP : CLASS_X87;
-        case LEAF_GAP : return CLASS_IN_DOUBT; /* gcc counts such a bit field, and clang does not */
-        case LEAF_REAL : case
-        LEAF_VECTOR : if (leaf.kind == LEAF_VECTOR && leaf.size < WORD) return CLASS_INTEGER;
+static enum eightbyte class_of_leaf(struct leaf leaf, bool is_upper)
+{
+    switch (leaf.kind) {
+    case LEAF_X87:
+        return is_upper ? CLASS_X87_UP : CLASS_X87;
+    case LEAF_GAP:
+        return CLASS_IN_DOUBT; /* gcc counts such a bit field, and clang does not */
+    case LEAF_REAL:
+    case LEAF_VECTOR:
+        if (leaf.kind == LEAF_VECTOR && leaf.size < WORD)
+            return CLASS_INTEGER;
         return is_upper ? CLASS_SSE_UP : CLASS_SSE;
-        default : return CLASS_INTEGER;
-}
+    default:
+        return CLASS_INTEGER;
+    }
 }
 
-static enum class class_of_eightbyte(const struct leaves *leaves, uint64_t start) {
-    enum class merged = CLASS_NONE;
-        for (const struct leaf *leaf = leaves->items; leaf < leaves->items + leaves->count; leaf++){
-            if (leaf->offset >= start + WORD || leaf->offset + leaf->size <= start) continue;
-            enum class own = class_of_leaf(*leaf, leaf->offset < start);
-            enum class stronger = own > merged ? own : merged;
-            bool is_x87 = stronger == CLASS_X87 || stronger == CLASS_X87_UP;
-            merged = is_x87 && merged != CLASS_NONE && merged != own ? CLASS_MEMORY : stronger;
-}
-return merged;
+static enum eightbyte class_of_eightbyte(const struct leaves *leaves, uint64_t start)
+{
+    enum eightbyte merged = CLASS_NONE;
+    for (const struct leaf *leaf = leaves->items; leaf < leaves->items + leaves->count; leaf++) {
+        if (leaf->offset >= start + WORD || leaf->offset + leaf->size <= start)
+            continue;
+        enum eightbyte own = class_of_leaf(*leaf, leaf->offset < start);
+        enum eightbyte stronger = own > merged ? own : merged;
+        bool is_x87 = stronger == CLASS_X87 || stronger == CLASS_X87_UP;
+        merged = is_x87 && merged != CLASS_NONE && merged != own ? CLASS_MEMORY : stronger;
+    }
+    return merged;
 }
 
 static enum whereabouts place_in_eightbytes(struct result *result)
 {
     static const uint8_t padding[WORD];
     uint64_t size = result->type->size;
-    enum class classes[] = {class_of_eightbyte(&result->leaves, 0),
-                            class_of_eightbyte(&result->leaves, WORD)};
+    enum eightbyte classes[] = {class_of_eightbyte(&result->leaves, 0),
+                                class_of_eightbyte(&result->leaves, WORD)};
     if (classes[0] == CLASS_MEMORY || classes[1] == CLASS_MEMORY ||
         (classes[1] == CLASS_X87_UP && classes[0] != CLASS_X87))
         return IN_MEMORY;
@@ -95,12 +104,12 @@ static enum whereabouts place_in_eightbytes(struct result *result)
         return add_register(result, XMM0, size);
     uint64_t integer = RAX, real = XMM0;
     for (uint64_t start = 0; start < size; start += WORD) {
-        enum class class = classes[start / WORD];
-        if (class == CLASS_NONE)
+        enum eightbyte kind = classes[start / WORD];
+        if (kind == CLASS_NONE)
             result->pieces[result->piece_count++] =
                 (struct piece){PIECE_BYTES, .bit_size = 8 * WORD, .bytes = {padding, WORD}};
         else
-            add_register(result, class == CLASS_INTEGER ? integer++ : real++,
+            add_register(result, kind == CLASS_INTEGER ? integer++ : real++,
                          min_u64(size - start, WORD));
     }
     return IN_REGISTERS;
@@ -215,9 +224,29 @@ static enum whereabouts place(struct result *result, clew_target *target, clew_d
     return conventions_differ && may_follow_c(function) ? IN_DOUBT : place_for_rust(result, is_x86);
 }
 
+static bool note_if_in_memory(void *is_in_memory, const clew_expression *location)
+{
+    uint8_t first = location->size ? location->bytes[0] : 0;
+    *(bool *)is_in_memory = first == DW_OP_fbreg || (first >= DW_OP_breg0 && first <= DW_OP_breg31);
+    return *(bool *)is_in_memory;
+}
+
+static bool is_kept_in_memory(void *context, clew_die die, size_t depth)
+{
+    (void)context;
+    (void)depth;
+    if (die.tag != DW_TAG_formal_parameter && die.tag != DW_TAG_variable)
+        return true;
+    clew_attribute location = clew_die_own_attribute(die, DW_AT_location);
+    bool is_in_memory = true;
+    clew_attribute_locations(&location, note_if_in_memory, &is_in_memory);
+    return is_in_memory;
+}
+
 /*
- * Only x86-64 hands back the address of a result in memory, and LLVM drops that where it knows all
- * callers. Since rustc's are nearly all such, one that is not on the stack is not believed.
+ * Only x86-64 hands back the address of a result in memory, and LLVM's optimizer drops that where
+ * it knows all callers, as it nearly always does in Rust. rustc does not say whether it optimized,
+ * but if it did not, every variable is in memory and the result is on the stack.
  */
 static bool find_address(clew_frame *frame, clew_die function, uint64_t size, uint64_t *address)
 {
@@ -228,7 +257,8 @@ static bool find_address(clew_frame *frame, clew_die function, uint64_t size, ui
     return language_of(function, &language_c) != &language_rust ||
            (clew_frame_read_register(frame, RSP, &bottom) && clew_frame_cfa(frame, &top) &&
             *address >= bottom && *address < top + NEARBY_STACK &&
-            size <= top + NEARBY_STACK - *address);
+            size <= top + NEARBY_STACK - *address &&
+            clew_die_walk(function, is_kept_in_memory, NULL));
 }
 
 static clew_value *returned_value(clew_frame *frame, struct type *type, clew_die function)

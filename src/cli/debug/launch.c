@@ -157,19 +157,12 @@ bool do_attach(struct session *session, const char *text)
     return true;
 }
 
-/* What is wrong with a core and its files shows only once its stacks are read. */
 static void warn_of_damage(clew_target *core)
 {
-    clew_stacks *stacks = clew_target_stacks(core, 0, NULL);
-    for (size_t i = 0; stacks && i < stacks->note_count; i++)
-        fail("warning: %s", stacks->notes[i]);
-    clew_stacks_free(stacks);
     size_t count;
-    const clew_loaded_module *modules = clew_target_modules(core, &count);
-    const clew_error *problem = count ? clew_module_problem(modules->module) : NULL;
-    char line[8192];
-    if (problem)
-        fail("warning: %s", clew_error_format(problem, line, sizeof line));
+    const char *const *notes = clew_target_notes(core, &count);
+    for (size_t i = 0; i < count; i++)
+        fail("warning: %s", notes[i]);
 }
 
 bool load_core(struct session *session, const char *path)

@@ -194,11 +194,10 @@ static bool next_child(struct speller *speller, struct walk *walk)
     return walk->depth == 1;
 }
 
-static struct walk walk_to(const struct type *parent)
+static bool first_child(struct speller *speller, const struct type *parent, struct walk *walk)
 {
-    struct walk walk = walk_from(parent->die.unit, parent->die.offset);
-    walk_next(&walk);
-    return walk;
+    *walk = walk_from(parent->die.unit, parent->die.offset);
+    return walk_next(walk) && next_child(speller, walk);
 }
 
 /* NOLINTBEGIN(misc-no-recursion): `enter` bounds it */
@@ -236,11 +235,12 @@ static void write_whole(struct speller *speller, const struct type *type, const 
 static void write_parameters(struct speller *speller, const struct type *function)
 {
     size_t count = 0;
-    bool is_last = false;
+    struct walk walk;
     write_char(speller->writer, '(');
-    for (struct walk walk = walk_to(function); !is_last && next_child(speller, &walk);) {
+    for (bool has_one = first_child(speller, function, &walk); has_one;
+         has_one = next_child(speller, &walk)) {
         struct die child = walk_die(&walk);
-        is_last = !take_step(speller);
+        bool is_last = !take_step(speller);
         bool is_rest = is_last || child.abbreviation->tag == DW_TAG_unspecified_parameters;
         if ((!is_rest && child.abbreviation->tag != DW_TAG_formal_parameter) ||
             (!is_last && attribute_of(speller, &child, DW_AT_artificial).number))
@@ -255,6 +255,8 @@ static void write_parameters(struct speller *speller, const struct type *functio
             read_inner(speller, &parameter, &parameter);
             write_whole(speller, &parameter, NULL);
         }
+        if (is_last)
+            break;
     }
     bool says_void = !count && attribute_of(speller, &function->die, DW_AT_prototyped).number;
     write_string(speller->writer, says_void ? "void)" : ")");
@@ -262,7 +264,9 @@ static void write_parameters(struct speller *speller, const struct type *functio
 
 static void write_dimensions(struct speller *speller, const struct type *array)
 {
-    for (struct walk walk = walk_to(array); next_child(speller, &walk) && take_step(speller);) {
+    struct walk walk;
+    for (bool has_one = first_child(speller, array, &walk); has_one && take_step(speller);
+         has_one = next_child(speller, &walk)) {
         struct die child = walk_die(&walk);
         uint64_t length;
         if (child.abbreviation->tag != DW_TAG_subrange_type)

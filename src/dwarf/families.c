@@ -22,6 +22,7 @@ struct families families_read(struct unit *unit, struct arena *arena)
         uint64_t offset = walk_offset(&walk);
         if (walk.depth != depth) {
             depth = walk.depth;
+            /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the root has been pushed */
             struct sibling_run run = {offset, ((uint64_t *)ancestors.items)[depth - 1]};
             if (!VECTOR_PUSH(&runs, run))
                 return (struct families){0};

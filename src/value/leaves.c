@@ -33,6 +33,9 @@ static void add_scalar(struct search *search, const struct type *type, uint64_t 
     else if (type->is_vector)
         kind = LEAF_VECTOR;
     search->leaves->is_doubtful |= type->kind == CLEW_KIND_VOID;
+    /* clang returns a class that holds a nullptr_t in memory, and gcc in registers. */
+    search->leaves->is_doubtful |=
+        search->steps > 1 && type->bare->die.tag == DW_TAG_unspecified_type;
     search->leaves->needs_memory |= type->size && offset % type->size;
     add_leaf(search->leaves, (struct leaf){.kind = kind, .is_signed = type->is_signed}, offset,
              type->size);

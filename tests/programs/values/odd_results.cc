@@ -62,6 +62,11 @@ struct Moved {
         return __VA_ARGS__; \
     }
 
+struct WithNull {
+    decltype(nullptr) none;
+    int a;
+};
+
 // clang-format off
 RESULT(AfterEmpty, {{}, 1.5})                 // {none = {<No data fields>}, a = 1.5}
 RESULT(Straddling, {1.5, 'b', 1UL << 49})     // {a = 1.5, b = 98 'b', c = 562949953421312}
@@ -75,11 +80,12 @@ RESULT(Eight, Eight{1, 2, 3, 4, 5, 6, 7, 8})  // <unavailable>
 RESULT(Uncopied, {6})                         // {a = 6}
 RESULT(Assigned, {7})                         // {a = 7}
 RESULT(Moved, {8})                            // {a = 8}
+RESULT(WithNull, {nullptr, 9})                // <unavailable>
 // clang-format on
 
 int main()
 {
     returns_AfterEmpty(), returns_Straddling(), returns_Unnamed(), returns_Overlaid();
     returns_Extended(), returns_HalfExtended(), returns_Texts(), returns_Tiny(), returns_Eight();
-    returns_Uncopied(), returns_Assigned(), returns_Moved();
+    returns_Uncopied(), returns_Assigned(), returns_Moved(), returns_WithNull();
 }

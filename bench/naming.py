@@ -55,7 +55,8 @@ def rows(setup: Setup) -> Iterator[Row]:
                 for name, library in {OURS: our_preload, peer: theirs}.items()
             }
             few = str(min(count, REPEATABLE_TRACES))
-            found = [totals(output_of(with_variables(c, TRACE_COUNT=few))) for c in commands.values()]
+            short = [with_variables(command, TRACE_COUNT=few) for command in commands.values()]
+            found = [totals(output_of(command)) for command in short]
             require(len({(f["frames"], f["digest"]) for f in found}) == 1, f"{way}: {found}")
             size = f"python3.11d, {count:,}"
             yield Row(way, size, take_turns(setup, commands, milliseconds, 2))

@@ -79,7 +79,7 @@ def address_rows(setup: Setup, programs: list[Path]) -> Iterator[Row]:
 
         peers = {"gimli": Command([gimli, program], addresses)} if gimli else {}
         batch = answers(Command([setup.clew, "addr2line", "-afi", "-e", program], addresses))
-        for job, how in {"one by one": [], "from a cache": ["cached"]}.items():
+        for job, how in ("one by one", ()), ("from a cache", ("cached",)):
             ours = Command([one_by_one, program, *how], addresses)
             require(answers(ours) == batch, f"{size}: a single call differs from a batch")
             yield Row(f"clew_symbolize, {job}", size, race(setup, {OURS: ours, **peers}, 3))

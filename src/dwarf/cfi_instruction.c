@@ -46,8 +46,7 @@ static const struct {
     [DW_CFA_def_cfa_expression] = {CFA_DEFINE_EXPRESSION, 0, false, EXPRESSION},
     [DW_CFA_GNU_args_size] = {CFA_SET_ARGUMENTS_SIZE, 0, false, NUMBER},
     /* Every return address is stripped, so whether one is signed does not matter. */
-    [DW_CFA_AARCH64_set_ra_state] = {CFA_NOTHING, 0, true,
-                                     FACTORED_SIGNED}, /* a state, an offset */
+    [DW_CFA_AARCH64_set_ra_state] = {CFA_NOTHING, 0, true, FACTORED_SIGNED},
     [DW_CFA_AARCH64_negate_ra_state] = {CFA_NOTHING, 0, false, NONE},
     [DW_CFA_AARCH64_negate_ra_state_with_pc] = {CFA_NOTHING, 0, false, NONE},
 };

@@ -187,10 +187,11 @@ struct module_knowledge *target_knowledge_of(struct clew_target *target, clew_mo
 static void add_module(struct clew_target *target, struct region region)
 {
     clew_loaded_module *modules = target->modules.items;
-    clew_loaded_module *last = target->modules.count ? &modules[target->modules.count - 1] : NULL;
+    size_t count = target->modules.count;
     clew_loaded_module loaded = {region.module, region.bias, region.range.start, region.range.end};
-    if (last && last->module == loaded.module && last->bias == loaded.bias)
-        last->end = loaded.end;
+    if (count && modules[count - 1].module == loaded.module &&
+        modules[count - 1].bias == loaded.bias)
+        modules[count - 1].end = loaded.end;
     else
         VECTOR_PUSH(&target->modules, loaded);
 }

@@ -148,9 +148,11 @@ static long traces_left, nanoseconds;
 __attribute__((constructor)) static void start(void)
 {
     state = backtrace_create_state(NULL, 1, on_error, NULL);
-    traces_left = atol(getenv("TRACE_COUNT"));
-    for (size_t i = 0; i < sizeof ways / sizeof *ways; i++)
-        way = strcmp(ways[i].name, getenv("TRACER")) == 0 ? &ways[i] : way;
+    const char *count = getenv("TRACE_COUNT");
+    const char *name = getenv("TRACER");
+    traces_left = count ? atol(count) : 1;
+    for (size_t i = 0; name && i < sizeof ways / sizeof *ways; i++)
+        way = strcmp(ways[i].name, name) == 0 ? &ways[i] : way;
 }
 
 void *malloc(size_t size)

@@ -106,8 +106,9 @@ static bool walk(const char *path)
 
 static bool visit_attribute(void *context, const clew_attribute *attribute)
 {
+    (void)context;
     uint64_t value = attribute->stored + (attribute->string != NULL);
-    if (attribute->kind == CLEW_ATTRIBUTE_STRING)
+    if (attribute->kind == CLEW_ATTRIBUTE_STRING && attribute->string)
         value = (uint8_t)attribute->string[0];
     else if (attribute->kind == CLEW_ATTRIBUTE_DIE)
         value = attribute->die.offset;
@@ -117,6 +118,7 @@ static bool visit_attribute(void *context, const clew_attribute *attribute)
 
 static bool visit_die(void *context, clew_die die, size_t depth)
 {
+    (void)context, (void)depth;
     see_die(die.offset, die.tag);
     clew_die_attributes(die, visit_attribute, NULL);
     return true;

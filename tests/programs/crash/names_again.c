@@ -48,6 +48,7 @@ static void on_tick(int number)
 {
     static _Atomic uintptr_t next;
     unsigned long sum = (unsigned long)number;
+    /* NOLINTNEXTLINE(bugprone-signal-handler): ours is safe here, which is what is tested */
     backtrace_pcinfo(state, (uintptr_t)&printf + next++ * 97 % ADDRESSES, add_line, NULL, &sum);
 }
 

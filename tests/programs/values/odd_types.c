@@ -55,4 +55,5 @@ int main(int argc, char **argv)
     rows(argc + 2, grid);
     in_x87(factor);
     unused_result(argc);
+    (void)argv;
 }

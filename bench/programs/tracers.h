@@ -4,7 +4,6 @@
 #include <stdbool.h>
 #include <string.h>
 #include <time.h>
-#include <unwind.h>
 
 #define MOST_FRAMES 256
 
@@ -29,6 +28,7 @@ static int trace_by_steps(void **pcs, int capacity)
 }
 #else
 #include <clew/unwind.h>
+#include <unwind.h>
 
 static tracer *const trace_at_once = clew_backtrace;
 
@@ -41,7 +41,6 @@ static int trace_by_steps(void **pcs, int capacity)
         pcs[count++] = (void *)clew_cursor_pc(&cursor);
     return count;
 }
-#endif
 
 struct collector {
     void **pcs;
@@ -66,11 +65,14 @@ static int trace_by_exception_abi(void **pcs, int capacity)
     _Unwind_Backtrace(collect, &collector);
     return collector.count;
 }
+#endif
 
 static inline tracer *tracer_named(const char *name)
 {
+#ifndef PEER
     if (name && strcmp(name, "abi") == 0)
         return trace_by_exception_abi;
+#endif
     return name && strcmp(name, "steps") == 0 ? trace_by_steps : trace_at_once;
 }
 

@@ -195,7 +195,10 @@ KEPT void ignored(void)
 KEPT void forbidden_call(void)
 {
     struct sock_filter kill_all = BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_KILL_PROCESS);
-    start_threads(idle);
+    pthread_t thread;
+    pthread_barrier_init(&all_started, NULL, 2);
+    pthread_create(&thread, NULL, idle, NULL);
+    pthread_barrier_wait(&all_started);
     prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
     prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){1, &kill_all});
     zero = getppid();

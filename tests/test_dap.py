@@ -133,7 +133,7 @@ def test_pause_restart_and_terminate(client, program, tmp_path):
 
 
 @pytest.mark.parametrize("is_running", [False, True])
-@pytest.mark.parametrize("end", ["disconnect", "input", "output", "SIGTERM", "SIGHUP"])
+@pytest.mark.parametrize("end", ["disconnect", "input", "output", "SIGTERM", "SIGUSR1", "SIGRTMAX"])
 def test_every_end_leaves_an_attached_program_unharmed(client, program, tmp_path, end, is_running):
     with subprocess.Popen([program, "spin"], cwd=tmp_path, stdout=subprocess.PIPE) as process:
         try:
@@ -190,3 +190,8 @@ def test_the_extension_names_every_setting():
     code = "".join(path.read_text() for path in (ROOT / "src" / "dap").glob("*.c"))
     for kind in debugger["configurationAttributes"].values():
         assert all(f"`{name}`" in manual and f'"{name}"' in code for name in kind["properties"])
+
+
+def test_an_empty_table_of_lua_may_come_as_either_kind(client, program):
+    client.ask("launch", program=program, args={}, env=[])
+    assert client.finish("configurationDone") == 3

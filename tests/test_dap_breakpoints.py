@@ -175,3 +175,20 @@ def test_a_path_does_not_lead_through_the_build_folder(client, tmp_path):
     client.ask("launch", program=build(tmp_path / "build" / "a", "gcc", "-g", "./../a.c"))
     (made,) = break_at(client, "square", source=tmp_path / "a.c")
     assert made["source"]["path"] == str(tmp_path / "a.c")
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+@pytest.mark.parametrize("encoding", ["utf-8", "latin-1"])
+def test_columns_are_in_units_of_utf_16(client, tmp_path, compiler, encoding):
+    wide = "é😀世" if encoding == "utf-8" else "é©"
+    line = f"int main(void) {{ /* {wide} */ callee(); }}"
+    (tmp_path / "built").mkdir()
+    source = tmp_path / "built/wide.c"
+    source.write_text(f"void callee(void) {{}}\n{line}\n", encoding)
+    program = build(tmp_path / "wide", compiler, "-g", source)
+    source.parent.rename(tmp_path / "moved")
+    client.ask("launch", program=program, sourceMap={str(source.parent): tmp_path / "moved"})
+    client.ask("setFunctionBreakpoints", breakpoints=[{"name": "callee"}])
+    client.go("configurationDone")
+    before = line[: line.index("callee")].encode("utf-16-le")
+    assert client.frames()[1]["column"] == len(before) // 2 + 1

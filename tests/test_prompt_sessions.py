@@ -204,6 +204,7 @@ ENDS = [
     *((moment, how) for moment in MOMENTS for how in ("SIGTERM", "SIGHUP", "closed output")),
     ("stopped", "end of input"),
     ("stopped", "quit"),
+    ("running", "SIGPWR"),
 ]
 
 

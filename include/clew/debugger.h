@@ -209,6 +209,12 @@ CLEW_API bool clew_debugger_wait(clew_debugger *debugger, int timeout_ms, clew_s
 CLEW_API void clew_debugger_interrupt(clew_debugger *debugger);
 CLEW_API void clew_debugger_wake(clew_debugger *debugger);
 
+/*
+ * Whether the signal would now kill the calling process, and is neither SIGKILL nor a sign of a
+ * crash. Catch each of these and detach, or a program that was joined keeps its breakpoints.
+ */
+CLEW_API bool clew_debugger_should_catch(int number);
+
 enum {
     CLEW_SIGNAL_STOPS = 1 << 0,
     CLEW_SIGNAL_IS_PASSED = 1 << 1,

@@ -82,31 +82,15 @@ json_t *on_set_expression(struct session *session, json_t *arguments)
                  : NULL;
 }
 
-/* The protocol counts columns in UTF-16's units. */
-static uint64_t units_of(char byte)
-{
-    return (byte & 0xc0) == 0x80 ? 0 : (byte & 0xf8) == 0xf0 ? 2 : 1;
-}
-
-static json_int_t units_in(const char *text, size_t size)
-{
-    uint64_t units = 0;
-    for (size_t i = 0; i < size; i++)
-        units += units_of(text[i]);
-    return (json_int_t)units;
-}
-
 static json_t *text_before_cursor(const struct session *session, json_t *arguments)
 {
     const char *text = string_in(arguments, "text") ? string_in(arguments, "text") : "";
     uint64_t line = count_in(arguments, "line");
     for (; line > (uint64_t)session->client.first_line && strchr(text, '\n'); line--)
         text = strchr(text, '\n') + 1;
-    size_t size = 0;
-    uint64_t column = (uint64_t)session->client.first_column;
-    while (text[size] && (column += units_of(text[size])) <= count_in(arguments, "column"))
-        size++;
-    return text_of_bytes(text, size);
+    uint64_t column = count_in(arguments, "column");
+    return text_of_bytes(text,
+                         size_of_units(text, column - (column && session->client.first_column)));
 }
 
 json_t *on_completions(struct session *session, json_t *arguments)
@@ -119,8 +103,8 @@ json_t *on_completions(struct session *session, json_t *arguments)
     const char *text = json_string_value(before);
     clew_context context = context_of(session, &place);
     clew_completions found = clew_complete(&context, text, MOST_COMPLETIONS);
-    json_int_t start = units_in(text, found.start);
-    json_int_t length = units_in(text, strlen(text)) - start;
+    json_int_t start = (json_int_t)units_in(text, found.start);
+    json_int_t length = (json_int_t)units_in(text, strlen(text)) - start;
     json_t *list = json_array();
     for (size_t i = 0; i < found.count; i++) {
         json_array_append_new(list,

@@ -56,6 +56,7 @@ static json_t *start(struct session *session, json_t *settings, bool launches)
     json_decref(session->settings);
     session->settings = settings;
     session->is_launched = launches;
+    json_object_clear(session->wide_lines);
     if (session->debugger) {
         announce_process(session);
         note_first_threads(session);

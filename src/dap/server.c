@@ -156,16 +156,17 @@ static void note_signal(int number)
     eventfd_write(signalled, 1);
 }
 
-static const int caught_signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGPIPE};
-
 /* With handlers, since the program would inherit signals that are blocked or ignored. */
-static void catch_signals(struct sigaction *before)
+static sigset_t catch_signals(void)
 {
-    for (size_t i = 0; i < COUNT_OF(caught_signals); i++) {
-        sigaction(caught_signals[i], NULL, &before[i]);
-        if (before[i].sa_handler != SIG_IGN)
-            sigaction(caught_signals[i], &(struct sigaction){.sa_handler = note_signal}, NULL);
+    sigset_t caught;
+    sigemptyset(&caught);
+    for (int number = 1; number < NSIG; number++) {
+        if (clew_debugger_should_catch(number) &&
+            sigaction(number, &(struct sigaction){.sa_handler = note_signal}, NULL) == 0)
+            sigaddset(&caught, number);
     }
+    return caught;
 }
 
 /* While the program runs, the only sleep is the debugger's, which the watcher ends. */
@@ -198,7 +199,7 @@ static void end_session(struct session *session)
     forget_handles(session);
     free(session->handles.items);
     json_t *owned[] = {session->settings, session->live_threads, session->source_maps,
-                       session->sources, session->references};
+                       session->sources,  session->references,   session->wide_lines};
     for (size_t i = 0; i < COUNT_OF(owned); i++)
         json_decref(owned[i]);
     wire_free(&session->wire);
@@ -208,8 +209,7 @@ bool dap_serve(const struct dap_options *options)
 {
     if ((signalled = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)) < 0)
         return false;
-    struct sigaction before[COUNT_OF(caught_signals)];
-    catch_signals(before);
+    sigset_t caught = catch_signals();
     struct session session = {
         .options = options,
         .wire = {.input = options->input, .output = options->output, .must_end = &must_end},
@@ -217,13 +217,16 @@ bool dap_serve(const struct dap_options *options)
         .live_threads = json_object(),
         .sources = json_array(),
         .references = json_object(),
+        .wide_lines = json_object(),
     };
     while (!session.is_over)
         take_turn(&session);
 
     end_session(&session);
-    for (size_t i = 0; i < COUNT_OF(caught_signals); i++)
-        sigaction(caught_signals[i], &before[i], NULL);
+    for (int number = 1; number < NSIG; number++) {
+        if (sigismember(&caught, number) == 1)
+            signal(number, SIG_DFL);
+    }
     close(signalled);
     errno = session.wire.write_error;
     return errno == 0;

@@ -68,6 +68,7 @@ struct session {
     json_t *source_maps; /* pairs: a folder as the program has it, and as the client does */
     json_t *sources; /* pairs of a file and its module's path; a reference is an index plus one */
     json_t *references; /* by path */
+    json_t *wide_lines; /* columns.c's, by file */
 };
 
 /* Each returns the body of its response, or NULL for none. It has failed if it called `refuse`. */
@@ -153,6 +154,13 @@ void add_source_place(struct session *session, json_t *object, const clew_module
 /* A Source's path on the client's side, or NULL; and the same as the program has it. Any bytes. */
 json_t *path_of_source(struct session *session, json_t *source);
 json_t *path_in_program(const struct session *session, const char *path);
+
+/* From where the program says that it is, or else where it is mapped to. The caller frees it. */
+char *load_source(const struct session *session, clew_module *module, const char *file,
+                  size_t *size, clew_error *error);
+
+/* columns.c */
+json_int_t column_in_client(struct session *session, clew_module *module, clew_source_frame source);
 
 static inline const char *last_component(const char *path)
 {

@@ -34,10 +34,19 @@ static const char **strings_of(struct session *session, json_t *list, const char
     return strings ? strings : refuse(session, "\"%s\" must hold only strings.", what);
 }
 
+/* Lua has one kind of table, so Neovim cannot tell an empty list from an empty object. */
+static json_t *collection_in(json_t *settings, const char *key)
+{
+    json_t *value = json_object_get(settings, key);
+    bool is_empty = json_is_null(value) || ((json_is_array(value) || json_is_object(value)) &&
+                                            !json_array_size(value) && !json_object_size(value));
+    return is_empty ? NULL : value;
+}
+
 static bool append_list(struct session *session, json_t *list, json_t *settings, const char *key)
 {
-    json_t *more = json_object_get(settings, key);
-    return !more || json_is_null(more) || json_array_extend(list, more) == 0 ||
+    json_t *more = collection_in(settings, key);
+    return !more || json_array_extend(list, more) == 0 ||
            refuse(session, "\"%s\" must be a list.", key);
 }
 
@@ -107,13 +116,13 @@ static void launch_with(struct session *session, json_t *settings, clew_launch l
 
 static void launch(struct session *session, json_t *settings)
 {
-    json_t *changes = json_object_get(settings, "env");
+    json_t *changes = collection_in(settings, "env");
     json_t *words = json_pack("[s*]", string_in(settings, "program"));
     json_t *environment = environment_with(changes);
     clew_launch how = {.folder = string_in(settings, "cwd"), .has_own_group = true};
     if (!json_array_size(words))
         refuse(session, "\"program\" must name the program to launch.");
-    else if (changes && !json_is_null(changes) && !json_is_object(changes))
+    else if (changes && !json_is_object(changes))
         refuse(session, "\"env\" must be an object.");
     else if (append_list(session, words, settings, "args") &&
              (how.argv = (char **)strings_of(session, words, "args")) &&

@@ -197,30 +197,48 @@ json_t *path_of_source(struct session *session, json_t *source)
 }
 
 /* Closes the file. */
-static json_t *text_of_file(struct session *session, int fd)
+static char *read_whole(int fd, size_t *size)
 {
     struct stat status;
     bool fits = fstat(fd, &status) == 0 && status.st_size <= LARGEST_SOURCE;
     char *bytes = fits ? malloc((size_t)status.st_size + 1) : NULL;
-    ssize_t size = bytes ? read(fd, bytes, (size_t)status.st_size) : -1;
-    json_t *text = size >= 0 ? text_of_bytes(bytes, (size_t)size) : NULL;
-    free(bytes);
+    ssize_t count = bytes ? read(fd, bytes, (size_t)status.st_size) : -1;
     close(fd);
-    return text ? text : refuse(session, "The source is too large, or cannot be read.");
+    if (count < 0) {
+        free(bytes);
+        return NULL;
+    }
+    *size = (size_t)count;
+    return bytes;
+}
+
+char *load_source(const struct session *session, clew_module *module, const char *file,
+                  size_t *size, clew_error *error)
+{
+    int fd = clew_module_open_source(module, file, error);
+    json_t *path = fd < 0 ? path_in_client(session, file, &(bool){false}) : NULL;
+    if (path)
+        fd = clew_module_open_source(module, json_string_value(path), NULL);
+    json_decref(path);
+    if (fd < 0)
+        return NULL;
+    *error = (clew_error){.status = CLEW_ERROR_UNSUPPORTED,
+                          .path = file,
+                          .what = "the source is too large, or cannot be read"};
+    return read_whole(fd, size);
 }
 
 /* The module is opened anew, since the program may be running, or gone. */
-static json_t *text_of_source(struct session *session, uint64_t reference, const char *client_path)
+static json_t *text_of_source(struct session *session, uint64_t reference)
 {
     clew_error error;
+    size_t size;
     clew_module *module =
         clew_module_open(referenced(session, reference, SOURCE_MODULE), NULL, &error);
-    int fd = module ? clew_module_open_source(module, referenced(session, reference, SOURCE_FILE),
-                                              &error)
-                    : -1;
-    if (module && fd < 0)
-        fd = clew_module_open_source(module, client_path, NULL);
-    json_t *text = fd >= 0 ? text_of_file(session, fd) : refuse_for(session, &error);
+    const char *file = referenced(session, reference, SOURCE_FILE);
+    char *bytes = module ? load_source(session, module, file, &size, &error) : NULL;
+    json_t *text = bytes ? text_of_bytes(bytes, size) : refuse_for(session, &error);
+    free(bytes);
     clew_module_close(module);
     return text;
 }
@@ -231,7 +249,7 @@ json_t *on_source(struct session *session, json_t *arguments)
     json_t *path =
         path_of_source(session, count_in(arguments, "sourceReference") ? arguments : source);
     uint64_t reference = path ? count_in(session->references, json_string_value(path)) : 0;
-    json_t *content = reference ? text_of_source(session, reference, json_string_value(path))
+    json_t *content = reference ? text_of_source(session, reference)
                                 : refuse(session, "That is not a source of the program.");
     json_decref(path);
     return content ? json_pack("{so}", "content", content) : NULL;

@@ -72,9 +72,7 @@ static json_t *describe_frame(struct session *session, clew_frame *frame, struct
                   "instructionPointerReference", text_of_address(clew_frame_pc(frame)));
     if (location && source.file && source.line) {
         add_source_place(session, object, location->module, source.file, source.line);
-        put(object, "column",
-            json_integer((source.column ? source.column - 1 : 0) +
-                         (json_int_t)session->client.first_column));
+        put(object, "column", json_integer(column_in_client(session, location->module, source)));
     } else {
         put(object, "presentationHint", json_string("subtle"));
     }

@@ -46,6 +46,31 @@ size_t unfinished_size(const char *bytes, size_t size)
     return 0;
 }
 
+/* Moves past a character, or a byte that is not part of one and is shown as U+FFFD. */
+static size_t take_units(const char *bytes, size_t size, size_t *at)
+{
+    size_t step = character_size(bytes + *at, size - *at);
+    *at += step ? step : 1;
+    return step == 4 ? 2 : 1;
+}
+
+size_t units_in(const char *bytes, size_t size)
+{
+    size_t units = 0;
+    for (size_t at = 0; at < size;)
+        units += take_units(bytes, size, &at);
+    return units;
+}
+
+size_t size_of_units(const char *string, uint64_t units)
+{
+    size_t whole = strlen(string);
+    size_t size = 0;
+    for (uint64_t taken = 0; taken < units && size < whole;)
+        taken += take_units(string, whole, &size);
+    return size;
+}
+
 json_t *text_of_bytes(const char *bytes, size_t size)
 {
     json_t *text = json_stringn(bytes, size);

@@ -59,6 +59,10 @@ json_t *label_of_list(const char *format, va_list arguments) __attribute__((form
 /* How many bytes at the end start a character and do not finish it. */
 size_t unfinished_size(const char *bytes, size_t size);
 
+/* The protocol counts columns in UTF-16's units. These go from bytes to those, and back. */
+size_t units_in(const char *bytes, size_t size);
+size_t size_of_units(const char *string, uint64_t units);
+
 /* A memory reference, moved by the object's "offset". */
 bool address_in(const json_t *object, const char *key, uint64_t *address);
 

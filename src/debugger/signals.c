@@ -56,6 +56,14 @@ bool clew_debugger_handle_signal(clew_debugger *debugger, int number, unsigned h
     return true;
 }
 
+bool clew_debugger_should_catch(int number)
+{
+    struct sigaction action;
+    return signal_kills(number) && !signal_is_fault(number) && number != SIGABRT &&
+           number != SIGSYS && number != SIGKILL && sigaction(number, NULL, &action) == 0 &&
+           action.sa_handler == SIG_DFL;
+}
+
 /* A signal that only asks for a stop, or for a debugger, has been answered by our stop. */
 static bool is_spent_by_stop(const struct clew_debugger *debugger,
                              const struct traced_thread *thread)

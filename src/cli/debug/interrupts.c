@@ -53,11 +53,11 @@ static void catch_signal(int number, void (*handler)(int), int flags)
 
 void interrupts_start(clew_debugger *debugger)
 {
-    static const int ending[] = {SIGTERM, SIGHUP,  SIGQUIT, SIGPIPE, SIGALRM,
-                                 SIGUSR1, SIGUSR2, SIGXCPU, SIGXFSZ};
     woken = debugger;
-    for (size_t i = 0; i < sizeof ending / sizeof *ending; i++)
-        catch_signal(ending[i], on_ending_signal, 0);
+    for (int number = 1; number < NSIG; number++) {
+        if (number != SIGINT && clew_debugger_should_catch(number))
+            catch_signal(number, on_ending_signal, 0);
+    }
     catch_signal(SIGINT, on_passing_signal, SA_RESTART);
     catch_signal(SIGCONT, on_passing_signal, SA_RESTART);
     catch_signal(SIGWINCH, on_passing_signal, SA_RESTART);

@@ -6,13 +6,16 @@ import random
 
 import pytest
 
-from hosts import AARCH64, CLANG, GLIBC, INPROCESS, STATIC
+from hosts import AARCH64, CLANG, GLIBC, INPROCESS, QEMU, STATIC, Host
 from support import BUILD, run
 
 # A sanitizer's runtime has an _Unwind_RaiseException of its own, and must be loaded first.
 pytestmark = pytest.mark.unsanitized
 
 LINKED_IN = ["-Wl,-u,_Unwind_RaiseException", BUILD / "libclew-eh.a"]
+AARCH64_CLANG = Host(
+    "clang", AARCH64.cc, "clang++-22", ("--target=aarch64-linux-gnu", "-fomit-frame-pointer"), QEMU
+)
 on_both_cpus = pytest.mark.parametrize("host", [GLIBC, AARCH64], ids=lambda host: host.name)
 
 
@@ -197,6 +200,13 @@ def test_generated_programs(tmp_path, seed, host, options):
     source.write_text(random_program(seed))
     output = same_under_both(host, host.compile(tmp_path / "generated", source, *options))
     assert "caught" in output and "~" in output and "=" in output
+
+
+@pytest.mark.parametrize("host", [AARCH64, AARCH64_CLANG], ids=lambda host: host.name)
+def test_frames_as_long_as_the_cpus_vectors(tmp_path, host):
+    program = host.compile(tmp_path / "vectors", "scalable_vectors.cc", "-march=armv8.2-a+sve")
+    for size in "16", "32", "256":
+        assert same_under_both(host, program, size) == f"caught {size} with 1.5\n"
 
 
 def test_gdb():

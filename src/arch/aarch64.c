@@ -9,6 +9,7 @@ enum {
     LR,
     SP,
     D8,
+    VG_NUMBER = 46,
     D8_NUMBER = 72
 };
 
@@ -79,6 +80,7 @@ const struct arch arch_aarch64 = {
     .stack_pointer = SP,
     .frame_pointer = FP,
     .link_register = LR,
+    .granules_number = VG_NUMBER,
     .preserved_count = 19,
     .preserved = {FP, EIGHT_FROM(X19), X19 + 8, X19 + 9, EIGHT_FROM(D8)},
     .preserved_mask = 0x7ffULL << X19 | 0xffULL << D8,

@@ -54,7 +54,8 @@ struct arch {
     uint16_t second_run_number;
     uint8_t stack_pointer;
     uint8_t frame_pointer;
-    uint8_t link_register; /* NO_REGISTER if calls push the return address */
+    uint8_t link_register;   /* NO_REGISTER if calls push the return address */
+    uint8_t granules_number; /* DWARF's, for the length of scalable vectors; or 0 */
     enum frame_chain frame_chain;
     uint8_t preserved_count;
     uint8_t preserved[MOST_PRESERVED]; /* by calls; the frame pointer first */

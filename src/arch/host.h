@@ -49,6 +49,9 @@ uint64_t host_shadow_sp(void);
 /* The bits of a return address that are not its signature. */
 uint64_t host_address_mask(void);
 
+/* The length of this thread's SVE vectors in units of 64 bits, or 0 if it has none. */
+uint64_t host_vector_granules(void);
+
 /*
  * Code for a process that has just been through execve: it calls execve again, with the path in the
  * register of the fourth system-call argument, and exits with 126 if that fails.

@@ -127,6 +127,22 @@ host_address_mask:
         .cfi_endproc
         .size   host_address_mask, . - host_address_mask
 
+/* Not cntd, since a corrupt stack can lead to SVE's code on a CPU that lacks it. */
+        .globl  host_vector_granules
+        .hidden host_vector_granules
+        .type   host_vector_granules, %function
+host_vector_granules:
+        .cfi_startproc
+        BTI_C
+        mov     x0, 51          /* PR_SVE_GET_VL */
+        mov     x8, 167         /* prctl */
+        svc     0
+        bic     x0, x0, x0, asr 63
+        ubfx    x0, x0, 3, 13
+        ret
+        .cfi_endproc
+        .size   host_vector_granules, . - host_vector_granules
+
         .section .rodata
         .globl  host_exec_code
         .hidden host_exec_code

@@ -115,6 +115,17 @@ host_address_mask:
         .cfi_endproc
         .size   host_address_mask, . - host_address_mask
 
+        .globl  host_vector_granules
+        .hidden host_vector_granules
+        .type   host_vector_granules, @function
+host_vector_granules:
+        .cfi_startproc
+        _CET_ENDBR
+        xor     %eax, %eax
+        ret
+        .cfi_endproc
+        .size   host_vector_granules, . - host_vector_granules
+
         .section .rodata
         .globl  host_exec_code
         .hidden host_exec_code

@@ -1,5 +1,6 @@
 #include "unwind/row.h"
 
+#include "arch/host.h"
 #include "dwarf/expression.h"
 #include "dwarf/operations.h"
 
@@ -20,6 +21,11 @@ static clew_end callee_register(const struct context *context, uint64_t number, 
     if (slot == NO_REGISTER && number == context->fde->cie.return_column) {
         *value = context->callee->pc;
         return CLEW_END_NONE;
+    }
+    /* A frame that holds SVE's vectors is measured in their length, which calls do not change. */
+    if (slot == NO_REGISTER && number == arch->granules_number) {
+        *value = arch == HOST_ARCH ? host_vector_granules() : 0;
+        return *value ? CLEW_END_NONE : CLEW_END_UNKNOWN_REGISTER;
     }
     return register_get(context->space, &context->callee->registers, slot, value);
 }

@@ -31,7 +31,7 @@ def test_a_bad_message_gets_an_error_and_the_session_goes_on(client, message, co
 def test_bad_requests_are_refused(client, program):
     assert "no program" in client.refusal("stackTrace", threadId=1)
     assert "does not support" in client.refusal("goto")
-    for flaw in {"args": "a"}, {"args": [1]}, {"env": []}, {"env": {"A": 1}}, {"sourceMap": [1]}:
+    for flaw in {"args": "a"}, {"args": [1]}, {"env": [1]}, {"env": {"A": 1}}, {"sourceMap": [1]}:
         assert list(flaw)[0] in client.refusal("launch", program=program, **flaw)
     assert "pid" in client.refusal("attach", pid=0)
     assert "No such file" in client.refusal("launch", program="/no/such/program")

@@ -12,6 +12,10 @@ target_compile_options(clew_flags INTERFACE
     -Wmissing-prototypes -Wformat=2 -Wundef -Wvla -Wimplicit-fallthrough>
   $<$<BOOL:${CLEW_WERROR}>:-Werror>)
 
+# Distributions ask for link-time optimization. But the archives' internal names are changed after
+# compiling, which objcopy can do only to machine code.
+target_compile_options(clew_flags INTERFACE -fno-lto)
+
 if(CLEW_SANITIZE)
   add_compile_options(-fsanitize=${CLEW_SANITIZE} -fno-sanitize-recover=all)
   add_link_options(-fsanitize=${CLEW_SANITIZE})

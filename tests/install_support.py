@@ -7,6 +7,9 @@ from support import BUILD, ROOT, build, run
 
 CRASH = ROOT / "examples" / "crash.c"
 
+# It depends on the system and the prefix: lib, lib64 or lib/x86_64-linux-gnu.
+LIB = re.search(r"CMAKE_INSTALL_LIBDIR:\w+=(.*)", (BUILD / "CMakeCache.txt").read_text())[1]
+
 
 def install_and_move(folder):
     run("cmake", "--install", BUILD, "--prefix", folder / "first")

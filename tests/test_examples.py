@@ -7,7 +7,7 @@ import signal
 import pytest
 from core_files import dump
 from crash_support import limit_stack_and_core
-from install_support import CRASH, assert_reports_crash, install_and_move
+from install_support import LIB, CRASH, assert_reports_crash, install_and_move
 from support import C_COMPILERS, ROOT, SANITIZERS, build, run
 
 CHECKS = {}
@@ -94,8 +94,8 @@ def prefix(tmp_path_factory):
 def test_example_builds_as_it_says_and_works(source, prefix, tmp_path):
     (tmp_path / source.name).symlink_to(source)
     command = re.search(r"\bcc .* -o \w+", source.read_text())[0]
-    more = ["-Wall", "-Wextra", "-Werror", f"-Wl,-rpath,{prefix}/lib"]
+    more = ["-Wall", "-Wextra", "-Werror", f"-Wl,-rpath,{prefix}/{LIB}"]
     more += [f"-fsanitize={SANITIZERS}"] if SANITIZERS else []
-    environment = {**os.environ, "PKG_CONFIG_PATH": f"{prefix}/lib/pkgconfig"}
+    environment = {**os.environ, "PKG_CONFIG_PATH": f"{prefix}/{LIB}/pkgconfig"}
     run("sh", "-c", " ".join([command, *more]), cwd=tmp_path, env=environment)
     CHECKS[source.stem](tmp_path / source.stem, prefix)

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from install_support import (
-    assert_names_itself, assert_reports_crash, crashing_program, install_and_move,
+    LIB, assert_names_itself, assert_reports_crash, crashing_program, install_and_move,
 )
 from support import PROGRAMS, ROOT, SANITIZERS, build, our_frames, run
 
@@ -32,10 +32,10 @@ def test_installed_command_reports_a_crash(prefix, tmp_path):
 
 
 def test_pkg_config(prefix, tmp_path):
-    environment = {**os.environ, "PKG_CONFIG_PATH": f"{prefix}/lib/pkgconfig"}
+    environment = {**os.environ, "PKG_CONFIG_PATH": f"{prefix}/{LIB}/pkgconfig"}
     flags = run("pkg-config", "--cflags", "--libs", "clew", env=environment).stdout.split()
     program = build(tmp_path / "p", "gcc", "-O2", "-g", *SANITIZE, "where_am_i.c", *flags)
-    assert_names_itself(program, env={**os.environ, "LD_LIBRARY_PATH": f"{prefix}/lib"})
+    assert_names_itself(program, env={**os.environ, "LD_LIBRARY_PATH": f"{prefix}/{LIB}"})
 
 
 def test_cmake_package(prefix, tmp_path):
@@ -58,7 +58,7 @@ def test_cmake_package(prefix, tmp_path):
 @pytest.mark.unsanitized
 def test_static_program_unwinds_with_libc_alone(prefix, tmp_path):
     options = ["-O2", "-g", "-static", "-DUNWINDS_ONLY", f"-I{prefix}/include"]
-    program = build(tmp_path / "p", "gcc", *options, "where_am_i.c", f"-L{prefix}/lib", "-lclew")
+    program = build(tmp_path / "p", "gcc", *options, "where_am_i.c", f"-L{prefix / LIB}", "-lclew")
     frames = our_frames(program, [int(pc, 16) for pc in run(program).stdout.split()])
     names = [name for answer in frames for name, _ in answer]
     assert names[:3] == ["inner", "middle", "main"] and names[-1] == "_start"
@@ -81,15 +81,15 @@ def test_exports_are_what_the_headers_declare(prefix):
     intended = declared - {"clew_throw_stack"} | {"clew_jit_registry_1"}
     assert "clew_backtrace" in intended
     versioned = {f"{name}@@CLEW_0" for name in intended} | {"CLEW_0"}
-    assert defined_names("-D", prefix / "lib/libclew.so") == versioned
-    in_archive = defined_names("-g", prefix / "lib/libclew.a")
+    assert defined_names("-D", prefix / LIB / "libclew.so") == versioned
+    in_archive = defined_names("-g", prefix / LIB / "libclew.a")
     assert intended <= in_archive
     assert [name for name in in_archive if not name.startswith("clew_")] == []
 
 
 @pytest.mark.parametrize("name", ["", "-crash", "-compat", "-eh", "-throw"])
 def test_soname_and_hardening(prefix, name):
-    headers = run("readelf", "-dlW", prefix / f"lib/libclew{name}.so.0").stdout
+    headers = run("readelf", "-dlW", prefix / LIB / f"libclew{name}.so.0").stdout
     assert f"Library soname: [libclew{name}.so.0]" in headers
     assert "BIND_NOW" in headers and re.search(r"GNU_STACK.* RW ", headers)
     assert not re.search("RPATH|RUNPATH|TEXTREL", headers)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from install_support import assert_names_itself, assert_reports_crash, crashing_program
+from install_support import LIB, assert_names_itself, assert_reports_crash, crashing_program
 from support import BUILD, PROGRAMS, ROOT, build, run
 
 pytestmark = pytest.mark.unsanitized
@@ -62,10 +62,11 @@ def assert_works_in(root, prefix):
     assert_reports_crash(*inside, f"/{prefix}/bin/clew", "run", "--", "/crash")
 
     loader = re.search(r"interpreter: (.*)]", run("readelf", "-l", root / "crash").stdout)[1]
-    preload = [loader, "--preload", f"/{prefix}/lib/libclew-crash.so"]
+    preload = [loader, "--preload", f"/{prefix}/{LIB}/libclew-crash.so"]
     assert_reports_crash(*inside, *preload, "/crash")
 
-    flags = [f"-I{root}/{prefix}/include", f"-L{root}/{prefix}/lib", f"-Wl,-rpath,/{prefix}/lib"]
+    libraries = f"/{prefix}/{LIB}"
+    flags = [f"-I{root}/{prefix}/include", f"-L{root}{libraries}", f"-Wl,-rpath,{libraries}"]
     build(root / "client", "gcc", "-O2", "-g", "-gz", "where_am_i.c", *flags, "-lclew")
     # The client checks itself against glibc's backtrace, which loads this.
     copy_into(root, [Path(run("gcc", "-print-file-name=libgcc_s.so.1").stdout.strip()).resolve()])

@@ -8,6 +8,8 @@ import pytest
 pytest.register_assert_rewrite(
     "support", "reports", "tool_support", "control_support", "core_support", "dap_support")
 
+pytest_plugins = ["recordings"]
+
 # Each marker, what it needs, and whether that is here.
 NEEDS = {
     "samples": ("the public files in $CLEW_SAMPLES", "CLEW_SAMPLES" in os.environ),

@@ -6,6 +6,7 @@ import struct
 from collections import Counter
 from dataclasses import dataclass
 
+import pytest
 from support import build, clew, run
 
 DWARF = ["--call-graph", "dwarf"]
@@ -14,6 +15,16 @@ MARKS = ("[truncated]", "[incomplete]")
 
 def work_program(path, *options):
     return build(path, "gcc", "-O2", "-g", "-pthread", *options, "profile/work.c")
+
+
+@pytest.fixture(scope="session")
+def work(tmp_path_factory):
+    return work_program(tmp_path_factory.mktemp("work") / "work")
+
+
+@pytest.fixture
+def data(tmp_path):
+    return tmp_path / "perf.data"
 
 
 def at_home(folder):

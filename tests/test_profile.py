@@ -24,16 +24,6 @@ from support import CLEW, PROGRAMS, build, build_client, clew, llvm_frames, run,
 OUTERMOST = {"_start", "clone3", "__clone3", "__GI___clone3", "runtime.goexit.abi0"}
 
 
-@pytest.fixture(scope="module")
-def work(tmp_path_factory):
-    return work_program(tmp_path_factory.mktemp("work") / "work")
-
-
-@pytest.fixture
-def data(tmp_path):
-    return tmp_path / "perf.data"
-
-
 def compare_with_perf(data):
     """Every stack that perf has whole is the same in ours. Returns ours."""
     ours = parse_script(profile(data, "--no-inline").stdout)

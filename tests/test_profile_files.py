@@ -15,6 +15,7 @@ from recordings import (
     Recording,
     folded,
     padded,
+    perf_script,
     profile,
     record,
     share,
@@ -23,16 +24,6 @@ from recordings import (
 from support import run, symbols
 
 TEXT = 0xFFFF800010000000
-
-
-@pytest.fixture(scope="module")
-def work(tmp_path_factory):
-    return work_program(tmp_path_factory.mktemp("work") / "work")
-
-
-@pytest.fixture
-def data(tmp_path):
-    return tmp_path / "perf.data"
 
 
 @pytest.mark.parametrize("options", [["--no-buildid-cache"], ["--no-buildid"]])
@@ -70,14 +61,95 @@ def build_id_of(program):
     return bytes.fromhex(re.search(r"Build ID: (\w+)", run("readelf", "-n", program).stdout)[1])
 
 
-@pytest.mark.parametrize("options", [[], ["--buildid-mmap"]])
-def test_program_that_is_replaced_during_the_recording(data, tmp_path, work, options):
-    shutil.copy(work, tmp_path / "program")
-    work_program(tmp_path / "next", "-O0")
-    script = "./program plain 10; mv next program; ./program plain 10"
-    record(data, [*DWARF, *options], "sh", "-c", script)
-    warning = "is not the file that was recorded" if options else "was replaced during the record"
-    assert profile(data).stderr.count(f"/program: {warning}") == 1
+REPLACED = "/program: was replaced during the recording"
+RUN = "./program plain 20"
+
+
+def old_and_next(folder, work):
+    shutil.copy(work, folder / "program")
+    work_program(folder / "next", "-DLEAF=impostor")
+    (folder / ".debug").mkdir()
+
+
+def leaves(data, *options):
+    """For each thread's name, which of the two builds' functions its samples are put down to."""
+    found = {}
+    for stack in folded(data, *options):
+        found.setdefault(stack[0], set()).update({"leaf", "impostor"} & {*stack})
+    return {thread: names for thread, names in found.items() if names}
+
+
+@pytest.mark.parametrize(
+    "change",
+    ["mv next program", "rm program; cp next program", "sleep 1.5; cp next program"],
+    ids=["renamed", "linked", "overwritten"],
+)
+@pytest.mark.parametrize("options", [[], ["--no-buildid"], ["--buildid-mmap"]], ids=str)
+def test_program_that_is_replaced_between_two_runs(data, tmp_path, work, change, options):
+    old_and_next(tmp_path, work)
+    (tmp_path / "later").symlink_to("program")
+    record(data, ["-g", *options], "sh", "-c", f"{RUN}; {change}; ./later plain 20")
+    assert leaves(data) == {"later": {"impostor"}}
+    warning = "/program: is not the file that" if "--buildid-mmap" in options else REPLACED
+    assert profile(data).stderr.count(warning) == 1
+
+
+def test_program_that_is_replaced_while_it_runs_and_again_later(data, tmp_path, work):
+    old_and_next(tmp_path, work)
+    script = "./program plain 900 & sleep 0.2; rm program; cp next program; wait"
+    record(data, ["-g"], "sh", "-c", script)
+    assert "impostor" in perf_script(data)
+    assert leaves(data) == {} and REPLACED in profile(data).stderr
+    work_program(tmp_path / "program", "-O0")
+    assert leaves(data) == {} and REPLACED in profile(data).stderr
+
+
+def test_program_that_is_made_during_the_recording_and_rebuilt_later(data, tmp_path, work):
+    record(data, ["-g"], "sh", "-c", f"cp {work} program; {RUN}")
+    assert leaves(data) == {"program": {"leaf"}}
+    work_program(tmp_path / "program", "-DLEAF=impostor")
+    assert leaves(data) == {"program": {"leaf"}} and "/program" not in profile(data).stderr
+
+
+@pytest.mark.parametrize("copy", [shutil.copy, shutil.copy2])
+def test_recording_that_travels_with_its_program(data, tmp_path, work, copy):
+    program = shutil.copy(work, tmp_path / "program")
+    record(tmp_path / "first", ["-g", "--no-buildid-cache"], program, "plain", 20)
+    os.replace(copy(program, tmp_path / "copy"), program)
+    copy(tmp_path / "first", data)
+    assert leaves(data) == {"program": {"leaf"}} and "/program" not in profile(data).stderr
+
+
+def in_container(mount, command):
+    return f"exec unshare --mount sh -c 'mount {mount} && exec {command}'"
+
+
+@pytest.mark.root
+@pytest.mark.parametrize("order", [1, -1])
+def test_host_and_container_have_other_builds_at_one_path(data, tmp_path, work, order):
+    old_and_next(tmp_path, work)
+    (tmp_path / "inside").symlink_to("program")
+    scripts = {"program": "exec ./program plain 60000",
+               "inside": in_container("--bind next program", "./inside plain 60000")}
+    started = []
+    try:
+        for name, script in [*scripts.items()][::order]:
+            started.append(subprocess.Popen(["sh", "-c", script], cwd=tmp_path))
+            while Path(f"/proc/{started[-1].pid}/comm").read_text() != f"{name}\n":
+                assert started[-1].poll() is None
+        record(data, ["-g", "-p", ",".join(str(each.pid) for each in started)], "sleep", 0.3)
+    finally:
+        for each in started:
+            each.kill()
+            each.wait()
+    assert leaves(data) == {"program": {"leaf"}, "inside": {"impostor"}}
+
+
+@pytest.mark.root
+def test_container_that_is_gone_before_perf_looks_at_its_files(data, tmp_path, work):
+    old_and_next(tmp_path, work)
+    record(data, ["-g"], "sh", "-c", in_container("--bind next program", RUN))
+    assert "/program: more than one file has had this path" in profile(data).stderr
 
 
 def test_program_in_a_memfd(data, tmp_path, work):

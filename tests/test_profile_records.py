@@ -20,21 +20,10 @@ from recordings import (
     folded,
     profile,
     records_in,
-    work_program,
 )
 from support import CLEW, build, clew, run, symbols
 
 BASE = 0x10000000
-
-
-@pytest.fixture(scope="module")
-def work(tmp_path_factory):
-    return work_program(tmp_path_factory.mktemp("work") / "work")
-
-
-@pytest.fixture
-def data(tmp_path):
-    return tmp_path / "perf.data"
 
 
 def running(work, **options):

@@ -6,11 +6,6 @@
 #include "module/module.h"
 #include "profile/sample.h"
 
-struct noted_build_id {
-    const char *path;
-    const char *text;
-};
-
 static struct noted_build_id *find_noted(const struct recording *recording, const char *path,
                                          uint64_t *key)
 {
@@ -22,11 +17,17 @@ static struct noted_build_id *find_noted(const struct recording *recording, cons
     return noted;
 }
 
-const char *recording_build_id(const struct recording *recording, const char *path)
+const struct noted_build_id *recording_build_ids(const struct recording *recording,
+                                                 const char *path)
 {
     uint64_t key;
-    const struct noted_build_id *noted = find_noted(recording, path, &key);
-    return noted ? noted->text : NULL;
+    return find_noted(recording, path, &key);
+}
+
+const char *recording_build_id(const struct recording *recording, const char *path)
+{
+    const struct noted_build_id *noted = recording_build_ids(recording, path);
+    return noted && !noted->is_disputed ? noted->text : NULL;
 }
 
 static void take_build_id(struct recording *recording, const struct record *record)
@@ -43,8 +44,11 @@ static void take_build_id(struct recording *recording, const struct record *reco
     if (record->misc & MISC_BUILD_ID_HAS_SIZE)
         id.size = min_u64(size, id.size);
     uint64_t key;
-    find_noted(recording, path, &key);
-    struct noted_build_id noted = {arena_strdup(arena, path), build_id_text(id, arena)};
+    struct noted_build_id noted = {.path = arena_strdup(arena, path),
+                                   .text = build_id_text(id, arena),
+                                   .earlier = find_noted(recording, path, &key)};
+    noted.is_disputed = noted.earlier && (noted.earlier->is_disputed ||
+                                          !is_same_text(noted.text, noted.earlier->text));
     void *kept = noted.path ? arena_copy(arena, &noted, sizeof noted) : NULL;
     if (kept)
         table_put(&recording->build_ids_by_path, key, kept, arena);
@@ -65,6 +69,10 @@ void features_take(struct recording *recording, uint64_t feature, struct cursor 
         break;
     case FEATURE_EVENT_NAMES:
         events_describe(&recording->events, contents);
+        break;
+    case FEATURE_SAMPLE_TIMES:
+        recording->first_time = cursor_u64(&contents);
+        recording->last_time = cursor_u64(&contents);
         break;
     default:
         break;

@@ -8,11 +8,12 @@ enum feature {
     FEATURE_KERNEL_RELEASE = 4,
     FEATURE_ARCH = 6,
     FEATURE_EVENT_NAMES = 12,
+    FEATURE_SAMPLE_TIMES = 21,
 };
 
 #define WANTED_FEATURES                                                         \
     (1 << FEATURE_BUILD_IDS | 1 << FEATURE_KERNEL_RELEASE | 1 << FEATURE_ARCH | \
-     1 << FEATURE_EVENT_NAMES)
+     1 << FEATURE_EVENT_NAMES | 1 << FEATURE_SAMPLE_TIMES)
 
 void features_take(struct recording *recording, uint64_t feature, struct cursor contents);
 

@@ -100,6 +100,7 @@ static void refill(struct order *order)
 
     uint64_t earlier = order->latest;
     read_round(order, earlier);
+    order->recording->last_time = max_u64(order->recording->last_time, order->latest);
     sort_by_key(queue->items, queue->count, item_size, &order->scratch);
     arena_rewind(&order->scratch, (struct arena_mark){0});
     order->next = 0;

@@ -2,6 +2,7 @@
  * From a recording to its output:
  *   recording.c, stream.c   read records, and order.c sorts them by time;
  *   tasks.c                 follows the processes, and stack.c turns each sample into sites;
+ *   replacement.c           tells a mapped file from what has taken its path since;
  *   naming.c                names the sites, many at a time;
  *   script.c                prints samples as they come. For the other formats they are summed in a
  *                           tree of sites, of which calls.c makes a tree of names.

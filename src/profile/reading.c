@@ -34,7 +34,8 @@ static bool prepare(struct clew_profile *profile)
     files->context = recording;
 
     struct sites *sites = &profile->sites;
-    profile->tasks = (struct tasks){.sites = sites,
+    profile->tasks = (struct tasks){.recording = recording,
+                                    .sites = sites,
                                     .files = files,
                                     .kernel = &profile->kernel,
                                     .kernel_mappings = vector_in(&profile->arena)};
@@ -129,7 +130,7 @@ static bool take_sample(struct reading *reading, const struct sample *sample)
     return true;
 }
 
-static void take_record(struct clew_profile *profile, const struct record *record)
+static void take_record(struct clew_profile *profile, const struct record *record, uint64_t time)
 {
     struct cursor body = record->body;
     if (record->type == RECORD_LOST) {
@@ -138,7 +139,7 @@ static void take_record(struct clew_profile *profile, const struct record *recor
     } else if (record->type == RECORD_LOST_SAMPLES && !(record->misc & MISC_LOST_TO_FILTER)) {
         profile->lost_samples += cursor_u64(&body);
     } else {
-        tasks_follow(&profile->tasks, record);
+        tasks_follow(&profile->tasks, record, time);
     }
 }
 
@@ -150,7 +151,7 @@ static bool take_all(struct reading *reading)
         if (UNLIKELY(!profile->sampler) && !prepare(profile))
             return false;
         if (next->record)
-            take_record(profile, next->record);
+            take_record(profile, next->record, next->time);
         else if (!take_sample(reading, next->sample))
             return false;
         if (count % RECORDS_PER_PROGRESS == 0)

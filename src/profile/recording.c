@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "base/error.h"
-#include "base/file.h"
 #include "profile/features.h"
+#include "profile/file_status.h"
 
 #define PIPE_HEADER_SIZE 16
 #define FILE_HEADER_SIZE 104
@@ -154,8 +154,10 @@ static struct recording_part *add_part(struct recording *recording, int fd, bool
     }
     if (is_file)
         recording->size += (uint64_t)status.st_size;
-    if (is_file && recording->parts.count == 1)
+    if (is_file && recording->parts.count == 1) {
         recording->written = status.st_mtim;
+        recording->born = file_status_at(fd, "").born;
+    }
     return (struct recording_part *)recording->parts.items + recording->parts.count - 1;
 }
 

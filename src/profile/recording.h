@@ -11,6 +11,7 @@ struct recording {
     const char *name;
     uint64_t size;           /* 0 for a pipe */
     struct timespec written; /* zero for a pipe */
+    uint64_t born;           /* when its file was made, as in file_status.h */
     bool big_endian;
     bool is_unfinished; /* perf did not get to complete its header */
 
@@ -19,6 +20,8 @@ struct recording {
     struct table build_ids_by_path;
     const char *arch;
     const char *kernel_release;
+    uint64_t first_time; /* of a sample, or 0 */
+    uint64_t last_time;  /* the latest that is known of */
 
     struct vector parts; /* of struct recording_part */
 };
@@ -44,7 +47,19 @@ bool recording_next(struct recording *recording, struct recording_part *part,
 
 uint64_t recording_bytes_read(const struct recording *recording);
 
-/* In hex, or NULL if perf noted none for the file. */
+/* perf makes a note for each file that has samples, and several files may have had one path. */
+struct noted_build_id {
+    const char *path;
+    const char *text; /* in hex */
+    const struct noted_build_id *earlier;
+    bool is_disputed; /* by the earlier ones */
+};
+
+/* The last note for the path, or NULL. */
+const struct noted_build_id *recording_build_ids(const struct recording *recording,
+                                                 const char *path);
+
+/* NULL if perf noted none for the path, or some that differ. */
 const char *recording_build_id(const struct recording *recording, const char *path);
 
 /* EM_NONE for a machine whose stacks cannot be unwound. */

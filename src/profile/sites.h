@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "profile/replacement.h"
 #include "target/sample_mappings.h"
 
 enum code_origin {
@@ -26,6 +27,8 @@ struct code_file {
     struct table sites[2];  /* by offset, for each `is_after_call` */
     struct table functions; /* the best symbol of each that has a site, by address */
     const struct perf_map *jit_map;
+    struct replacement replacement;
+    bool is_gone; /* it stands for those that had its path, and were replaced while sampled */
     bool has_sites;
     bool has_names;
 };

@@ -50,7 +50,11 @@ static void note_program(struct vector *problems, const struct sampled_file *fil
 static void note_file(struct vector *problems, const struct clew_profile *profile,
                       const struct code_file *file)
 {
-    if (file->origin == ORIGIN_PROGRAM)
+    if (file->is_gone)
+        note(problems, CLEW_ERROR_MISMATCH, file->sampled.path,
+             "was replaced during the recording, so its earlier samples have no names",
+             "record with --buildid-mmap, and keep the earlier file for --sysroot");
+    else if (file->origin == ORIGIN_PROGRAM)
         note_program(problems, &file->sampled);
     else if (file->origin == ORIGIN_JIT && !file->has_names)
         note(problems, CLEW_ERROR_SYSTEM, file->sampled.path,
@@ -63,19 +67,19 @@ static void note_file(struct vector *problems, const struct clew_profile *profil
                  : "it is another kernel, so unpack the recording's `perf archive` in ~/.debug");
 }
 
-/* perf makes up the mappings of a process that was already running, and gives them no generation.
- */
+/* perf makes up the mappings of a process that was already running, with no generation. */
 static bool is_same_inode(const struct sampled_file *a, const struct sampled_file *b)
 {
     return a->inode == b->inode &&
            (a->generation == b->generation || !a->generation || !b->generation);
 }
 
-/* perf notes one build id for a path: that of the file which is there when it finishes. */
-static void note_replaced(struct vector *problems, const struct clew_profile *profile)
+/* Where nothing proves a replacement, the others of a path may be equal copies, as in containers.
+ */
+static void note_shared_paths(struct vector *problems, const struct clew_profile *profile)
 {
     struct sampled_file *was_noted = &(struct sampled_file){0};
-    struct table last_files = {0}; /* by the address of that build id */
+    struct table last_files = {0}; /* by the address of the path's build id */
     struct code_file *const *files = profile->sites.files.items;
     for (size_t i = profile->sites.files.count; i-- > 0;) {
         struct sampled_file *file = &files[i]->sampled;
@@ -83,13 +87,15 @@ static void note_replaced(struct vector *problems, const struct clew_profile *pr
         if (!id || file->build_id || !file->inode)
             continue;
         const struct sampled_file *last = table_get(&last_files, id);
-        if (!last) {
-            table_put(&last_files, id, file, problems->arena);
-        } else if (last != was_noted && file->module && !is_same_inode(file, last)) {
+        bool is_doubtful =
+            files[i]->replacement.is_elsewhere || (last && !is_same_inode(file, last));
+        if (is_doubtful && file->module && last != was_noted) {
             note(problems, CLEW_ERROR_MISMATCH, file->path,
-                 "was replaced during the recording, and its earlier samples may be misnamed",
+                 "more than one file has had this path, so some samples may be misnamed",
                  "record with --buildid-mmap");
             table_put(&last_files, id, was_noted, problems->arena);
+        } else if (!last) {
+            table_put(&last_files, id, file, problems->arena);
         }
     }
 }
@@ -98,7 +104,7 @@ void summarize(struct clew_profile *profile)
 {
     struct vector problems = vector_in(&profile->arena);
     note_damage(&problems, profile);
-    note_replaced(&problems, profile);
+    note_shared_paths(&problems, profile);
     struct code_file *const *files = profile->sites.files.items;
     for (size_t i = 0; i < profile->sites.files.count; i++) {
         if (files[i]->has_sites)

@@ -119,6 +119,8 @@ struct mmap_record {
     uint32_t pid;
     struct sampled_mapping mapping;
     bool is_code;
+    uint64_t time;
+    uint64_t device;
     struct sampled_file identity;
     char build_id[2 * BUILD_ID_SIZE + 1];
 };
@@ -126,7 +128,8 @@ struct mmap_record {
 static void take_identity(struct cursor *body, uint16_t misc, struct mmap_record *mapped)
 {
     if (!(misc & MISC_MMAP_HAS_BUILD_ID)) {
-        cursor_u64(body); /* the device */
+        mapped->device = (uint64_t)cursor_u32(body) << 32;
+        mapped->device |= cursor_u32(body);
         mapped->identity.inode = cursor_u64(body);
         mapped->identity.generation = cursor_u64(body);
         return;
@@ -138,10 +141,10 @@ static void take_identity(struct cursor *body, uint16_t misc, struct mmap_record
     mapped->identity.build_id = writer.used ? writer_string(&writer) : NULL;
 }
 
-static bool decode_mmap(const struct record *record, struct mmap_record *mapped)
+static bool decode_mmap(const struct record *record, uint64_t time, struct mmap_record *mapped)
 {
     struct cursor body = record->body;
-    *mapped = (struct mmap_record){.pid = cursor_u32(&body)};
+    *mapped = (struct mmap_record){.pid = cursor_u32(&body), .time = time};
     cursor_u32(&body); /* the thread */
     uint64_t start = cursor_u64(&body);
     uint64_t size = cursor_u64(&body);
@@ -167,6 +170,26 @@ static bool is_made_at_run_time(const char *path)
     return false;
 }
 
+static struct code_file *file_of_program(struct tasks *tasks, const struct mmap_record *mapped,
+                                         struct sampled_file identity)
+{
+    struct code_file *file = sites_file(tasks->sites, tasks->files, &identity, ORIGIN_PROGRAM);
+    if (!file)
+        return NULL;
+    struct replacement *replacement = &file->replacement;
+    if (!replacement->was_sought)
+        *replacement = replacement_of(tasks->recording, tasks->files, &identity, mapped->device);
+    bool is_gone = replacement_came_after(replacement, tasks->recording, mapped->time);
+    if (!is_gone && !replacement->build_id)
+        return file;
+    identity =
+        is_gone ? (struct sampled_file){.path = identity.path, .state = SAMPLED_FILE_REBUILT}
+                : (struct sampled_file){.path = identity.path, .build_id = replacement->build_id};
+    if ((file = sites_file(tasks->sites, tasks->files, &identity, ORIGIN_PROGRAM)))
+        file->is_gone = is_gone;
+    return file;
+}
+
 static struct code_file *file_of_process(struct tasks *tasks, const struct mmap_record *mapped)
 {
     struct sampled_file identity = mapped->identity;
@@ -183,7 +206,7 @@ static struct code_file *file_of_process(struct tasks *tasks, const struct mmap_
     /* Only a 32-bit process has it so low, and that has one of its own. */
     if (strcmp(identity.path, "[vdso]") == 0 && mapped->mapping.range.start <= UINT32_MAX)
         identity.path = "[vdso32]";
-    return sites_file(tasks->sites, tasks->files, &identity, ORIGIN_PROGRAM);
+    return file_of_program(tasks, mapped, identity);
 }
 
 /* The kernel's own mapping is named for a symbol, whose address is in the place of the offset. */
@@ -202,10 +225,10 @@ static struct code_file *file_of_kernel(struct tasks *tasks, const struct mmap_r
     return sites_file(tasks->sites, tasks->files, &identity, ORIGIN_KERNEL);
 }
 
-static void follow_mmap(struct tasks *tasks, const struct record *record)
+static void follow_mmap(struct tasks *tasks, const struct record *record, uint64_t time)
 {
     struct mmap_record mapped;
-    if (!decode_mmap(record, &mapped) || record_mode(record) == MODE_OTHER)
+    if (!decode_mmap(record, time, &mapped) || record_mode(record) == MODE_OTHER)
         return;
     bool is_kernel = record_mode(record) == MODE_KERNEL;
     struct process *process = is_kernel ? NULL : tasks_process(tasks, mapped.pid);
@@ -238,12 +261,12 @@ static void follow_kernel_symbol(struct tasks *tasks, const struct record *recor
     mappings_add(&tasks->kernel_mappings, mapping);
 }
 
-void tasks_follow(struct tasks *tasks, const struct record *record)
+void tasks_follow(struct tasks *tasks, const struct record *record, uint64_t time)
 {
     switch (record->type) {
     case RECORD_MMAP:
     case RECORD_MMAP2:
-        follow_mmap(tasks, record);
+        follow_mmap(tasks, record, time);
         break;
     case RECORD_COMM:
         follow_comm(tasks, record);

@@ -14,6 +14,7 @@ struct process {
 };
 
 struct tasks {
+    const struct recording *recording;
     struct sites *sites;
     struct sampled_files *files;
     struct kernel *kernel;
@@ -29,7 +30,7 @@ struct tasks {
 };
 
 /* Follows a record of mmap, fork, exit, exec or a new name. Any other is ignored. */
-void tasks_follow(struct tasks *tasks, const struct record *record);
+void tasks_follow(struct tasks *tasks, const struct record *record, uint64_t time);
 
 /* Each is NULL when there is no memory. */
 struct process *tasks_process(struct tasks *tasks, uint32_t pid);

@@ -4,6 +4,8 @@
 #include <poll.h>
 #include <unistd.h>
 
+#define MOST_DIGITS 20
+
 static const char digit_characters[] = "0123456789abcdef";
 
 struct writer writer_to_sink(char *buffer, size_t capacity, writer_sink *sink, void *context)
@@ -79,21 +81,27 @@ void write_repeated(struct writer *writer, char character, size_t count)
         write_char(writer, character);
 }
 
+/* In place where there is room: to copy digits that were just stored one by one stalls the CPU. */
 static ALWAYS_INLINE void write_digits(struct writer *writer, uint64_t value, unsigned base,
-                                       unsigned least_digits)
+                                       size_t count)
 {
-    char digits[20];
-    size_t count = 0;
-    do {
-        digits[sizeof digits - ++count] = digit_characters[value % base];
-        value /= base;
-    } while (value || count < min_u64(least_digits, sizeof digits));
-    write_bytes(writer, digits + sizeof digits - count, count);
+    char spare[MOST_DIGITS];
+    bool has_room = count <= writer->capacity - writer->used;
+    char *digits = has_room ? writer->buffer + writer->used : spare;
+    for (size_t i = count; i--; value /= base)
+        digits[i] = digit_characters[value % base];
+    if (has_room)
+        writer->used += count;
+    else
+        write_past_buffer(writer, spare, count);
 }
 
 void write_decimal(struct writer *writer, uint64_t value)
 {
-    write_digits(writer, value, 10, 1);
+    size_t count = 1;
+    for (uint64_t power = 10; count < MOST_DIGITS && power <= value; power *= 10)
+        count++;
+    write_digits(writer, value, 10, count);
 }
 
 void write_signed(struct writer *writer, int64_t value)
@@ -111,7 +119,8 @@ void write_hex(struct writer *writer, uint64_t value, unsigned digits)
 
 void write_hex_digits(struct writer *writer, uint64_t value, unsigned digits)
 {
-    write_digits(writer, value, 16, digits);
+    size_t needed = 16 - (size_t)__builtin_clzll(value | 1) / 4;
+    write_digits(writer, value, 16, max_u64(needed, min_u64(digits, MOST_DIGITS)));
 }
 
 void write_hex_bytes(struct writer *writer, struct span bytes)

@@ -10,14 +10,17 @@
 struct printing {
     struct frame frame;
     int fd;
+    bool keeps_all; /* for the next time */
     bool is_done;
 };
 
 /*
- * A program that prints a second stack will print more, so from then on its modules stay open.
- * Whoever prints takes the space away, and another thread or a handler makes its own meanwhile.
+ * A program that prints a second stack will print more, so from then on its modules stay open and
+ * the large stack mapped. Whoever prints takes them away, and another thread or a handler makes its
+ * own meanwhile.
  */
 static _Atomic(struct clew_space *) idle_space;
+static _Atomic(uint8_t *) idle_stack;
 static atomic_bool has_printed;
 
 static bool is_worth_keeping(const struct clew_space *space)
@@ -29,8 +32,9 @@ static bool is_worth_keeping(const struct clew_space *space)
     return is_whole && space->modules.count <= MOST_KEPT_MODULES;
 }
 
-__attribute__((destructor)) static void free_idle_space(void)
+__attribute__((destructor)) static void free_idle(void)
 {
+    stack_unmap(atomic_exchange(&idle_stack, NULL), REPORT_STACK_SIZE);
     clew_space_free(atomic_exchange(&idle_space, NULL));
 }
 
@@ -54,7 +58,7 @@ static void print(void *context)
     struct clew_space *space = atomic_exchange(&idle_space, NULL);
     space = space ? space : clew_space_self(NULL, NULL);
     printing->is_done = print_in(space, printing);
-    if (atomic_exchange(&has_printed, true) && space && is_worth_keeping(space))
+    if (printing->keeps_all && space && is_worth_keeping(space))
         space = atomic_exchange(&idle_space, space);
     clew_space_free(space);
 }
@@ -62,9 +66,14 @@ static void print(void *context)
 NEVER_INLINE bool clew_print_stack(int fd)
 {
     int saved_errno = errno;
-    struct printing printing = {.fd = fd};
+    struct printing printing = {.fd = fd, .keeps_all = atomic_exchange(&has_printed, true)};
     self_capture_caller(&printing.frame);
-    call_on_large_stack(print, &printing);
+    uint8_t *stack = atomic_exchange(&idle_stack, NULL);
+    stack = stack ? stack : stack_map(REPORT_STACK_SIZE);
+    if (stack)
+        call_on_large_stack(stack, print, &printing);
+    stack_unmap(printing.keeps_all ? atomic_exchange(&idle_stack, stack) : stack,
+                REPORT_STACK_SIZE);
     errno = saved_errno;
     return printing.is_done;
 }

@@ -36,11 +36,8 @@ void stack_unmap(uint8_t *stack, size_t size)
         munmap(stack - GUARD_SIZE, GUARD_SIZE + size);
 }
 
-void call_on_large_stack(void (*function)(void *context), void *context)
+void call_on_large_stack(uint8_t *stack, void (*function)(void *context), void *context)
 {
-    uint8_t *stack = stack_map(REPORT_STACK_SIZE);
-    if (!stack)
-        return;
     /* The kernel takes a signal stack that we have left for free, and would overwrite it. */
     stack_t current;
     sigset_t before;
@@ -50,7 +47,6 @@ void call_on_large_stack(void (*function)(void *context), void *context)
     host_call_on_stack(context, function, stack + REPORT_STACK_SIZE);
     if (leaves_signal_stack)
         pthread_sigmask(SIG_SETMASK, &before, NULL);
-    stack_unmap(stack, REPORT_STACK_SIZE);
 }
 
 uint8_t *signal_stack_obtain(void)

@@ -16,8 +16,8 @@
 uint8_t *stack_map(size_t size);
 void stack_unmap(uint8_t *stack, size_t size);
 
-/* On a stack of REPORT_STACK_SIZE; not at all if there is no memory for one. Signal-safe. */
-void call_on_large_stack(void (*function)(void *context), void *context);
+/* `stack` is of REPORT_STACK_SIZE. Signal-safe. */
+void call_on_large_stack(uint8_t *stack, void (*function)(void *context), void *context);
 
 /* A stack of SIGNAL_STACK_SIZE, or NULL. Adopt it or discard it. */
 uint8_t *signal_stack_obtain(void);

@@ -178,7 +178,6 @@ void clew_module_close(clew_module *module)
         arena_release(&pooled->work.scratch);
         arena_release(&pooled->work.keep);
     }
-    arena_release(&module->recent.arena);
     arena_release(&module->arena);
     arena_unmap_idle();
 }
@@ -218,7 +217,7 @@ void module_return_workspace(struct clew_module *module, struct workspace *work)
 size_t clew_module_memory(clew_module *module)
 {
     lock_acquire(&module->lock);
-    size_t size = module->arena.mapped + module->recent.mapped;
+    size_t size = module->arena.mapped;
     for (const struct module_file *file = module->files; file; file = file->next)
         size += file->mapping.bytes.size;
     for (const struct pooled_workspace *pooled = module->workspaces; pooled; pooled = pooled->next)

@@ -27,15 +27,6 @@ struct module_dwarf {
     struct module_dwarf *next;
 };
 
-/* See symbolize/recent.h. */
-struct recent_answers {
-    struct lock lock;
-    unsigned stacks_seen;
-    struct arena arena;
-    struct table by_address;
-    atomic_size_t mapped; /* when the lock was last released */
-};
-
 struct clew_module {
     struct arena arena;
     atomic_uint references;
@@ -90,7 +81,8 @@ struct clew_module {
     struct once gsym_once;
     struct module_gsym *gsym;
 
-    struct recent_answers recent;
+    atomic_uint stacks_seen; /* see symbolize/remembered.h */
+    _Atomic(struct remembered_answers *) answers;
 };
 
 /* Copies what options point to. False when there is no memory. */

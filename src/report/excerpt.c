@@ -93,10 +93,11 @@ static bool is_newer(const char *source, const char *program)
 
 bool write_excerpt(struct page *page, const clew_source_frame *frame, const char *module_path)
 {
-    if (!frame->file || !frame->line)
+    if (!frame->file || !frame->line || table_get(&page->unreadable, (uintptr_t)frame->file))
         return false;
     struct arena_mark mark = arena_mark(&page->arena);
-    struct span line = find_line(read_source(page, frame->file), frame->line);
+    struct span text = read_source(page, frame->file);
+    struct span line = find_line(text, frame->line);
     bool has_caret = frame->column > 0 && frame->column <= line.size;
     size_t caret = has_caret ? frame->column - 1 : 0;
     if (line.size) {
@@ -116,5 +117,7 @@ bool write_excerpt(struct page *page, const clew_source_frame *frame, const char
         }
     }
     arena_rewind(&page->arena, mark);
+    if (!text.size)
+        table_put(&page->unreadable, (uintptr_t)frame->file, page, &page->arena);
     return line.size > 0;
 }

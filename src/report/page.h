@@ -3,7 +3,7 @@
 
 #include <clew/stacks.h>
 
-#include "base/arena.h"
+#include "base/table.h"
 #include "base/writer.h"
 
 struct page {
@@ -11,6 +11,7 @@ struct page {
     bool has_color;
     unsigned owner; /* of the program, whose debug info names the source files */
     struct arena arena;
+    struct table unreadable; /* source files, by the address of the path */
 };
 
 #define INK_PLAIN "\033[0m"

@@ -155,7 +155,10 @@ struct cycle {
 /* The shortest run of frames, from the first on, that recurs enough to be worth folding. */
 static struct cycle find_cycle(const clew_stack_frame *frames, size_t count)
 {
-    for (size_t length = 1; length <= LONGEST_CYCLE; length++) {
+    size_t longest = min_u64(count / (1 + LEAST_REPEATS), LONGEST_CYCLE);
+    for (size_t length = 1; length <= longest; length++) {
+        if (frames[length].pc != frames->pc)
+            continue;
         size_t equal = 0;
         while (length + equal < count && frames_are_alike(&frames[equal], &frames[length + equal]))
             equal++;

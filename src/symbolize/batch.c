@@ -3,8 +3,9 @@
 #include "base/sort.h"
 #include "base/workers.h"
 #include "symbolize/demangle.h"
+#include "symbolize/locate.h"
 #include "symbolize/read_ahead.h"
-#include "symbolize/recent.h"
+#include "symbolize/remembered.h"
 #include "symbolize/source_map.h"
 
 /* Enough parts that the workers end together, but few enough that they seldom meet in one unit. */
@@ -25,7 +26,8 @@ struct query {
 
 struct worker {
     _Alignas(CACHE_LINE_SIZE) struct arena scratch;
-    struct arena answers; /* it ends up in the batch's */
+    struct arena *answers;    /* the batch's for the first worker, so that one address costs less */
+    struct arena own_answers; /* for the others; it ends up in the batch's */
     struct vector frames;
     struct table rewritten; /* demangled names and mapped paths, by the original's address */
 };
@@ -36,59 +38,69 @@ struct run {
     struct query *queries;
     size_t query_count;
     size_t part_size;
+    uint64_t file_bytes;       /* of the modules that are asked */
     struct vector read_aheads; /* of read_ahead */
     atomic_bool exhausted;
     struct worker *workers;
 };
 
-static const char *rewrite(struct run *run, unsigned worker_index, const clew_module *module,
-                           const char *text, bool is_path)
+/* Where the frames of a worker's answers go, and their rewritten strings. */
+struct keeping {
+    struct worker *worker;
+    const struct locator *locator;
+    struct arena *arena;
+    size_t size; /* that the latest answer took */
+};
+
+static const char *rewrite(struct keeping *keeping, const char *text, bool is_path)
 {
-    struct worker *worker = &run->workers[worker_index];
-    struct arena *arena = &worker->answers;
-    const char *rewritten = text ? table_get(&worker->rewritten, (uintptr_t)text) : NULL;
+    struct worker *worker = keeping->worker;
+    const struct locator *locator = keeping->locator;
+    /* A string that goes with the batch will not do for an answer that outlives it. */
+    uint64_t key = (uintptr_t)text << 1 | (keeping->arena == worker->answers);
+    const char *rewritten = text ? table_get(&worker->rewritten, key) : NULL;
     if (!text || rewritten)
         return rewritten;
-    enum demangling how = run->flags & CLEW_USE_THREADS ? DEMANGLE_ALL : DEMANGLE_WITHOUT_MALLOC;
-    rewritten =
-        is_path ? map_source_path(text, &module->options, arena) : demangle(text, arena, how);
+    rewritten = is_path ? map_source_path(text, &locator->module->options, keeping->arena)
+                        : demangle(text, keeping->arena, demangling_for(locator->flags));
     if (rewritten)
-        table_put(&worker->rewritten, (uintptr_t)text, (void *)rewritten, &worker->scratch);
+        table_put(&worker->rewritten, key, (void *)rewritten, &worker->scratch);
+    keeping->size += rewritten && rewritten != text ? strlen(rewritten) : 0;
     return rewritten;
 }
 
-static void keep_frames(struct run *run, unsigned worker_index, clew_location *location)
+static void keep_frames(struct keeping *keeping, clew_location *location)
 {
-    const struct vector *found = &run->workers[worker_index].frames;
-    clew_source_frame *frames =
-        VECTOR_FREEZE(found, clew_source_frame, &run->workers[worker_index].answers);
+    const struct vector *found = keeping->locator->frames;
+    clew_source_frame *frames = VECTOR_FREEZE(found, clew_source_frame, keeping->arena);
     location->frames = frames;
     location->frame_count = frames ? (uint32_t)found->count : 0;
+    keeping->size = location->frame_count * sizeof *frames;
     for (size_t i = 0; i < location->frame_count; i++) {
-        if (run->flags & CLEW_DEMANGLE)
-            frames[i].function =
-                rewrite(run, worker_index, location->module, frames[i].function, false);
+        if (keeping->locator->flags & CLEW_DEMANGLE)
+            frames[i].function = rewrite(keeping, frames[i].function, false);
         if (location->module->options.source_map_count)
-            frames[i].file = rewrite(run, worker_index, location->module, frames[i].file, true);
+            frames[i].file = rewrite(keeping, frames[i].file, true);
     }
 }
 
 /* Answers the queries from `next` on that are for the same module, and returns the one after. */
-static const struct query *answer_in_module(struct run *run, unsigned worker_index,
+static const struct query *answer_in_module(struct run *run, struct worker *worker,
                                             const struct query *next, const struct query *end)
 {
     clew_location *items = run->batch->items;
-    struct locator locator = {.module = items[next->index].module,
-                              .flags = run->flags,
-                              .frames = &run->workers[worker_index].frames};
-    locator.work = module_borrow_workspace(locator.module);
-    if (!locator.work) {
+    clew_module *module = items[next->index].module;
+    struct workspace *work = module_borrow_workspace(module);
+    if (!work) {
         run->exhausted = true;
         return end;
     }
-    struct recent_answers *recent = recent_borrow(locator.module, run->query_count);
+    struct locator locator = {
+        .module = module, .work = work, .flags = run->flags, .frames = &worker->frames};
+    bool remembers = is_like_a_stack(run->batch->public.count) && begin_remembering(module, work);
+    struct keeping keeping = {worker, &locator, remembers ? &work->keep : worker->answers, 0};
     const clew_location *previous = NULL;
-    for (; next < end && items[next->index].module == locator.module; next++) {
+    for (; next < end && items[next->index].module == module; next++) {
         clew_location *location = &items[next->index];
         if (end - next > 4)
             __builtin_prefetch(&items[next[4].index], 1);
@@ -96,13 +108,14 @@ static const struct query *answer_in_module(struct run *run, unsigned worker_ind
             *location = *previous;
             continue;
         }
-        locate_or_recall(recent, &locator, location);
-        keep_frames(run, worker_index, location);
+        locate(&locator, location);
+        keep_frames(&keeping, location);
+        if (remembers && !worker->scratch.exhausted)
+            remember(location, run->flags, keeping.size, work);
         previous = location;
     }
-    recent_return(recent);
-    module_return_workspace(locator.module, locator.work);
-    if (locator.module->exhausted)
+    module_return_workspace(module, work);
+    if (module->exhausted)
         run->exhausted = true;
     return next;
 }
@@ -117,22 +130,46 @@ static void run_task(void *context, size_t task, unsigned worker_index)
     size_t first = (task - run->read_aheads.count) * run->part_size;
     const struct query *end = run->queries + min_u64(first + run->part_size, run->query_count);
     for (const struct query *next = run->queries + first; next < end;)
-        next = answer_in_module(run, worker_index, next, end);
+        next = answer_in_module(run, &run->workers[worker_index], next, end);
 }
 
-/* By module, then by address. Locations without a module need no query. */
+bool batch_pin(struct batch *batch, clew_module *module)
+{
+    if (!VECTOR_PUSH(&batch->pinned, module))
+        return false;
+    module_retain(module);
+    return true;
+}
+
+/* Answers the location at once if its module remembers how. */
+static bool is_recalled(struct run *run, clew_location *location, clew_module **last_pinned)
+{
+    if (!recall(location, run->flags))
+        return false;
+    if (location->module != *last_pinned) {
+        *last_pinned = location->module;
+        if (!batch_pin(run->batch, location->module) || location->module->exhausted)
+            run->exhausted = true;
+    }
+    return true;
+}
+
+/* By module, then by address. Locations with no module, or a remembered answer, need no query. */
 static bool order_queries(struct run *run, struct arena *scratch)
 {
-    const struct batch *batch = run->batch;
-    struct query *queries = arena_alloc(scratch, batch->public.count * sizeof *queries);
+    clew_location *items = run->batch->items;
+    size_t item_count = run->batch->public.count;
+    struct query *queries = arena_alloc(scratch, item_count * sizeof *queries);
     if (!queries)
         return false;
     size_t count = 0;
     bool has_one_module = true;
-    for (size_t i = 0; i < batch->public.count; i++) {
-        if (batch->items[i].module) {
-            queries[count++] = (struct query){batch->items[i].address, i};
-            has_one_module &= batch->items[i].module == batch->items[queries[0].index].module;
+    bool recalls = is_like_a_stack(item_count);
+    clew_module *last_pinned = NULL;
+    for (size_t i = 0; i < item_count; i++) {
+        if (items[i].module && !(recalls && is_recalled(run, &items[i], &last_pinned))) {
+            queries[count++] = (struct query){items[i].address, i};
+            has_one_module &= items[i].module == items[queries[0].index].module;
         }
     }
     run->queries = queries;
@@ -140,7 +177,7 @@ static bool order_queries(struct run *run, struct arena *scratch)
     struct arena sorting = {0};
     bool is_sorted = sort_by_key(queries, count, sizeof *queries, &sorting);
     for (size_t i = 0; !has_one_module && i < count; i++)
-        queries[i].key = (uintptr_t)batch->items[queries[i].index].module;
+        queries[i].key = (uintptr_t)items[queries[i].index].module;
     is_sorted &= has_one_module || sort_by_key(queries, count, sizeof *queries, &sorting);
     arena_release(&sorting);
     return is_sorted;
@@ -152,9 +189,9 @@ static bool prepare_modules(struct run *run, bool has_threads)
     struct batch *batch = run->batch;
     for (size_t first = 0, end; first < run->query_count; first = end) {
         clew_module *module = batch->items[run->queries[first].index].module;
-        if (!VECTOR_PUSH(&batch->pinned, module))
+        if (!batch_pin(batch, module))
             return false;
-        module_retain(module);
+        run->file_bytes += module->program->object.bytes.size;
         struct read_ahead_plan plan = read_ahead_begin(has_threads ? module : NULL);
         plan.skips_lines = run->flags & CLEW_NAMES_ONLY;
         for (end = first;
@@ -168,10 +205,7 @@ static bool prepare_modules(struct run *run, bool has_threads)
 
 static bool is_worth_threads(const struct run *run)
 {
-    clew_module *const *modules = run->batch->pinned.items;
-    uint64_t bytes = run->query_count * BYTES_PER_ADDRESS;
-    for (size_t i = 0; i < run->batch->pinned.count; i++)
-        bytes += modules[i]->program->object.bytes.size;
+    uint64_t bytes = run->query_count * BYTES_PER_ADDRESS + run->file_bytes;
     return run->read_aheads.count ||
            (run->query_count >= LEAST_ADDRESSES_FOR_THREADS && bytes >= LEAST_BYTES_FOR_THREADS);
 }
@@ -179,11 +213,10 @@ static bool is_worth_threads(const struct run *run)
 static void run_tasks(struct run *run, unsigned worker_count)
 {
     struct worker *workers = run->workers;
-    /* A lone address should not cost a third arena, so the first worker borrows the batch's. */
-    workers[0].answers = run->batch->arena;
     for (unsigned i = 0; i < worker_count; i++) {
         if (i > 0)
             workers[i] = (struct worker){0};
+        workers[i].answers = i > 0 ? &workers[i].own_answers : &run->batch->arena;
         workers[i].frames = vector_in(&workers[i].scratch);
     }
     size_t part_count = worker_count > 1 ? (size_t)worker_count * PARTS_PER_WORKER : 1;
@@ -191,10 +224,9 @@ static void run_tasks(struct run *run, unsigned worker_count)
     part_count = (run->query_count + run->part_size - 1) / run->part_size;
     workers_run(worker_count, run->read_aheads.count + part_count, run_task, run);
 
-    run->batch->arena = workers[0].answers;
     for (unsigned i = 1; i < worker_count; i++) {
         run->batch->arena.exhausted |= workers[i].scratch.exhausted;
-        arena_absorb(&run->batch->arena, &workers[i].answers);
+        arena_absorb(&run->batch->arena, &workers[i].own_answers);
         arena_release(&workers[i].scratch);
     }
 }
@@ -208,7 +240,7 @@ static bool answer_all(struct batch *batch, unsigned flags)
         .batch = batch, .flags = flags, .read_aheads = vector_in(scratch), .workers = workers};
     unsigned cores = flags & CLEW_USE_THREADS ? workers_available() : 1;
     bool answered = order_queries(&run, scratch) && prepare_modules(&run, cores > 1);
-    if (answered)
+    if (answered && run.query_count)
         run_tasks(&run, is_worth_threads(&run) ? cores : 1);
     answered &= !run.exhausted && !scratch->exhausted && !batch->arena.exhausted;
     arena_release(scratch);

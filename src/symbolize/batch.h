@@ -17,5 +17,8 @@ struct batch {
  */
 struct batch *batch_new(size_t count);
 
+/* Keeps the module open for as long as the batch. False if memory ran out. */
+bool batch_pin(struct batch *batch, clew_module *module);
+
 /* Fills in the rest of each location. Frees the batch and returns NULL if memory runs out. */
 clew_locations *batch_run(struct batch *batch, unsigned flags, clew_error *error);

@@ -121,10 +121,8 @@ clew_locations *clew_symbolize_folded(clew_module *module, uint64_t address, uns
     struct batch *batch = batch_new(0);
     struct locator locator = {.module = module, .flags = flags, .address = address};
     bool is_filled = false;
-    if (batch && VECTOR_PUSH(&batch->pinned, module)) {
-        module_retain(module);
+    if (batch && batch_pin(batch, module))
         locator.work = module_borrow_workspace(module);
-    }
     if (locator.work) {
         is_filled = fill_batch(batch, locator);
         module_return_workspace(module, locator.work);

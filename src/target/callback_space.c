@@ -38,7 +38,8 @@ clew_space *clew_space_new(const clew_space_callbacks *callbacks, const clew_opt
                            clew_error *error)
 {
     const struct arch *arch = arch_to_unwind(callbacks->machine, error);
-    struct clew_space *space = arch ? space_new(arch, callbacks->big_endian, options, error) : NULL;
+    struct clew_space *space =
+        arch ? space_new(arch, callbacks->big_endian, USUAL_CACHED_RULES, options, error) : NULL;
     if (!space)
         return NULL;
     struct callback_source source = {{.read = read_memory, .find_mapping = find_mapping},

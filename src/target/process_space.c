@@ -21,8 +21,6 @@ struct process_source {
     struct vector mappings;
     struct remote_memory *remote; /* of another process */
     struct self_space self;
-    struct table own_code; /* of clew_mapping, less their images' bias, by segment_key */
-    struct arena *keep;
     struct arena *visit;
     struct perf_map *perf_map; /* read on first need */
     char jit_name[LONGEST_JIT_NAME];
@@ -113,49 +111,22 @@ static bool find_listed_mapping(struct space_source *source, uint64_t address,
     return true;
 }
 
-/* Tells one segment of one build from all others, or is 0. */
-static uint64_t segment_key(const struct image *image, uint64_t address)
+static uint64_t identify_own_code(uint64_t address, uint64_t *bias)
 {
-    if (!image->is_permanent && !image_build_id(image).size)
+    struct image image;
+    if (!self_image_at(address, &image) || (!image.is_permanent && !image_build_id(&image).size))
         return 0;
-    return hash_word(image_identity(image), image_segment_at(image, address)->p_vaddr) | 1;
+    *bias = image.bias;
+    return hash_word(image_identity(&image), image_segment_at(&image, address)->p_vaddr) | 1;
 }
 
-static clew_mapping moved(clew_mapping mapping, uint64_t distance)
-{
-    mapping.start += distance;
-    mapping.end += distance;
-    return mapping;
-}
-
-static void remember_code(struct process_source *process, uint64_t key, clew_mapping mapping)
-{
-    mapping.path = arena_strdup(process->keep, mapping.path);
-    clew_mapping *kept = mapping.path ? arena_copy(process->keep, &mapping, sizeof mapping) : NULL;
-    if (kept)
-        table_put(&process->own_code, key, kept, process->keep);
-}
-
-/* /proc takes far longer than naming a stack does, so it is asked only of what the loader lacks. */
 static bool find_own_mapping(struct space_source *source, uint64_t address, clew_mapping *mapping)
 {
     struct process_source *process = process_of(source);
-    struct image image;
-    uint64_t key = self_image_at(address, &image) ? segment_key(&image, address) : 0;
-    const clew_mapping *known = key ? table_get(&process->own_code, key) : NULL;
-    if (known && range_holds((struct range){known->start, known->end}, address - image.bias)) {
-        *mapping = moved(*known, image.bias);
-        return true;
-    }
     if (!source->mappings)
         read_mappings(process);
-    if (process->mappings.count == 0)
-        return find_loaded_segment(address, mapping);
-    if (!find_listed_mapping(source, address, mapping))
-        return false;
-    if (key && !known && mapping->is_executable)
-        remember_code(process, key, moved(*mapping, -image.bias));
-    return true;
+    return process->mappings.count ? find_listed_mapping(source, address, mapping)
+                                   : find_loaded_segment(address, mapping);
 }
 
 static bool begin_visit(struct space_source *source, struct arena *arena, clew_error *error)
@@ -214,7 +185,8 @@ static struct jit_function find_jit_function(struct space_source *source, uint64
 static struct clew_space *new_space(struct process_source process, const struct arch *arch,
                                     const clew_options *options, clew_error *error)
 {
-    struct clew_space *space = space_new(arch, HOST_IS_BIG_ENDIAN, options, error);
+    struct clew_space *space =
+        space_new(arch, HOST_IS_BIG_ENDIAN, USUAL_CACHED_RULES, options, error);
     if (!space)
         return NULL;
     process.source = (struct space_source){
@@ -222,6 +194,7 @@ static struct clew_space *new_space(struct process_source process, const struct 
         .find_mapping = process.is_self ? find_own_mapping : find_listed_mapping,
         .begin_visit = begin_visit,
         .direct_path = direct_path,
+        .identify_code = process.is_self ? identify_own_code : NULL,
         .find_jit_fde = process.is_self ? jit_find_fde : NULL,
         .find_jit_function = find_jit_function,
     };
@@ -229,7 +202,6 @@ static struct clew_space *new_space(struct process_source process, const struct 
     if (!process.is_self && (!file_is_same(root.text, "/") ||
                              !file_is_same(path_in(&process, "ns/mnt").text, "/proc/self/ns/mnt")))
         process.source.root = arena_strdup(&space->arena, root.text);
-    process.keep = &space->arena;
     process.remote = process.is_self ? NULL : remote_new(&space->arena);
     space->source = arena_copy(&space->arena, &process, sizeof process);
     space->unwinding.address_mask &= host_address_mask();

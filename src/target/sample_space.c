@@ -5,7 +5,7 @@
 #include "target/mapped_module.h"
 #include "target/snapshot.h"
 
-#define CACHE_ENTRIES (16 * KIB)
+#define CACHED_RULES (16 * KIB)
 
 /* A read this far past the copy is taken to be for more of the stack. */
 #define LARGEST_FRAME (8 * MIB)
@@ -63,6 +63,7 @@ static bool is_code(struct address_space *unwinding, uint64_t address)
     return mappings_find(sampler_unwinding(unwinding)->sample.mappings, address) != NULL;
 }
 
+/* As any space's, but quicker: it is asked at every frame of every sample. */
 static bool is_unchanged(struct address_space *unwinding, struct witness witness, uint64_t pc)
 {
     const struct sampled_mapping *mapping = sampler_mapping_at(sampler_unwinding(unwinding), pc);
@@ -165,14 +166,13 @@ struct clew_sampler *sampler_new(const struct arch *arch, bool big_endian,
                                  const clew_sample_files *files, const clew_options *options,
                                  clew_error *error)
 {
-    struct clew_space *space = space_new(arch, big_endian, options, error);
+    struct clew_space *space = space_new(arch, big_endian, CACHED_RULES, options, error);
     if (!space)
         return NULL;
     struct arena *arena = &space->arena;
     struct clew_sampler *sampler = ARENA_NEW(arena, struct clew_sampler);
     const char *sysroot = arena_strdup(arena, files ? files->sysroot : NULL);
     const char *build_id_cache = arena_strdup(arena, files ? files->build_id_cache : NULL);
-    uintptr_t entries = (uintptr_t)ARENA_ARRAY(arena, struct cached_rule, CACHE_ENTRIES + 1);
     if (arena->exhausted) {
         clew_space_free(space);
         fail_no_memory(error);
@@ -182,11 +182,8 @@ struct clew_sampler *sampler_new(const struct arch *arch, bool big_endian,
         .source = {.read = read_sample, .find_region = find_region},
         .space = space,
         .files = {.sysroot = sysroot, .build_id_cache = build_id_cache},
-        .cache = {.entries = (struct cached_rule *)align_up(entries, sizeof(struct cached_rule)),
-                  .count = CACHE_ENTRIES},
     };
     space->source = &sampler->source;
-    space->unwinding.cache = &sampler->cache;
     space->unwinding.is_code = is_code;
     space->unwinding.is_unchanged = is_unchanged;
     return sampler;

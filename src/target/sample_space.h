@@ -20,7 +20,6 @@ struct clew_sampler {
     struct space_source source;
     struct clew_space *space;
     struct sampled_files files;
-    struct rule_cache cache;
 
     struct sample_state sample;     /* the one in hand */
     struct sampled_mapping *recent; /* of its mappings, or NULL */

@@ -35,6 +35,8 @@ struct space_source {
     const char *(*direct_path)(struct space_source *source, const clew_mapping *mapping,
                                size_t attempt, struct arena *arena);
     const char *root; /* as for file_open */
+    /* Tells the segment at the address from all other segments and builds, or is 0. */
+    uint64_t (*identify_code)(uint64_t address, uint64_t *bias);
     /* In place of find_mapping, for a source that opens its own modules. */
     struct region (*find_region)(struct space_source *source, uint64_t address);
 
@@ -55,18 +57,25 @@ struct clew_space {
     clew_options options;
     struct lock lock;
     struct table modules_by_file;
-    struct vector modules; /* of clew_module * */
+    struct vector modules;   /* of clew_module * */
+    struct table known_code; /* of region, with no bias, by what identify_code says */
+    struct rule_cache cache;
+    uint32_t visit_count;
 
     /* Mappings change between the calls on a space, so these last for one: a visit. */
     struct arena visit;
     struct vector regions; /* sorted */
-    struct rule_cache cache;
+    struct region
+        latest; /* of those that have a module: a stack's next address is often in it too */
     struct jit_objects *jit_objects; /* listed on first need */
 };
 
+/* Enough for the stacks of one moment. */
+#define USUAL_CACHED_RULES 512
+
 /* The caller sets `source`, and may allocate it in the space's arena. */
-struct clew_space *space_new(const struct arch *arch, bool big_endian, const clew_options *options,
-                             clew_error *error);
+struct clew_space *space_new(const struct arch *arch, bool big_endian, size_t cached_rules,
+                             const clew_options *options, clew_error *error);
 
 /* Takes the space's lock. On failure there is no visit to end. */
 bool space_begin_visit(struct clew_space *space, clew_error *error);
@@ -77,9 +86,18 @@ void space_visit_again(struct clew_space *space);
 /* False if memory ran out during the visit. */
 bool space_end_visit(struct clew_space *space, clew_error *error);
 
-/* Empty if nothing is mapped there. Only the first knows the modules that a JIT has described. */
-struct region space_region_at(struct clew_space *space, uint64_t address);
+/* Empty if nothing is mapped there. */
 struct region space_mapping_at(struct clew_space *space, uint64_t address);
+
+/* For space_region_at. */
+struct region space_seek_region(struct clew_space *space, uint64_t address);
+
+/* As space_mapping_at, but it also knows the modules that a JIT has described. */
+static inline struct region space_region_at(struct clew_space *space, uint64_t address)
+{
+    return range_holds(space->latest.range, address) ? space->latest
+                                                     : space_seek_region(space, address);
+}
 
 /*
  * Sets what batch_run needs of a location, and what is known without it, which it keeps in `arena`.

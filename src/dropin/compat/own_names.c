@@ -2,36 +2,28 @@
 
 #include <errno.h>
 
-#include "base/table.h"
+#include "base/memo.h"
 #include "crash/stacks.h"
 #include "module/symbols.h"
 
-#define ROOT_BITS 10
-#define BRANCH_BITS 2
-
 /*
- * Programs ask about the same few pcs again and again. Answers are kept in a trie of hashes, which
- * only grows: it is read without a lock, and so without the system calls that block signals.
+ * Programs ask about the same few pcs again and again. Answers are kept by image and address, and
+ * read without a lock, and so without the system calls that block signals.
  */
 struct answer {
-    clew_recorded_pc pc;
-    _Atomic(struct answer *) branches[1 << BRANCH_BITS];
+    struct memo_entry entry;
     struct own_place place;
     struct symbol symbol; /* with no name if there is none */
 };
 
-struct trie {
-    _Atomic(struct answer *) roots[1 << ROOT_BITS];
-};
+static struct memo symbols;
+static struct memo places;
 
-static struct trie symbols;
-static struct trie places;
-
-/* Asks the module, and keeps what it says. NULL if memory runs out. */
-typedef const struct answer *finder(clew_module *module, struct answer blank);
+/* Fills in the answer from the module. False if memory runs out. */
+typedef bool finder(clew_module *module, uint64_t address, struct answer *answer);
 
 static struct {
-    struct lock lock; /* of the rest, and of adding an answer */
+    struct lock lock; /* of the rest */
     struct arena arena;
     struct table by_image; /* of clew_module; the cache itself stands for one that was not found */
     _Atomic(const char *) suggested_program;
@@ -66,93 +58,77 @@ static clew_module *module_of(const clew_image *image)
     return module == &cache ? NULL : module;
 }
 
-static bool is_about(const struct answer *answer, clew_recorded_pc pc)
-{
-    return answer->pc.address == pc.address && answer->pc.image == pc.image;
-}
-
-/* Where the pc's answer is, or else belongs. */
-static _Atomic(struct answer *) *link_to(struct trie *trie, clew_recorded_pc pc)
-{
-    uint64_t hash = hash_word(hash_word(0, (uintptr_t)pc.image), pc.address);
-    _Atomic(struct answer *) *link = &trie->roots[hash >> (64 - ROOT_BITS)];
-    hash <<= ROOT_BITS;
-    for (struct answer *answer; (answer = *link) && !is_about(answer, pc); hash <<= BRANCH_BITS)
-        link = &answer->branches[hash >> (64 - BRANCH_BITS)];
-    return link;
-}
-
-/* Another thread may have been quicker, and then its answer stands. */
-static const struct answer *keep(struct trie *trie, struct answer answer)
+static void *keep(const void *bytes, size_t size)
 {
     lock_acquire(&cache.lock);
-    _Atomic(struct answer *) *link = link_to(trie, answer.pc);
-    if (!*link) {
-        size_t size = answer.place.frame_count * sizeof *answer.place.frames;
-        answer.place.frames = arena_copy(&cache.arena, answer.place.frames, size);
-        *link = answer.place.frames ? arena_copy(&cache.arena, &answer, sizeof answer) : NULL;
-    }
-    const struct answer *kept = *link;
+    void *copy = arena_copy(&cache.arena, bytes, size);
     lock_release(&cache.lock);
-    return kept;
+    return copy;
 }
 
-static const struct answer *find_symbol(clew_module *module, struct answer answer)
+static bool find_symbol(clew_module *module, uint64_t address, struct answer *answer)
 {
     struct workspace *work = module_borrow_workspace(module);
     if (!work)
-        return NULL;
-    if (!module_symbol_at(module, answer.pc.address, work, &answer.symbol))
-        answer.symbol.name = NULL;
+        return false;
+    if (!module_symbol_at(module, address, work, &answer->symbol))
+        answer->symbol.name = NULL;
     module_return_workspace(module, work);
-    return module->exhausted ? NULL : keep(&symbols, answer);
+    return !module->exhausted;
 }
 
-static const struct answer *find_place(clew_module *module, struct answer answer)
+static bool find_place(clew_module *module, uint64_t address, struct answer *answer)
 {
-    clew_locations *found = clew_symbolize(module, &answer.pc.address, 1, 0, NULL);
+    clew_locations *found = clew_symbolize(module, &address, 1, 0, NULL);
     if (!found)
-        return NULL;
+        return false;
     const clew_location *location = found->items;
-    answer.place = (struct own_place){location->frames, location->frame_count, !location->missing};
-    const struct answer *kept = keep(&places, answer);
+    answer->place = (struct own_place){
+        .frames = keep(location->frames, location->frame_count * sizeof *location->frames),
+        .frame_count = location->frame_count,
+        .is_whole = !location->missing,
+    };
     clew_locations_free(found);
-    return kept;
+    return answer->place.frames != NULL;
+}
+
+static struct memo_key key_of(clew_recorded_pc pc)
+{
+    return (struct memo_key){(uintptr_t)pc.image, pc.address};
 }
 
 /* Modules are shared, so a handler must not come to wait for the query that it interrupted. */
-static NEVER_INLINE const struct answer *answer_anew(struct trie *trie, finder *find,
+static NEVER_INLINE const struct answer *answer_anew(struct memo *memo, finder *find,
                                                      clew_recorded_pc pc)
 {
     int saved_errno = errno;
     sigset_t mask;
     block_all_signals(&mask);
     clew_module *module = module_of(pc.image);
-    struct answer blank = {.pc = pc};
-    const struct answer *answer = module ? find(module, blank) : keep(trie, blank);
+    struct answer found = {.entry.key = key_of(pc)};
+    struct answer *kept =
+        !module || find(module, pc.address, &found) ? keep(&found, sizeof found) : NULL;
     pthread_sigmask(SIG_SETMASK, &mask, NULL);
     errno = saved_errno;
-    return answer;
+    return kept ? memo_add(memo, &kept->entry) : NULL;
 }
 
 /* NULL if memory ran out. */
-static const struct answer *ask(struct trie *trie, finder *find, clew_recorded_pc pc)
+static const struct answer *ask(struct memo *memo, finder *find, clew_recorded_pc pc)
 {
     static const struct answer nothing;
-    if (!pc.image)
-        return &nothing;
-    const struct answer *answer = *link_to(trie, pc);
-    /* An empty link may just have been filled for another pc. */
-    return answer && is_about(answer, pc) ? answer : answer_anew(trie, find, pc);
+    const struct answer *answer = pc.image ? memo_find(memo, key_of(pc)) : &nothing;
+    return answer ? answer : answer_anew(memo, find, pc);
 }
 
 bool own_symbol_at(uintptr_t address, struct symbol *symbol)
 {
-    const struct answer *answer = ask(&symbols, find_symbol, own_image_at(address));
+    clew_recorded_pc pc = own_image_at(address);
+    const struct answer *answer = ask(&symbols, find_symbol, pc);
     if (!answer || !answer->symbol.name)
         return false;
     *symbol = answer->symbol;
-    symbol->address += address - answer->pc.address;
+    symbol->address += address - pc.address;
     return true;
 }
 

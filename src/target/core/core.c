@@ -57,7 +57,8 @@ static struct core *new_core(struct core_input *input, const struct core_header 
         fail(error, CLEW_ERROR_UNSUPPORTED, "is of a CPU that clew cannot unwind");
         return NULL;
     }
-    struct clew_space *space = space_new(arch, identity->big_endian, options, error);
+    struct clew_space *space =
+        space_new(arch, identity->big_endian, USUAL_CACHED_RULES, options, error);
     struct core *core = space ? ARENA_NEW(&space->arena, struct core) : NULL;
     if (!core) {
         clew_space_free(space);

@@ -28,11 +28,10 @@ static bool probe(struct self_space *self, uint64_t address, size_t size)
 {
     /* Past a signal frame, the walk may have come back to the thread's own stack. */
     struct range *stack = &self->space.in_place;
-    if (stack->start == stack->end) {
+    if (stack->start == stack->end)
         *stack = self_stack_around(address);
-        if (range_covers(*stack, address, size))
-            return true;
-    }
+    if (range_covers(*stack, address, size))
+        return true;
     if (!self_can_read(address, size))
         return false;
     self->probed = (struct range){align_down(address, PROBED_PAGE_SIZE),

@@ -80,9 +80,13 @@ def test_recorded_pcs_outlast_dlclose_but_not_a_rebuild(tmp_path, build_id):
 
 @pytest.mark.parametrize("build_id", ["sha1", "none"])
 def test_stacks_that_are_named_again_follow_dlclose_and_their_flags(tmp_path, build_id):
-    flags = ["-O0", "-shared", "-fPIC", f"-Wl,--build-id={build_id}"]
+    flags = ["-O0", "-fomit-frame-pointer", "-shared", "-fPIC", f"-Wl,--build-id={build_id}"]
     names = ["first", "other"]
-    plugins = [build_plain(tmp_path / f"{n}.so", "plugin.c", f"-DNAME={n}", *flags) for n in names]
+    # Their code has the same addresses, and frames of different sizes.
+    plugins = [
+        build_plain(tmp_path / f"{name}.so", "plugin.c", f"-DNAME={name}", f"-DROOM={room}", *flags)
+        for name, room in zip(names, [16, 64])
+    ]
     program = build_plain(tmp_path / "again", "stacks_again.c", "-O0", *LINK_CLEW)
     done = run_plain(program, *plugins)
     stacks = [line.split() for line in done.stdout.splitlines()]
@@ -90,6 +94,7 @@ def test_stacks_that_are_named_again_follow_dlclose_and_their_flags(tmp_path, bu
     assert [stack[1] for stack in stacks[:4]] == [f"{n}:{at}" for at in (line, 0) for n in names]
     assert stacks == 6 * stacks[:4]
     assert re.findall(r"#1 .* in (\w+)", done.stderr) == 12 * names
+    assert re.findall(r"#3 .* in (\w+)", done.stderr) == 24 * ["main"]
 
 
 @pytest.fixture(scope="module")
@@ -104,6 +109,11 @@ PERF_NAME = "LazyCompile:*fib \033[2Japp.js:3"
 def test_registered_code_in_a_crash_report(jitted):
     for done in run_plain(jitted, "registered"), preloaded(jitted, "registered"):
         assert_whole(only_thread(done.stderr), "callback", "made at run time", "main")
+
+
+def test_stacks_that_are_printed_again_follow_code_that_is_replaced(jitted):
+    done = run_plain(jitted, "replaced")
+    assert re.findall(r"#2 .* in (\w+) .*\d$", done.stdout, re.M) == 5 * ["main"]
 
 
 def test_perf_map_in_a_crash_report(jitted):

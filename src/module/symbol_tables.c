@@ -103,3 +103,13 @@ void symbol_tables_visit(const struct symbol_tables *tables, symbol_visitor *vis
         object_each_symbol(tables->mini, visit, context);
     object_each_symbol(tables->main, visit, context);
 }
+
+bool symbol_tables_visit_around(const struct symbol_tables *tables, uint64_t address,
+                                symbol_visitor *visit, void *context)
+{
+    if (!tables || tables->mini || tables->descriptors.size ||
+        !tables->main->format->each_symbol_around)
+        return false;
+    tables->main->format->each_symbol_around(tables->main, address, visit, context);
+    return true;
+}

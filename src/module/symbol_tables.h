@@ -19,3 +19,7 @@ const struct symbol_tables *module_symbol_tables(struct clew_module *module,
 
 /* Accepts NULL. */
 void symbol_tables_visit(const struct symbol_tables *tables, symbol_visitor *visit, void *context);
+
+/* Visits at least those that hold the address or start at it. False if there is no quick way. */
+bool symbol_tables_visit_around(const struct symbol_tables *tables, uint64_t address,
+                                symbol_visitor *visit, void *context);

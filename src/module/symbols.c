@@ -4,8 +4,12 @@
 #include "module/debug_info.h"
 #include "module/symbol_tables.h"
 
-/* Building the index costs about as much as this many passes over the table, and memory too. */
-#define SCANS_BEFORE_INDEX 4
+/*
+ * In passes that look only for a symbol that holds an address: what a pass over all symbols costs,
+ * and about what building the index does, which takes memory too.
+ */
+#define FULL_SCAN_COST 8
+#define INDEX_COST 40
 
 struct symbol_index {
     const struct symbol *symbols;
@@ -113,8 +117,12 @@ static void enter_from_tables(struct contest *contest, struct clew_module *modul
                               struct workspace *work)
 {
     const struct symbol_tables *tables = module_symbol_tables(module, work);
-    if (module->symbol_scans < SCANS_BEFORE_INDEX) {
+    if (module->symbol_scans < INDEX_COST) {
         module->symbol_scans++;
+        if (symbol_tables_visit_around(tables, contest->address, enter_contest, contest) &&
+            contest->sized.name)
+            return;
+        module->symbol_scans += FULL_SCAN_COST;
         symbol_tables_visit(tables, enter_contest, contest);
         return;
     }

@@ -239,6 +239,7 @@ const struct object_format elf_format = {
     .recognizes = is_elf,
     .open = open_elf,
     .each_symbol = elf_each_symbol,
+    .each_symbol_around = elf_each_symbol_around,
     .list_stubs = elf_list_stubs,
     .relocate = elf_relocate,
 };

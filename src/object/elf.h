@@ -28,4 +28,6 @@ uint64_t elf_dynamic_value(const struct object *object, uint64_t wanted);
 
 /* For the files of the ELF reader. */
 void elf_each_symbol(const struct object *object, symbol_visitor *visit, void *context);
+void elf_each_symbol_around(const struct object *object, uint64_t address, symbol_visitor *visit,
+                            void *context);
 bool elf_infer_sections(struct object *object, struct arena *arena);

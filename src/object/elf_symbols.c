@@ -75,16 +75,33 @@ static bool place_symbol(const struct elf_symbol_table *table, struct raw_symbol
     return true;
 }
 
-static void visit_table(const struct elf_symbol_table *table, symbol_visitor *visit, void *context)
+/* By its value as stated, which place_symbol changes only in the lowest bit and the top byte. */
+static ALWAYS_INLINE bool surely_misses(struct raw_symbol raw, uint64_t address)
 {
-    struct cursor cursor = cursor_over(table->entries, table->object->big_endian);
+    return (address - raw.value + 1) << 8 >> 8 > (raw.size | 1) &&
+           ELF64_ST_TYPE(raw.info) != STT_FILE;
+}
+
+/* `around` is an address, or NULL for all symbols. */
+static ALWAYS_INLINE void visit_table(const struct object *object, size_t address_size,
+                                      bool big_endian, const uint64_t *around,
+                                      symbol_visitor *visit, void *context)
+{
+    uint32_t type = object->has_all_symbols ? SHT_SYMTAB : SHT_DYNSYM;
+    size_t section = 0;
+    while (section < object->section_count && object->sections[section].type != type)
+        section++;
+    struct elf_symbol_table table = elf_symbol_table_at(object, section);
+    struct cursor cursor = cursor_over(table.entries, big_endian);
     const char *file = NULL;
     for (size_t index = 0;; index++) {
-        struct raw_symbol raw = read_symbol(&cursor, table->object->address_size);
+        struct raw_symbol raw = read_symbol(&cursor, address_size);
         if (cursor.failed)
             return;
+        if (around && surely_misses(raw, *around))
+            continue;
         struct symbol symbol = {
-            .name = raw.name ? span_string(table->names, raw.name) : NULL,
+            .name = raw.name ? span_string(table.names, raw.name) : NULL,
             .file = ELF64_ST_BIND(raw.info) == STB_LOCAL ? file : NULL,
             .is_local = ELF64_ST_BIND(raw.info) == STB_LOCAL,
             .is_indirect = ELF64_ST_TYPE(raw.info) == STT_GNU_IFUNC,
@@ -109,7 +126,7 @@ static void visit_table(const struct elf_symbol_table *table, symbol_visitor *vi
         default:
             continue;
         }
-        if (symbol.name && place_symbol(table, raw, index, &symbol))
+        if (symbol.name && place_symbol(&table, raw, index, &symbol))
             visit(context, &symbol);
     }
 }
@@ -129,12 +146,17 @@ struct elf_symbol_table elf_symbol_table_at(const struct object *object, size_t 
 
 void elf_each_symbol(const struct object *object, symbol_visitor *visit, void *context)
 {
-    uint32_t type = object->has_all_symbols ? SHT_SYMTAB : SHT_DYNSYM;
-    size_t index = 0;
-    while (index < object->section_count && object->sections[index].type != type)
-        index++;
-    struct elf_symbol_table table = elf_symbol_table_at(object, index);
-    visit_table(&table, visit, context);
+    visit_table(object, object->address_size, object->big_endian, NULL, visit, context);
+}
+
+void elf_each_symbol_around(const struct object *object, uint64_t address, symbol_visitor *visit,
+                            void *context)
+{
+    /* With the usual layout known, a symbol that misses costs a few instructions. */
+    if (object->address_size == 8 && !object->big_endian && !object->is_relocatable)
+        visit_table(object, 8, false, &address, visit, context);
+    else
+        elf_each_symbol(object, visit, context);
 }
 
 static ALWAYS_INLINE struct raw_symbol symbol_at(const struct elf_symbol_table *table,

@@ -81,6 +81,10 @@ struct object_format {
     bool (*recognizes)(struct span bytes);
     bool (*open)(struct object *object, struct span bytes, struct arena *arena, clew_error *error);
     void (*each_symbol)(const struct object *object, symbol_visitor *visit, void *context);
+    /* For a format whose symbols have sizes: much quicker, it leaves out most that miss `address`.
+     */
+    void (*each_symbol_around)(const struct object *object, uint64_t address, symbol_visitor *visit,
+                               void *context);
     /* For a format with sections that hold stubs: adds to a vector of stub, and litters its arena.
      */
     void (*list_stubs)(const struct object *object, struct vector *stubs);

@@ -45,16 +45,37 @@ static void write_perf_map(const uint8_t *code)
     fclose(map);
 }
 
+static clew_jit *make_frameless(uint8_t *code, uint8_t frame_size)
+{
+    memcpy(code, frameless, sizeof frameless);
+    code[3] = code[9] = frame_size;
+    tables.start = (uintptr_t)code;
+    tables.rules[2] = frame_size + 8;
+    clew_jit_symbol symbol = {(uintptr_t)code, sizeof frameless, "made at run time"};
+    return clew_jit_register(&tables, sizeof tables, &symbol, 1, NULL);
+}
+
+static void print_stack(void)
+{
+    if (!clew_print_stack(STDOUT_FILENO))
+        _exit(1);
+}
+
 int main(int argc, char **argv)
 {
     uint8_t *code =
         mmap(NULL, 4096, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     waits = argc > 2;
+    if (strcmp(argv[1], "replaced") == 0) {
+        for (uint8_t frame_size = 24; frame_size < 100; frame_size += 16) {
+            clew_jit *jit = make_frameless(code, frame_size);
+            ((void (*)(void (*)(void)))code)(print_stack);
+            clew_jit_remove(jit);
+        }
+        return 0;
+    }
     if (strcmp(argv[1], "registered") == 0) {
-        memcpy(code, frameless, sizeof frameless);
-        tables.start = (uintptr_t)code;
-        clew_jit_symbol symbol = {(uintptr_t)code, sizeof frameless, "made at run time"};
-        clew_jit_register(&tables, sizeof tables, &symbol, 1, NULL);
+        make_frameless(code, 24);
     } else {
         memcpy(code, framed, sizeof framed);
         write_perf_map(code);

@@ -1,12 +1,17 @@
-/* NAME is given when it is built. */
+/* NAME and ROOM are given when it is built. */
 #ifndef NAME
 #define NAME plugin
+#endif
+#ifndef ROOM
+#define ROOM 1
 #endif
 
 static __attribute__((noinline)) int NAME(void (*callback)(void))
 {
+    volatile char room[ROOM];
+    room[0] = 1;
     callback();
-    return 1;
+    return room[0];
 }
 
 int entry(void (*callback)(void))

@@ -147,6 +147,44 @@ def test_no_stop_causes_no_eintr(hangs):
     assert_whole(thread, "epoll_wait", "main")
 
 
+def calls_that_ended(process):
+    """Of waits.c, which is killed."""
+    wait_until(lambda: set(thread_states(process.pid)) == {("S", 0)})
+    process.kill()
+    return set(process.stdout.read().split())
+
+
+def test_calls_that_a_stop_would_break_off_go_on(tmp_path):
+    program = build(tmp_path / "waits", "gcc", "-O1", "-g", "-pthread", "waits.c")
+    with started(program, "timed", states="SSSSSS") as process:
+        threads = stacks(process.pid)
+        assert calls_that_ended(process) == set()
+    assert not threads[0].get("not_stopped") and threads[1]["not_stopped"]
+    callers = "main", "poll_events", "await_signal", "receive", "await_completion", "overfill_pipe"
+    for thread, caller in zip(threads, callers, strict=True):
+        assert_whole(thread)
+        assert caller in functions(thread)
+
+
+def test_sleepers_that_need_a_frame_pointer_are_stopped_and_wait_on(tmp_path):
+    program = build(tmp_path / "waits", "gcc", "-O0", "-g", "-pthread", "waits.c")
+    with started(program, "endless", states="SSSSS") as process:
+        threads = stacks(process.pid)
+        assert calls_that_ended(process) == set()
+    for thread in threads:
+        assert_whole(thread)
+    assert "poll_events" in functions(threads[1]) and not threads[1].get("not_stopped")
+
+
+def test_sleepers_that_keep_waking_have_whole_stacks(hangs):
+    with started(hangs, "ticks") as process:
+        for _ in range(25):
+            (thread,) = stacks(process.pid)
+            assert_whole(thread)
+            assert "main" in functions(thread)
+            assert_free(process)
+
+
 def test_no_stop_finds_frames_that_need_the_frame_pointer(tmp_path):
     program = build(tmp_path / "hangs", "gcc", "-O0", "-g", "hangs.c")
     with started(program, "threads", states="SSSSSS") as process:

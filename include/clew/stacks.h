@@ -110,7 +110,9 @@ enum {
 
 /*
  * Stops every thread of another process, unwinds them, lets them go, and only then symbolizes.
- * The process is left as it was found, with no signal lost. NULL on failure.
+ * The process is left as it was found, with no signal lost. A thread that sleeps in a call which a
+ * stop would break off is not stopped, if /proc tells enough to give the same stack and no values
+ * or goroutines are wanted. NULL on failure.
  *
  * Thread-safe; not signal-safe. It starts a thread to be the tracer. Meanwhile the caller may get
  * SIGCHLD, and a waitpid in another of its threads may see the target stop.

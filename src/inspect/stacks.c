@@ -45,8 +45,16 @@ clew_stacks *clew_target_stacks(clew_target *target, unsigned flags, clew_error 
 static clew_stacks *stacks_of_process(int pid, unsigned flags, const clew_options *options,
                                       clew_error *error)
 {
-    struct clew_target *target = process_hold(pid, flags & CLEW_NO_STOP, options, error);
+    /* Values need all the registers, and memory that holds still. */
+    enum hold_manner manner = flags & CLEW_NO_STOP            ? HOLD_NONE
+                              : needs_debug_info_early(flags) ? HOLD_ALL
+                                                              : HOLD_SPARINGLY;
+    struct clew_target *target = process_hold(pid, manner, options, error);
     struct snapshot *snapshot = target ? take_snapshot(target, flags, error) : NULL;
+    while (snapshot && !hold_vouches_for(target, &snapshot->public)) {
+        clew_stacks_free(&snapshot->public);
+        snapshot = hold_tighter(target, error) ? take_snapshot(target, flags, error) : NULL;
+    }
     if (target)
         target_let_go(target);
     clew_stacks *stacks = snapshot ? snapshot_finish(snapshot, flags, error) : NULL;

@@ -83,6 +83,8 @@ int main(int argc, char **argv)
     }
     for (struct epoll_event event; strcmp(way, "epoll") == 0; puts("interrupted"))
         epoll_wait(epoll_create1(0), &event, 1, 1000000);
+    for (sigset_t none = {0}; strcmp(way, "ticks") == 0;)
+        sigtimedwait(&none, NULL, &(struct timespec){.tv_nsec = 100000});
     for (struct timespec time; strcmp(way, "spin") == 0;)
         clock_gettime(CLOCK_MONOTONIC, &time);
     rest();

@@ -69,9 +69,38 @@ bool freeze_list(struct freeze *freeze, int pid, clew_error *error)
     return freeze_live_thread(freeze) || fail_process_gone(pid, freeze->first != NULL, error);
 }
 
+static uint64_t count_switches(struct freeze *freeze, int tid)
+{
+    struct arena_mark mark = arena_mark(&freeze->arena);
+    const char *status = proc_read(freeze->pid, tid, "status", &freeze->arena);
+    uint64_t count = proc_status_number(status, "\nvoluntary_ctxt_switches:", 10) +
+                     proc_status_number(status, "\nnonvoluntary_ctxt_switches:", 10);
+    arena_rewind(&freeze->arena, mark);
+    return count;
+}
+
+void freeze_try_to_spare(struct freeze *freeze, struct held_thread *held)
+{
+    held->switches = count_switches(freeze, held->thread.id);
+    held->is_spared = read_thread(freeze, held) && held->switches && held->is_asleep &&
+                      is_fragile_call(held->thread.system_call);
+}
+
+/* One that has run, and is seen asleep again, has left the CPU once more by then. */
+bool freeze_has_woken(struct freeze *freeze, const struct held_thread *held)
+{
+    clew_thread now = held->thread;
+    struct frame frame;
+    return !proc_read_sleep(freeze->pid, &now, &frame, &freeze->arena) ||
+           count_switches(freeze, now.id) != held->switches;
+}
+
 static bool interrupt(struct freeze *freeze, struct held_thread *held, clew_error *error)
 {
     int tid = held->thread.id;
+    if (held->is_gone || held->is_spared || held->is_seized)
+        return true;
+    held->is_awaited = true;
     if (!freeze->traces_already) {
         held->is_seized = ptrace(PTRACE_SEIZE, tid, NULL, NULL) == 0;
         int cause = errno;
@@ -129,14 +158,17 @@ static void await_stops(struct freeze *freeze, struct held_thread *first)
     for (long waited = 0, pause = 20 * MICROSECONDS;; waited += pause, pause += pause / 2) {
         bool is_waiting = false;
         for (struct held_thread *held = first; held; held = held->next) {
-            if (!held->is_gone && !held->thread.was_stopped && !take_registers(freeze, held))
+            if (held->is_awaited && !held->is_gone && !held->thread.was_stopped &&
+                !take_registers(freeze, held))
                 is_waiting |= waited < MILLISECONDS || is_worth_waiting_for(freeze, held, waited);
         }
         if (!is_waiting)
-            return;
+            break;
         pause = (long)min_u64((uint64_t)pause, 5 * MILLISECONDS);
         nanosleep(&(struct timespec){.tv_nsec = pause}, NULL);
     }
+    for (struct held_thread *held = first; held; held = held->next)
+        held->is_awaited = false;
 }
 
 bool freeze_stop(struct freeze *freeze, clew_error *error)
@@ -145,7 +177,7 @@ bool freeze_stop(struct freeze *freeze, clew_error *error)
     for (struct held_thread **fresh = &freeze->first; *fresh;) {
         bool is_allowed = true;
         for (struct held_thread *held = *fresh; held; held = held->next) {
-            is_allowed = is_allowed && (held->is_gone || interrupt(freeze, held, error));
+            is_allowed = is_allowed && interrupt(freeze, held, error);
             held->is_gone |= !is_allowed;
         }
         await_stops(freeze, *fresh);
@@ -177,6 +209,18 @@ static void add_thread(struct clew_target *target, const struct held_thread *hel
     target_add_thread(target, thread, thread.was_stopped || held->is_asleep ? &frame : NULL);
 }
 
+void freeze_add_threads(const struct freeze *freeze, struct clew_target *target, int guilty_tid,
+                        const clew_signal *signal)
+{
+    const struct held_thread *guilty = table_get(&freeze->by_id, (uint64_t)guilty_tid);
+    if (guilty)
+        add_thread(target, guilty, signal);
+    for (const struct held_thread *held = freeze->first; held; held = held->next) {
+        if (held != guilty && !held->is_gone)
+            add_thread(target, held, NULL);
+    }
+}
+
 struct clew_target *freeze_target(struct freeze *freeze, const struct target_kind *kind,
                                   int guilty_tid, const clew_signal *signal,
                                   const clew_options *options, clew_error *error)
@@ -187,15 +231,8 @@ struct clew_target *freeze_target(struct freeze *freeze, const struct target_kin
         fail_process_gone(freeze->pid, true, error);
     else
         target = process_target_new(freeze->pid, tid, kind, freeze, options, error);
-    if (!target)
-        return NULL;
-    const struct held_thread *guilty = table_get(&freeze->by_id, (uint64_t)guilty_tid);
-    if (guilty)
-        add_thread(target, guilty, signal);
-    for (const struct held_thread *held = freeze->first; held; held = held->next) {
-        if (held != guilty && !held->is_gone)
-            add_thread(target, held, NULL);
-    }
+    if (target)
+        freeze_add_threads(freeze, target, guilty_tid, signal);
     return target;
 }
 

@@ -13,8 +13,11 @@
 struct held_thread {
     clew_thread thread;
     bool is_gone;
-    bool is_seized; /* by freeze_stop, which must let it go */
-    bool is_asleep; /* /proc gave a frame */
+    bool is_seized;    /* by freeze_stop, which must let it go */
+    bool is_asleep;    /* /proc gave a frame */
+    bool is_spared;    /* it sleeps in a call that a stop would harm, and is left alone */
+    bool is_awaited;   /* it has just been asked to stop */
+    uint64_t switches; /* how often one that is spared had left the CPU when its frame was read */
     struct frame frame;
     struct span register_sets[3]; /* once it has stopped: general, floating-point, thread pointer */
     struct held_thread *next;
@@ -35,7 +38,16 @@ bool freeze_list(struct freeze *freeze, int pid, clew_error *error);
 /* The id of a thread that is alive, a stopped one if there is any; else 0. */
 int freeze_live_thread(const struct freeze *freeze);
 
-/* Stops them, and any new ones. A thread that does not stop in a bounded time is left as it is. */
+/* Looks again at a thread that has not been asked to stop, and decides whether to spare it. */
+void freeze_try_to_spare(struct freeze *freeze, struct held_thread *held);
+
+/* Whether a thread that is spared has run since its frame was read. */
+bool freeze_has_woken(struct freeze *freeze, const struct held_thread *held);
+
+/*
+ * Stops those that are not spared, and any new ones. A thread that does not stop in a bounded time
+ * is left as it is. It may be called again.
+ */
 bool freeze_stop(struct freeze *freeze, clew_error *error);
 
 /*
@@ -45,6 +57,8 @@ bool freeze_stop(struct freeze *freeze, clew_error *error);
 struct clew_target *freeze_target(struct freeze *freeze, const struct target_kind *kind,
                                   int guilty_tid, const clew_signal *signal,
                                   const clew_options *options, clew_error *error);
+void freeze_add_threads(const struct freeze *freeze, struct clew_target *target, int guilty_tid,
+                        const clew_signal *signal);
 struct span freeze_register_set(struct clew_target *target, int thread_id, unsigned note_type);
 
 /* Lets go of the stopped threads that it seized. The others go when the calling thread exits. */

@@ -7,12 +7,18 @@
 
 #include "base/clock.h"
 #include "base/workers.h"
+#include "module/go_table.h"
 #include "target/proc.h"
 #include "target/process/freeze.h"
 #include "target/process/refusal.h"
+#include "target/process/stops.h"
+#include "target/process_space.h"
 
 #define REAPING_INTERVAL_MILLISECONDS 50
 #define MOST_ATTEMPTS 5
+
+/* A thread that has woken during this many walks of its stack is stopped. */
+#define MOST_SPARING_ROUNDS 3
 
 struct hold {
     struct freeze freeze;
@@ -22,6 +28,8 @@ struct hold {
     sem_t has_stopped;
     sem_t may_go_on;
     bool is_held;
+    bool is_over;
+    unsigned round;
     clew_error *error;
 };
 
@@ -29,10 +37,12 @@ struct hold {
 static void *trace(void *argument)
 {
     struct hold *hold = argument;
-    hold->is_held = freeze_stop(&hold->freeze, hold->error);
-    sem_post(&hold->has_stopped);
-    while (sem_wait(&hold->may_go_on) != 0)
-        continue;
+    while (!hold->is_over) {
+        hold->is_held = freeze_stop(&hold->freeze, hold->error);
+        sem_post(&hold->has_stopped);
+        while (sem_wait(&hold->may_go_on) != 0)
+            continue;
+    }
     freeze_release(&hold->freeze);
     return NULL;
 }
@@ -56,14 +66,17 @@ static void reap_dead_threads(int pid)
     arena_release(&arena);
 }
 
-static bool stop(struct hold *hold)
+static bool start_tracer(struct hold *hold)
 {
     sem_init(&hold->has_stopped, 0, 0);
     sem_init(&hold->may_go_on, 0, 0);
     errno = thread_start(&hold->tracer, trace, hold);
-    if (errno)
-        return fail_errno(hold->error, "cannot start a thread");
-    hold->has_tracer = true;
+    hold->has_tracer = !errno;
+    return hold->has_tracer || fail_errno(hold->error, "cannot start a thread");
+}
+
+static bool await_tracer(struct hold *hold)
+{
     for (;;) {
         struct timespec deadline = time_of_day_after(REAPING_INTERVAL_MILLISECONDS);
         if (sem_timedwait(&hold->has_stopped, &deadline) == 0)
@@ -72,8 +85,18 @@ static bool stop(struct hold *hold)
     }
 }
 
+static bool stop(struct hold *hold, enum hold_manner manner)
+{
+    for (struct held_thread *held = hold->freeze.first; held; held = held->next) {
+        if (manner == HOLD_SPARINGLY && is_fragile_call(held->thread.system_call))
+            freeze_try_to_spare(&hold->freeze, held);
+    }
+    return start_tracer(hold) && await_tracer(hold);
+}
+
 static void let_go(struct hold *hold)
 {
+    hold->is_over = true;
     if (hold->has_tracer) {
         sem_post(&hold->may_go_on);
         pthread_join(hold->tracer, NULL);
@@ -95,8 +118,8 @@ static bool may_read(struct freeze *freeze, clew_error *error)
            errno == ESRCH || fail_refused(freeze->pid, tid, EACCES, error);
 }
 
-static struct clew_target *try_to_hold(int pid, bool stops_nothing, const clew_options *options,
-                                       clew_error *error)
+static struct clew_target *try_to_hold(int pid, enum hold_manner manner,
+                                       const clew_options *options, clew_error *error)
 {
     static const struct target_kind held_process = {.register_set = freeze_register_set,
                                                     .release = release};
@@ -108,18 +131,18 @@ static struct clew_target *try_to_hold(int pid, bool stops_nothing, const clew_o
     hold->error = error;
     struct clew_target *target = NULL;
     if (freeze_list(&hold->freeze, pid, error) &&
-        (stops_nothing ? may_read(&hold->freeze, error) : stop(hold)))
+        (manner == HOLD_NONE ? may_read(&hold->freeze, error) : stop(hold, manner)))
         target = freeze_target(&hold->freeze, &held_process, 0, NULL, options, error);
     if (!target)
         let_go(hold);
     return target;
 }
 
-struct clew_target *process_hold(int pid, bool stops_nothing, const clew_options *options,
+struct clew_target *process_hold(int pid, enum hold_manner manner, const clew_options *options,
                                  clew_error *error)
 {
     pid = proc_process_of(pid);
-    if (pid == getpid() && !stops_nothing) {
+    if (pid == getpid() && manner != HOLD_NONE) {
         fail(error, CLEW_ERROR_ARGUMENT, "a process cannot stop itself");
         return NULL;
     }
@@ -129,7 +152,7 @@ struct clew_target *process_hold(int pid, bool stops_nothing, const clew_options
          i < MOST_ATTEMPTS && (failure.system_error == ENOENT || failure.system_error == ESRCH);
          i++) {
         failure = (clew_error){0};
-        struct clew_target *target = try_to_hold(pid, stops_nothing, options, &failure);
+        struct clew_target *target = try_to_hold(pid, manner, options, &failure);
         if (target)
             return target;
     }
@@ -137,8 +160,57 @@ struct clew_target *process_hold(int pid, bool stops_nothing, const clew_options
     return NULL;
 }
 
+/* Without the goroutine's register, a walk of Go's frames may end early and yet seem whole. */
+static bool needed_no_registers(struct address_space *space, const clew_thread *thread)
+{
+    for (size_t i = 0; i < thread->frame_count; i++) {
+        const clew_stack_frame *frame = &thread->frames[i];
+        struct go_code code;
+        if (frame->found_by > CLEW_FOUND_BY_SIGNAL || space->find_go_code(space, frame->pc, &code))
+            return false;
+    }
+    return thread->end == CLEW_END_OUTERMOST;
+}
+
+bool hold_vouches_for(struct clew_target *target, const clew_stacks *stacks)
+{
+    struct hold *hold = CONTAINER_OF(target->owner, struct hold, freeze);
+    bool is_sure = true;
+    hold->round++;
+    for (size_t i = 0; i < stacks->thread_count; i++) {
+        const clew_thread *thread = &stacks->threads[i];
+        struct held_thread *held = table_get(&hold->freeze.by_id, (uint64_t)thread->id);
+        if (!held->is_spared)
+            continue;
+        bool has_woken = freeze_has_woken(&hold->freeze, held);
+        if (!has_woken && needed_no_registers(&target->space->unwinding, thread))
+            continue;
+        is_sure = held->is_spared = false;
+        if (has_woken && hold->round < MOST_SPARING_ROUNDS)
+            freeze_try_to_spare(&hold->freeze, held);
+    }
+    return is_sure;
+}
+
+bool hold_tighter(struct clew_target *target, clew_error *error)
+{
+    struct hold *hold = CONTAINER_OF(target->owner, struct hold, freeze);
+    hold->error = error;
+    sem_post(&hold->may_go_on);
+    if (!await_tracer(hold))
+        return false;
+    int tid = freeze_live_thread(&hold->freeze);
+    if (!tid)
+        return fail_process_gone(target->pid, true, error);
+    target_forget(target);
+    process_space_move_on(target->space, tid);
+    space_visit_again(target->space);
+    freeze_add_threads(&hold->freeze, target, 0, NULL);
+    return true;
+}
+
 clew_target *clew_target_hold(int pid, const clew_options *options, clew_error *error)
 {
     clew_options offline = options_without_downloads(options);
-    return process_hold(pid, false, &offline, error);
+    return process_hold(pid, HOLD_ALL, &offline, error);
 }

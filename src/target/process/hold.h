@@ -3,9 +3,24 @@
 
 #include "target/target.h"
 
-/* With `stops_nothing`, threads that are asleep are read from /proc. NULL on failure. */
-struct clew_target *process_hold(int pid, bool stops_nothing, const clew_options *options,
+/* Threads that are not stopped are read from /proc, if they are asleep. */
+enum hold_manner {
+    HOLD_ALL,
+    HOLD_SPARINGLY, /* not those that sleep in a call that a stop would harm */
+    HOLD_NONE,
+};
+
+/* NULL on failure. */
+struct clew_target *process_hold(int pid, enum hold_manner manner, const clew_options *options,
                                  clew_error *error);
+
+/*
+ * Whether `stacks`, which have just been taken, are what a stop of all threads would have given.
+ * If not, hold_tighter stops more of them and gives the target its threads anew. A few rounds of
+ * that leave none in doubt.
+ */
+bool hold_vouches_for(struct clew_target *target, const clew_stacks *stacks);
+bool hold_tighter(struct clew_target *target, clew_error *error);
 
 /* For debug info that is read while a process waits. `options` may be NULL. */
 static inline clew_options options_without_downloads(const clew_options *options)

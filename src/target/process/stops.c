@@ -11,7 +11,10 @@
 
 #include "arch/host.h"
 
-#define EPOLL_PWAIT2 441 /* SYS_epoll_pwait2, which older headers lack */
+/* Older headers lack these. */
+#define IO_URING_ENTER 426
+#define EPOLL_PWAIT2 441
+#define IO_URING_HAS_TIMEOUT 8 /* IORING_ENTER_EXT_ARG */
 
 bool is_thread_of(int pid, int id)
 {
@@ -50,6 +53,26 @@ void release_at_next_stop(int id)
     }
 }
 
+/* Whether a socket has a timeout cannot be seen from outside, nor how much has been copied. */
+bool is_fragile_call(long number)
+{
+    static const long calls[] = {
+#ifdef SYS_epoll_wait
+        SYS_epoll_wait,
+#endif
+        SYS_epoll_pwait,  EPOLL_PWAIT2,   SYS_rt_sigtimedwait, SYS_semop,   SYS_semtimedop,
+        SYS_io_getevents, IO_URING_ENTER, SYS_accept,          SYS_accept4, SYS_connect,
+        SYS_read,         SYS_readv,      SYS_recvfrom,        SYS_recvmsg, SYS_recvmmsg,
+        SYS_write,        SYS_writev,     SYS_sendto,          SYS_sendmsg, SYS_sendmmsg,
+        SYS_sendfile,     SYS_splice,
+    };
+    for (size_t i = 0; i < COUNT_OF(calls); i++) {
+        if (calls[i] == number)
+            return true;
+    }
+    return false;
+}
+
 #if defined(__x86_64__)
 
 static uint64_t argument(const uint64_t *words, size_t index)
@@ -68,6 +91,10 @@ static bool is_endless_wait(const uint64_t *words)
         return !argument(words, 3);
     case SYS_rt_sigtimedwait:
         return !argument(words, 2);
+    case SYS_io_getevents:
+        return !argument(words, 4);
+    case IO_URING_ENTER: /* had it submitted anything, it would return how much */
+        return !(argument(words, 3) & IO_URING_HAS_TIMEOUT);
     case SYS_semop:
         return true;
     default:

@@ -34,6 +34,9 @@ int new_child_of(int thread_id, int event);
 /* For one that is sure to stop or end, as a new child or a killed thread is. */
 void release_at_next_stop(int id);
 
+/* Whether a stop can make a thread that sleeps in this call see EINTR, or a short count. */
+bool is_fragile_call(long number);
+
 /*
  * Any stop makes epoll_wait and a few others fail with EINTR. This has a stopped thread go back
  * into such a call, unless a handler runs first. Not one with a timeout, which would start over.

@@ -61,7 +61,7 @@ const char *stored_string(struct unit *unit, enum value_class class, uint64_t nu
         return string_in(dwarf->links->supplement(dwarf, work), DEBUG_STR, number);
     case VALUE_STRING_INDEX:
         return dwarf_table_entry(dwarf, DEBUG_STR_OFFSETS, unit->string_offsets_base, number,
-                                 unit->encoding.offset_size, &offset)
+                                 unit->string_offset_size, &offset)
                    ? string_in(dwarf, DEBUG_STR, offset)
                    : NULL;
     default:

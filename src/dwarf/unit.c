@@ -34,7 +34,11 @@ uint64_t unit_skip_in(struct dwarf *dwarf, enum dwarf_section section, uint64_t 
 static void imply_bases(struct unit *unit)
 {
     uint64_t length_size = unit->encoding.offset_size == 8 ? 12 : 4;
-    unit->string_offsets_base += length_size + 4;
+    /* llvm-dwp widens this table alone when a package has more than 4 GB of strings. */
+    struct cursor strings =
+        section_cursor(&unit->dwarf->sections[DEBUG_STR_OFFSETS], unit->string_offsets_base);
+    read_initial_length(&strings, &unit->string_offset_size);
+    unit->string_offsets_base += unit->string_offset_size == 8 ? 16 : 8;
     unit->range_lists_base = unit->package_range_lists_offset + length_size + 8;
     unit->location_lists_base = unit->package_location_lists_offset + length_size + 8;
 }
@@ -69,6 +73,7 @@ bool unit_read_header(struct unit *unit)
         unit->signature = cursor_u64(&cursor);
         unit->type_offset = unit->offset + cursor_uint(&cursor, encoding->offset_size);
     }
+    unit->string_offset_size = encoding->offset_size;
     if (unit->dwarf->is_split && version == 5)
         imply_bases(unit);
 

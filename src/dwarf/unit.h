@@ -28,6 +28,7 @@ struct unit {
     struct encoding encoding;
     uint8_t type; /* DW_UT_* */
     uint16_t language;
+    uint8_t string_offset_size;
 
     uint64_t string_offsets_base;
     uint64_t addresses_base;

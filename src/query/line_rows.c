@@ -68,29 +68,6 @@ bool has_unseen_lines(struct unit *unit, struct table *seen, struct arena *arena
     return !table_get(seen, key) && table_put(seen, key, unit, arena);
 }
 
-void clew_dwarf_lines(clew_dwarf *dwarf, clew_line_visitor *visit, void *context)
-{
-    struct query query;
-    if (!query_begin(&query, dwarf))
-        return;
-    struct table seen = {0};
-    struct unit *unit;
-    for (size_t i = 0; query_unit(&query, i, &unit); i++) {
-        if (has_unseen_lines(unit, &seen, &query.work->scratch) &&
-            !visit_rows(&query, unit, visit, context))
-            break;
-    }
-    query_end(&query);
-}
-
-struct line_search {
-    const char *file;
-    uint32_t line;
-    clew_line_visitor *visit;
-    void *context;
-    clew_line_row last; /* statement */
-};
-
 static bool path_ends_with(const char *path, const char *tail)
 {
     if (!path || strlen(path) < strlen(tail))
@@ -113,6 +90,36 @@ static bool has_file(struct query *query, struct unit *unit, const char *tail)
     return false;
 }
 
+/* Each table once; unless `file` is empty, only those that name it. */
+static void visit_tables(clew_dwarf *dwarf, const char *file, clew_line_visitor *visit,
+                         void *context)
+{
+    struct query query;
+    if (!query_begin(&query, dwarf))
+        return;
+    struct table seen = {0};
+    struct unit *unit;
+    for (size_t i = 0; query_unit(&query, i, &unit); i++) {
+        if (has_unseen_lines(unit, &seen, &query.work->scratch) &&
+            (!*file || has_file(&query, unit, file)) && !visit_rows(&query, unit, visit, context))
+            break;
+    }
+    query_end(&query);
+}
+
+void clew_dwarf_lines(clew_dwarf *dwarf, clew_line_visitor *visit, void *context)
+{
+    visit_tables(dwarf, "", visit, context);
+}
+
+struct line_search {
+    const char *file;
+    uint32_t line;
+    clew_line_visitor *visit;
+    void *context;
+    clew_line_row last; /* statement */
+};
+
 static bool take_if_first_of_run(void *context, const clew_line_row *row)
 {
     struct line_search *search = context;
@@ -129,16 +136,6 @@ static bool take_if_first_of_run(void *context, const clew_line_row *row)
 void clew_dwarf_line_addresses(clew_dwarf *dwarf, const char *file, uint32_t line,
                                clew_line_visitor *visit, void *context)
 {
-    struct query query;
-    if (!query_begin(&query, dwarf))
-        return;
-    struct table seen = {0};
-    struct unit *unit;
-    for (size_t i = 0; query_unit(&query, i, &unit); i++) {
-        struct line_search search = {file, line, visit, context, {0}};
-        if (has_unseen_lines(unit, &seen, &query.work->scratch) && has_file(&query, unit, file) &&
-            !visit_rows(&query, unit, take_if_first_of_run, &search))
-            break;
-    }
-    query_end(&query);
+    struct line_search search = {file, line, visit, context, {0}};
+    visit_tables(dwarf, file, take_if_first_of_run, &search);
 }

@@ -7,7 +7,7 @@ import re
 
 import pytest
 from prompt_support import ask
-from support import CXX_COMPILERS, build
+from support import CXX_COMPILERS, build, clew
 from value_support import SOURCES
 
 
@@ -97,3 +97,41 @@ def test_doubles_in_x87s_registers_and_a_result_that_gcc_dropped(tmp_path):
     assert_prints(program, ["run", "continue"], expected)
     answers = ask(program, "break unused_result", "run", "continue", "continue", "finish")
     assert printed(answers[-1:]) == ["<unavailable>"]
+
+
+def test_conversions_to_widths_that_only_a_name_tells(tmp_path):
+    program = build(tmp_path / "types", "clang-22", "-g", "-O2", SOURCES / "llvm_liberties.c")
+    assert_prints(program, ["run"], {"widened": "6", "extended": "-2"})
+
+
+def test_an_argument_that_clang_leaves_in_a_scratch_register(tmp_path):
+    program = build(tmp_path / "types", "clang-22", "-g", "-O2", SOURCES / "llvm_liberties.c")
+    expected = {"passed_on": "30", "changed": "<optimized out>", "left": "50"}
+    assert_prints(program, ["run", "up"], expected)
+
+
+@pytest.mark.parametrize(
+    "level, three", [("-O0", "{a = 1, b = 2, c = 3}"), ("-O3", "<unavailable>")]
+)
+def test_results_that_clang_returns_in_its_own_way(tmp_path, level, three):
+    program = build(tmp_path / "types", "clang-22", "-g", level, SOURCES / "llvm_liberties.c")
+    commands = ["break returns_three", "break returns_as_on_windows", "run"]
+    answers = ask(program, *commands, *["continue", "finish"] * 2)
+    assert printed(answers[4::2]) == [three, "<unavailable>"]
+
+
+@pytest.mark.parametrize("compiler", ["rustc", "/usr/bin/rustc"])
+def test_half_of_a_result_that_rust_dropped(tmp_path, compiler):
+    program = build(tmp_path / "results", compiler, "-g", "-O", SOURCES / "optimized_results.rs")
+    assert printed(ask(program, "break returns_half", "run", "finish"))[2] == "<unavailable>"
+
+
+@pytest.mark.parametrize("compiler", CXX_COMPILERS)
+def test_enumerators_that_differ_past_64_bits(tmp_path, compiler):
+    (tmp_path / "wide.cc").write_text(
+        "enum Wide : __int128 { LOW = 1, HIGH = (__int128)1 << 64 | 1, BELOW = -1 };\n"
+        "Wide all[] = {LOW, HIGH, BELOW, Wide((__int128)1 << 65 | 1)}; int main() {}\n"
+    )
+    program = build(tmp_path / "wide", compiler, "-g", tmp_path / "wide.cc")
+    assert_prints(program, [], {"all": f"{{LOW, HIGH, BELOW, {1 << 65 | 1}}}"})
+    assert "HIGH = 0x10000000000000001," in clew("dwarf", "type", program, "Wide").stdout

@@ -5,6 +5,7 @@ import struct
 
 import pytest
 from file_support import TEMPLATES
+from prompt_support import ask
 from query_support import results
 from support import build, clew, run
 from written_dwarf import CODE_SIZE, Dies, Host, line_table, uleb, unit, with_length
@@ -50,6 +51,28 @@ def test_first_index_of_an_array_depends_on_the_language(tmp_path, host, languag
     dies.close()
     dies.add("typedef", name="x", type=array)
     assert results("type", host.write(tmp_path / "a", dies.sections()), "x")[0]["size"] == size
+
+
+def test_fortrans_arrays_are_in_columns_or_behind_descriptors(tmp_path, host):
+    dies = host.root(language=0x0E)
+    byte = dies.add("base", name="byte", size=1)
+    columns = dies.add("array", True, type=byte, ordering=1)
+    dies.add("subrange", upper=2)
+    dies.add("subrange", upper=3)
+    dies.close()
+    descriptor = dies.add("array", type=byte, data=0x9701)  # DW_OP_push_object_address
+    dies.add("variable", name="grid", type=columns, value=0x060504030201)
+    dies.add("variable", name="allocated", type=descriptor, value=1)
+    dies.add("struct", True, name="record", size=65)
+    dies.add("member", name="numbers", type=descriptor, place=0)
+    dies.add("member", name="last", type=byte, place=64)
+    dies.close()
+    path = host.write(tmp_path / "a", dies.sections())
+    assert ask(path, "print grid", "print allocated") == [
+        "$1 = {{1, 2}, {3, 4}, {5, 6}}\n", "$2 = <unknown type>\n"
+    ]
+    layout = clew("dwarf", "type", path, "record").stdout
+    assert "offset 0, size ?" in layout and "hole" not in layout
 
 
 def test_array_indexed_by_an_enumeration_is_not_taken_for_one_element(tmp_path, host):
@@ -111,3 +134,13 @@ def test_registers_are_named_as_readelf_names_them(tmp_path, cpu, least):
     assert len(ours) == len(theirs) == len(numbers)
     named = [pair for pair in zip(ours, theirs) if not pair[0].startswith("reg")]
     assert len(named) > least and [mine for mine, _ in named] == [due for _, due in named]
+
+
+def test_package_whose_string_offsets_are_wider_than_its_units(tmp_path):
+    (tmp_path / "a.c").write_text("struct point { int across, down; } origin; int main() {}\n")
+    program = build(tmp_path / "a", "clang-22", "-g", "-gsplit-dwarf", tmp_path / "a.c")
+    run("llvm-dwp-22", "-dwarf64-str-offsets-promotion=always", "-e", program, "-o", "a.dwp",
+        cwd=tmp_path)
+    next(tmp_path.glob("*.dwo")).unlink()
+    members = results("type", program, "point")[0]["members"]
+    assert [member["name"] for member in members] == ["across", "down"]

@@ -16,6 +16,7 @@ ATTRIBUTES = {
     "sibling": (0x01, 0x13, "I"),
     "locations": (0x02, 0x17, "I"),
     "name": (0x03, 0x08, None),
+    "ordering": (0x09, 0x0B, "B"),
     "size": (0x0B, 0x0B, "B"),
     "lines": (0x10, 0x17, "I"),
     "low": (0x11, 0x01, "Q"),
@@ -23,6 +24,7 @@ ATTRIBUTES = {
     "language": (0x13, 0x0B, "B"),
     "imports": (0x18, 0x13, "I"),
     "folder": (0x1B, 0x08, None),
+    "value": (0x1C, 0x07, "Q"),
     "lower": (0x22, 0x0B, "B"),
     "upper": (0x2F, 0x0B, "B"),
     "origin": (0x31, 0x13, "I"),
@@ -30,6 +32,7 @@ ATTRIBUTES = {
     "external": (0x3F, 0x16, "B"),  # DW_FORM_indirect, so the value is a form
     "specification": (0x47, 0x13, "I"),
     "type": (0x49, 0x13, "I"),
+    "data": (0x50, 0x0A, "H"),  # a block, so the first byte is 1
     "ranges": (0x55, 0x17, "I"),
 }
 CODE_SIZE = 0x1000

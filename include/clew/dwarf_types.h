@@ -49,6 +49,7 @@ typedef struct clew_enumerator {
     const char *name;
     uint64_t value; /* an int64_t if `is_signed` */
     bool is_signed;
+    uint64_t upper; /* bits 64 to 127 of one that `value` cannot hold; else 0 */
 } clew_enumerator;
 
 CLEW_API bool clew_die_enumerator(clew_die child, clew_enumerator *enumerator);

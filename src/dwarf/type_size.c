@@ -11,7 +11,7 @@ static bool is_number(struct value value)
 }
 
 /* From DWARF 5's table 7.17, and the languages registered since. */
-static uint64_t first_index(const struct unit *unit)
+uint64_t first_index(const struct unit *unit)
 {
     switch (unit->language) {
     case DW_LANG_Ada83:
@@ -55,6 +55,8 @@ bool dimension_length(const struct die *subrange, uint64_t *length)
 
 static bool multiply_by_dimensions(const struct die *array, uint64_t *count, unsigned *steps)
 {
+    if (die_attribute(array, DW_AT_data_location).class != VALUE_NONE) /* it is a descriptor */
+        return false;
     for (struct walk walk = walk_from(array->unit, array->offset); walk_next(&walk);
          walk_skip_values(&walk)) {
         struct die child = walk_die(&walk);

@@ -14,3 +14,6 @@ bool type_measure(struct die *type, struct workspace *work, uint64_t *size);
 
 /* How many elements a DW_TAG_subrange_type spans. False if that is not a constant. */
 bool dimension_length(const struct die *subrange, uint64_t *length);
+
+/* Of an array that states no lower bound. */
+uint64_t first_index(const struct unit *unit);

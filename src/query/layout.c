@@ -105,10 +105,14 @@ static void write_enumerators(struct printer *printer, clew_die type)
         struct writer *text = begin_line(printer);
         write_string(text, enumerator.name ? enumerator.name : "?");
         write_string(text, " = ");
-        if (enumerator.is_signed)
+        if (enumerator.upper) {
+            write_hex(text, enumerator.upper, 1);
+            write_hex_digits(text, enumerator.value, 16);
+        } else if (enumerator.is_signed) {
             write_signed(text, (int64_t)enumerator.value);
-        else
+        } else {
             write_decimal(text, enumerator.value);
+        }
         write_char(text, ',');
         end_line(printer);
     }
@@ -173,8 +177,9 @@ static void write_member(struct printer *printer, clew_die child, const clew_mem
     uint64_t start = extent->start + member->bit_offset;
     uint64_t size = 0;
     /* A flexible array takes no room. */
+    clew_die bare = clew_type_strip(member->type);
     bool has_size = !member->is_static && (clew_type_size(member->type, &size) ||
-                                           clew_type_strip(member->type).tag == DW_TAG_array_type);
+                                           (bare.tag == DW_TAG_array_type && !is_descriptor(bare)));
     if (member->has_offset) {
         note_member(printer, extent, start, member->bit_size ? member->bit_size : 8 * size);
         extent->is_uncertain = !has_size;

@@ -1,5 +1,6 @@
 #include "query/query.h"
 
+#include "base/escape.h"
 #include "base/workers.h"
 #include "module/debug_info.h"
 
@@ -123,4 +124,15 @@ void clew_dies_free(clew_dies *dies)
 {
     if (dies)
         arena_release(&CONTAINER_OF(dies, struct die_list, public)->arena);
+}
+
+static bool pass_escaped(void *to, const char *bytes, size_t size)
+{
+    write_escaped_span(to, (struct span){(const uint8_t *)bytes, size});
+    return true;
+}
+
+struct writer *escaping_writer(struct sink_writer *escaper, struct writer *to)
+{
+    return sink_writer_open(escaper, pass_escaped, to);
 }

@@ -160,3 +160,6 @@ static inline struct writer *sink_writer_open(struct sink_writer *out, clew_writ
     out->writer = writer_to_sink(out->buffer, sizeof out->buffer, sink, context);
     return &out->writer;
 }
+
+/* A writer that passes text to `to`, made safe for a terminal. Flush it at the end. */
+struct writer *escaping_writer(struct sink_writer *escaper, struct writer *to);

@@ -1,5 +1,4 @@
 /* Types in C's syntax, where part of a type comes before the declared name and part after it. */
-#include "base/escape.h"
 #include "dwarf/type_size.h"
 #include "dwarf/walk.h"
 #include "query/types.h"
@@ -124,6 +123,8 @@ static void write_innermost(struct speller *speller, const struct type *type)
         speller->after_word = true;
     } else if (!type->tag) {
         write_word(speller, "void");
+    } else if (!type->name && type->tag == DW_TAG_string_type) {
+        write_word(speller, "character");
     } else if (!type->name) {
         write_word(speller, keyword ? keyword : "");
         write_string(speller->writer, "{...}");
@@ -357,15 +358,4 @@ bool clew_type_write_name(clew_die type, const char *name, clew_write_function *
     spell((struct speller){.writer = sink_writer_open(&out, sink, context), .passes_body = true},
           type, name);
     return writer_flush(&out.writer);
-}
-
-static bool pass_escaped(void *to, const char *bytes, size_t size)
-{
-    write_escaped_span(to, (struct span){(const uint8_t *)bytes, size});
-    return true;
-}
-
-struct writer *escaping_writer(struct sink_writer *escaper, struct writer *to)
-{
-    return sink_writer_open(escaper, pass_escaped, to);
 }

@@ -233,13 +233,19 @@ bool clew_die_enumerator(clew_die child, clew_enumerator *enumerator)
     if (child.tag != DW_TAG_enumerator)
         return false;
     clew_attribute value = clew_die_own_attribute(child, DW_AT_const_value);
-    *enumerator =
-        (clew_enumerator){clew_die_name(child), value.number, value.kind == CLEW_ATTRIBUTE_SIGNED};
-    if (value.kind == CLEW_ATTRIBUTE_BLOCK) { /* wider than 64 bits: the low ones */
+    *enumerator = (clew_enumerator){clew_die_name(child), value.number,
+                                    .is_signed = value.kind == CLEW_ATTRIBUTE_SIGNED};
+    if (value.kind == CLEW_ATTRIBUTE_BLOCK) {
         struct cursor bytes = value_block(child.unit, stored_value(&value));
         size_t size = min_u64(value.number, sizeof enumerator->value);
-        cursor_skip(&bytes, bytes.big_endian ? value.number - size : 0);
+        size_t upper_size = min_u64(value.number - size, sizeof enumerator->upper);
+        if (bytes.big_endian) {
+            cursor_skip(&bytes, value.number - size - upper_size);
+            enumerator->upper = cursor_uint(&bytes, upper_size);
+        }
         enumerator->value = cursor_uint(&bytes, size);
+        if (!bytes.big_endian)
+            enumerator->upper = cursor_uint(&bytes, upper_size);
     }
     return true;
 }

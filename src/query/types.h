@@ -15,6 +15,12 @@ const char *type_keyword(unsigned tag);
 /* "const" and the like, or NULL. */
 const char *type_qualifier(unsigned tag);
 
+/* Whether an array's own bytes only say where its elements are, as in Fortran and Ada. */
+static inline bool is_descriptor(clew_die array)
+{
+    return clew_die_own_attribute(array, DW_AT_data_location).kind;
+}
+
 /* How C would declare `name`, which may be NULL. */
 void write_declaration(struct writer *writer, clew_die type, const char *name);
 
@@ -28,6 +34,3 @@ void write_declarator(struct writer *writer, clew_die type, const char *name);
 /* For a dump, which may name millions: it reads no more DIEs than a label has characters. */
 #define LONGEST_LABEL 512
 void write_type_label(struct query *query, struct writer *writer, clew_die type);
-
-/* A writer that passes text to `to`, made safe for a terminal. Flush it at the end. */
-struct writer *escaping_writer(struct sink_writer *escaper, struct writer *to);

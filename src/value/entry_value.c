@@ -97,3 +97,10 @@ clew_value_state entry_value(struct setting setting, struct passed passed, struc
                                     : evaluate_in_caller(setting, passed, result);
     return is_known ? CLEW_VALUE_PRESENT : CLEW_VALUE_OPTIMIZED_OUT;
 }
+
+bool value_passed(struct setting setting, uint64_t register_number, struct operand *result)
+{
+    struct route route = {{spot_call_site(setting.frame->activation->spot)}, 1};
+    return evaluate_passed(setting, (struct arrival){&route, 0, setting.frame},
+                           (struct passed){.register_number = register_number}, result);
+}

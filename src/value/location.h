@@ -44,6 +44,9 @@ struct passed {
 /* Evaluates what the caller's call site says of it, if that is sure to be the call. */
 clew_value_state entry_value(struct setting setting, struct passed passed, struct operand *result);
 
+/* What the frame, which must have a spot, put in a register for the call that it is making. */
+bool value_passed(struct setting setting, uint64_t register_number, struct operand *result);
+
 bool thread_local_address(struct setting setting, clew_module *module, uint64_t offset,
                           uint64_t *address);
 

@@ -32,7 +32,7 @@ struct real_format real_format_of(const clew_target *target, const struct type *
         return (struct real_format){8, 23, .digits = 9};
     if (type->size <= 8)
         return (struct real_format){11, 52, .digits = 17};
-    bool is_quadruple = strstr(type->name, "128") != NULL;
+    bool is_quadruple = strstr(type->name, "128") || strstr(type->name, "kind=16");
     if (!is_quadruple && (machine == EM_X86_64 || machine == EM_386))
         return (struct real_format){15, 63, .has_integer_bit = true, .digits = 21};
     if (!is_quadruple && machine == EM_PPC64)
@@ -136,9 +136,7 @@ clew_value_state value_bits(clew_value *value, wide_integer *bits)
                      real_format_of(value->target, type).has_integer_bit;
     clew_value_state state = value_read(value, 0, bytes, is_padded ? X87_SIZE : type->size);
     wide_integer stored = load_in_order(is_big_endian(value->target, type), bytes, type->size);
-    *bits = state ? 0
-                  : extend_bits(stored, type->precision ? type->precision : 8 * type->size,
-                                type->is_signed && type->kind != CLEW_KIND_FLOAT);
+    *bits = state ? 0 : extend_as(type, stored);
     return state;
 }
 

@@ -56,3 +56,10 @@ static inline bool type_is_number(const struct type *type)
 /* Of a value whose type is a number's. */
 clew_value_state value_bits(clew_value *value, wide_integer *bits);
 clew_value *value_from_bits(clew_target *target, struct type *type, wide_integer bits);
+
+/* Keeps the bits that the type has, and extends an integer's sign. */
+static inline wide_integer extend_as(const struct type *type, wide_integer bits)
+{
+    return extend_bits(bits, type->precision ? type->precision : 8 * type->size,
+                       type->is_signed && type->kind != CLEW_KIND_FLOAT);
+}

@@ -93,11 +93,17 @@ static void print_enumerator(struct printer *printer, const struct type *type, c
     write_escaped(printer->writer, name);
 }
 
+static wide_integer bits_of(clew_enumerator enumerator)
+{
+    return (wide_integer)enumerator.upper << 64 |
+           extend_bits(enumerator.value, 64, enumerator.is_signed);
+}
+
 static bool are_flags(const struct members *members, uint64_t mask)
 {
     for (size_t i = 0; i < members->enumerator_count; i++) {
         clew_enumerator each = members->enumerators[i];
-        if ((each.is_signed && (int64_t)each.value < 0) ||
+        if (each.upper || (each.is_signed && (int64_t)each.value < 0) ||
             __builtin_popcountll(each.value & mask) > 1)
             return false;
     }
@@ -110,12 +116,12 @@ static void print_enum(struct printer *printer, clew_value *value, wide_integer 
     uint64_t mask = all_ones((unsigned)min_u64(value->type->size, sizeof mask));
     uint64_t left = (uint64_t)bits & mask;
     for (size_t i = 0; i < members->enumerator_count; i++) {
-        if ((members->enumerators[i].value & mask) == left) {
+        if (!extend_bits(bits_of(members->enumerators[i]) ^ bits, 8 * value->type->size, false)) {
             print_enumerator(printer, value->type, members->enumerators[i].name);
             return;
         }
     }
-    if (!left || !are_flags(members, mask)) {
+    if (!left || (value->type->size > sizeof left && bits != left) || !are_flags(members, mask)) {
         write_integer(printer->writer, bits, value->type->is_signed);
         return;
     }

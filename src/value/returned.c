@@ -1,8 +1,10 @@
 /* What a function has just returned, by the CPU's calling convention. */
 #include <elf.h>
+#include <stdlib.h>
 
 #include "dwarf/operations.h"
 #include "query/types.h"
+#include "value/call_site.h"
 #include "value/frame.h"
 #include "value/language.h"
 #include "value/leaves.h"
@@ -198,32 +200,6 @@ static bool may_follow_c(clew_die function)
     return !name || !(string_starts_with(name, "_Z") || string_starts_with(name, "_R"));
 }
 
-/* clang marks a function whose result or arguments it has optimized away, and gcc renames it. */
-static bool may_have_lost_result(clew_target *target, clew_die function)
-{
-    const clew_loaded_module *loaded = target_loaded_as(target, function.dwarf->module);
-    uint64_t entry;
-    struct symbol symbol;
-    return clew_die_attribute(function, DW_AT_calling_convention).number == DW_CC_nocall ||
-           (loaded && clew_die_address(function, &entry) &&
-            target_symbol_at(target, entry + loaded->bias, &symbol) &&
-            strstr(symbol.name, ".isra."));
-}
-
-static enum whereabouts place(struct result *result, clew_target *target, clew_die function)
-{
-    uint16_t machine = target_arch(target)->machine;
-    bool is_x86 = machine == EM_X86_64;
-    if ((!is_x86 && machine != EM_AARCH64) || result->type->is_incomplete ||
-        may_have_lost_result(target, function))
-        return IN_DOUBT;
-    find_leaves(target, result->type, &result->leaves);
-    if (language_of(function, &language_c) != &language_rust)
-        return is_x86 ? place_for_x86_64(result) : place_for_aarch64(result);
-    bool conventions_differ = result->leaves.count > 1 && result->type->size < 2 * WORD;
-    return conventions_differ && may_follow_c(function) ? IN_DOUBT : place_for_rust(result, is_x86);
-}
-
 static bool note_if_in_memory(void *is_in_memory, const clew_expression *location)
 {
     uint8_t first = location->size ? location->bytes[0] : 0;
@@ -243,10 +219,65 @@ static bool is_kept_in_memory(void *context, clew_die die, size_t depth)
     return is_in_memory;
 }
 
+/* rustc does not say whether it optimized, but if it did not, every variable is in memory. */
+static bool is_optimized(clew_die function)
+{
+    if (language_of(function, &language_c) == &language_rust)
+        return !clew_die_walk(function, is_kept_in_memory, NULL);
+    return site_attribute(function, DW_AT_call_all_calls, DW_AT_GNU_all_call_sites).number;
+}
+
+/* The number after `prefix` in the name of the function's compiler, or 0. */
+static unsigned long release_after(clew_die function, const char *prefix)
+{
+    const char *producer = die_producer(function);
+    const char *found = strstr(producer, prefix);
+    return found ? strtoul(found + strlen(prefix), NULL, 10) : 0;
+}
+
+/* LLVM changes the convention of a function whose callers it all knows. */
+static bool is_free_of_the_abi(clew_die function)
+{
+    return strstr(die_producer(function), "clang") &&
+           !clew_die_attribute(function, DW_AT_external).number && is_optimized(function);
+}
+
+/*
+ * gcc renames a function whose result or arguments it has optimized away. LLVM marks it, as it does
+ * one of another convention, but only since 15, which came with Rust 1.65.
+ */
+static bool may_have_lost_result(clew_target *target, clew_die function)
+{
+    const clew_loaded_module *loaded = target_loaded_as(target, function.dwarf->module);
+    uint64_t entry;
+    struct symbol symbol;
+    bool is_old_llvm = release_after(function, "clang version ") - 1 < 14 ||
+                       release_after(function, "rustc version 1.") - 1 < 64;
+    return clew_die_attribute(function, DW_AT_calling_convention).number >= DW_CC_nocall ||
+           (is_old_llvm && is_free_of_the_abi(function)) ||
+           (loaded && clew_die_address(function, &entry) &&
+            target_symbol_at(target, entry + loaded->bias, &symbol) &&
+            strstr(symbol.name, ".isra."));
+}
+
+static enum whereabouts place(struct result *result, clew_target *target, clew_die function)
+{
+    uint16_t machine = target_arch(target)->machine;
+    bool is_x86 = machine == EM_X86_64;
+    if ((!is_x86 && machine != EM_AARCH64) || result->type->is_incomplete ||
+        may_have_lost_result(target, function))
+        return IN_DOUBT;
+    find_leaves(target, result->type, &result->leaves);
+    if (language_of(function, &language_c) != &language_rust)
+        return is_x86 ? place_for_x86_64(result) : place_for_aarch64(result);
+    bool conventions_differ = result->leaves.count > 1 && result->type->size < 2 * WORD;
+    return conventions_differ && may_follow_c(function) ? IN_DOUBT : place_for_rust(result, is_x86);
+}
+
 /*
  * Only x86-64 hands back the address of a result in memory, and LLVM's optimizer drops that where
- * it knows all callers, as it nearly always does in Rust. rustc does not say whether it optimized,
- * but if it did not, every variable is in memory and the result is on the stack.
+ * it knows all callers, as it nearly always does in Rust. Without it, Rust's result is on the
+ * stack.
  */
 static bool find_address(clew_frame *frame, clew_die function, uint64_t size, uint64_t *address)
 {
@@ -254,11 +285,11 @@ static bool find_address(clew_frame *frame, clew_die function, uint64_t size, ui
         !clew_frame_read_register(frame, RAX, address))
         return false;
     uint64_t bottom, top;
-    return language_of(function, &language_c) != &language_rust ||
-           (clew_frame_read_register(frame, RSP, &bottom) && clew_frame_cfa(frame, &top) &&
-            *address >= bottom && *address < top + NEARBY_STACK &&
-            size <= top + NEARBY_STACK - *address &&
-            clew_die_walk(function, is_kept_in_memory, NULL));
+    if (language_of(function, &language_c) != &language_rust)
+        return !is_free_of_the_abi(function);
+    return clew_frame_read_register(frame, RSP, &bottom) && clew_frame_cfa(frame, &top) &&
+           *address >= bottom && *address < top + NEARBY_STACK &&
+           size <= top + NEARBY_STACK - *address && !is_optimized(function);
 }
 
 static clew_value *returned_value(clew_frame *frame, struct type *type, clew_die function)

@@ -31,6 +31,12 @@ struct expression location_at(clew_die variable, const struct spot *spot)
     return expression_at(variable, DW_AT_location, spot ? spot->address : 0);
 }
 
+const char *die_producer(clew_die die)
+{
+    const char *producer = clew_die_own_attribute(clew_die_unit(die).root, DW_AT_producer).string;
+    return producer ? producer : "";
+}
+
 static void find_calls(struct spot *spot)
 {
     struct vector calls = vector_in(spot->module->arena);
@@ -53,9 +59,7 @@ static void find_calls(struct spot *spot)
     for (struct call *each = spot->calls; each < spot->calls + calls.count; each++)
         each->language =
             language_of(clew_die_attribute(each->function, DW_AT_name).owner, each->language);
-    const char *producer =
-        clew_die_own_attribute(clew_die_unit(spot_function(spot)).root, DW_AT_producer).string;
-    spot->is_from_gcc = producer && string_starts_with(producer, "GNU ");
+    spot->is_from_gcc = string_starts_with(die_producer(spot_function(spot)), "GNU ");
     uint64_t entry;
     spot->is_entry = clew_die_address(spot_function(spot), &entry) && entry == spot->address;
     spot->frame_base = expression_at(spot_function(spot), DW_AT_frame_base, spot->address);

@@ -15,6 +15,9 @@ struct expression expression_at(clew_die die, unsigned attribute, uint64_t addre
 /* Of a variable. `spot` may be NULL for one that is always in the same place. */
 struct expression location_at(clew_die variable, const struct spot *spot);
 
+/* What the unit's compiler calls itself, or "". */
+const char *die_producer(clew_die die);
+
 struct variable {
     clew_die die;
     const char *name;

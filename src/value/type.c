@@ -1,4 +1,6 @@
 /* From DIEs to types. */
+#include <stdlib.h>
+
 #include "query/types.h"
 #include "value/language.h"
 #include "value/memory.h"
@@ -11,6 +13,8 @@ enum {
     DW_END_big = 1,
     DW_END_little = 2
 };
+
+#define DW_ORD_col_major 1
 
 struct decoder {
     clew_target *target;
@@ -54,11 +58,12 @@ static bool has_other_order(const clew_target *target, clew_die type)
            (target_is_big_endian(target) ? DW_END_little : DW_END_big);
 }
 
-/* C has these as typedefs of integers, and C++ has the first as an integer. */
+/* C has these as typedefs of integers, and g++ has the first two as integers. */
 static void notice_wide_character(struct type *type, const char *name)
 {
     if (type->kind == CLEW_KIND_INTEGER && name &&
-        (!strcmp(name, "wchar_t") || !strcmp(name, "char16_t") || !strcmp(name, "char32_t")))
+        (!strcmp(name, "wchar_t") || !strcmp(name, "char8_t") || !strcmp(name, "char16_t") ||
+         !strcmp(name, "char32_t")))
         type->kind = CLEW_KIND_CHARACTER;
 }
 
@@ -84,11 +89,17 @@ static void decode_base(const struct decoder *decoder)
     type->is_signed = has_signed_encoding(type->die);
     type->is_swapped = has_other_order(decoder->target, type->die);
     uint64_t bits = clew_die_own_attribute(type->die, DW_AT_bit_size).number;
-    type->precision = kind_is_integral(type->kind) && bits < 128 ? (uint8_t)bits : 0;
+    /* The types that LLVM makes for conversions have names such as DW_ATE_signed_1, and no more. */
+    if (!bits && string_starts_with(type->name, "DW_ATE_"))
+        bits = strtoul(strrchr(type->name, '_') + 1, NULL, 10);
+    type->precision =
+        kind_is_integral(type->kind) && bits < min_u64(8 * type->size, 128) ? (uint8_t)bits : 0;
     notice_wide_character(type, type->name);
     if (type->kind == CLEW_KIND_COMPLEX && (type->target = new_part(decoder, CLEW_KIND_FLOAT))) {
         bool is_prefixed = string_starts_with(type->name, "complex ");
-        type->target->name = is_prefixed ? type->name + strlen("complex ") : "float";
+        type->target->name = is_prefixed                     ? type->name + strlen("complex ")
+                             : strstr(type->name, "kind=16") ? "real(kind=16)"
+                                                             : "float";
         type->target->size = type->size / 2;
         type->target->is_swapped = type->is_swapped;
     }
@@ -109,17 +120,28 @@ static void decode_enum(const struct decoder *decoder)
             members->enumerators[i].is_signed && (int64_t)members->enumerators[i].value < 0;
 }
 
-/* A DIE with several dimensions is an array of arrays. */
-static bool decode_dimension(const struct decoder *decoder, struct type *array, clew_die bound,
-                             unsigned depth)
+/* The subrange of an array that is so many levels inside it. Fortran lists the innermost first. */
+static clew_die dimension_at(clew_die array, unsigned level, unsigned count)
 {
+    if (clew_die_own_attribute(array, DW_AT_ordering).number == DW_ORD_col_major)
+        level = count - 1 - level;
+    clew_die bound = clew_die_child(array);
+    while (level--)
+        bound = clew_die_sibling(bound);
+    return bound;
+}
+
+/* A DIE with several dimensions is an array of arrays. */
+static bool decode_dimension(const struct decoder *decoder, struct type *array, unsigned level,
+                             unsigned count)
+{
+    clew_die bound = dimension_at(decoder->type->die, level, count);
     clew_dimension dimension = {0};
     clew_die_dimension(bound, &dimension);
-    clew_die next = clew_die_sibling(bound);
-    bool has_rows = next.tag == DW_TAG_subrange_type && depth < MOST_TYPE_DEPTH;
+    bool has_rows = level + 1 < count;
     array->kind = CLEW_KIND_ARRAY;
     array->target = has_rows ? new_part(decoder, CLEW_KIND_ARRAY) : inner_type(decoder);
-    if (!array->target || (has_rows && !decode_dimension(decoder, array->target, next, depth + 1)))
+    if (!array->target || (has_rows && !decode_dimension(decoder, array->target, level + 1, count)))
         return false;
     array->bound = bound;
     array->length = dimension.length;
@@ -135,7 +157,13 @@ static bool decode_dimension(const struct decoder *decoder, struct type *array, 
 static bool decode_array(const struct decoder *decoder)
 {
     struct type *type = decoder->type;
-    if (!decode_dimension(decoder, type, clew_die_child(type->die), 0))
+    if (is_descriptor(type->die))
+        return true;
+    unsigned count = 1;
+    for (clew_die next = clew_die_sibling(clew_die_child(type->die));
+         next.tag == DW_TAG_subrange_type && count < MOST_TYPE_DEPTH; next = clew_die_sibling(next))
+        count++;
+    if (!decode_dimension(decoder, type, 0, count))
         return false;
     /* A vector of three has room for four. */
     type->is_vector = clew_die_own_attribute(type->die, DW_AT_GNU_vector).number;

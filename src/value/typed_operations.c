@@ -25,8 +25,7 @@ static const struct type *read_type(struct machine *machine)
 
 static void push_number(struct machine *machine, const struct type *type, wide_integer bits)
 {
-    struct typed_number number = {
-        type, extend_bits(bits, 8 * type->size, type->is_signed && type->kind != CLEW_KIND_FLOAT)};
+    struct typed_number number = {type, extend_as(type, bits)};
     struct operand operand = {.word = (uint64_t)number.bits};
     if (type != generic_type(machine)) {
         operand.typed =
@@ -115,6 +114,9 @@ bool run_typed_operation(struct machine *machine, uint8_t operation)
         const struct type *type = read_type(machine);
         run_note(run, frame_get_register(run->setting.frame, number, &bytes));
         narrow_if_x87(run->setting.target, number, type->size, &bytes);
+        /* gcc names only the first of a pair, and not in DWARF's order. */
+        if (bytes.size < type->size)
+            run_note(run, CLEW_VALUE_UNAVAILABLE);
         push_bytes(machine, type, bytes.data, bytes.size);
     } else if (operation == DW_OP_deref_type || operation == DW_OP_GNU_deref_type) {
         bytes.size = min_u64(cursor_u8(cursor), sizeof bytes.data);

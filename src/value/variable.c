@@ -1,4 +1,6 @@
 /* The values of variables, and a frame's lists of them. */
+#include "dwarf/operations.h"
+#include "dwarf/type_size.h"
 #include "value/language.h"
 #include "value/location.h"
 
@@ -36,22 +38,32 @@ static bool read_bound(struct setting setting, clew_attribute bound, uint64_t *n
     return is_known;
 }
 
+static bool read_length(struct setting setting, clew_die subrange, uint64_t *length)
+{
+    clew_attribute count = clew_die_attribute(subrange, DW_AT_count);
+    clew_attribute lower = clew_die_attribute(subrange, DW_AT_lower_bound);
+    uint64_t first = first_index(subrange.unit);
+    if (!read_bound(setting, count.kind ? count : clew_die_attribute(subrange, DW_AT_upper_bound),
+                    length) ||
+        (!count.kind && lower.kind && !read_bound(setting, lower, &first)))
+        return false;
+    *length += count.kind ? 0 : 1 - first;
+    *length &= all_ones(target_arch(setting.target)->address_size);
+    return true;
+}
+
 /* It stays variable if a bound is optimized out. Its rows may still be known. */
 static struct type *with_lengths(struct setting setting, struct type *type)
 {
     if (!type || !type->is_variable)
         return type;
     struct type *element = with_lengths(setting, type->bare->target);
-    clew_attribute count = clew_die_attribute(type->bound, DW_AT_count);
     uint64_t length;
     if (!element || element->is_variable)
         return type;
-    if (!read_bound(setting,
-                    count.kind ? count : clew_die_attribute(type->bound, DW_AT_upper_bound),
-                    &length))
+    if (!read_length(setting, type->bound, &length))
         return type_make(setting.target, (struct type){CLEW_KIND_ARRAY, type->language,
                                                        .is_variable = true, .target = element});
-    length = (length + !count.kind) & all_ones(target_arch(setting.target)->address_size);
     return type_array_of(setting.target, element, length);
 }
 
@@ -70,6 +82,38 @@ static void prepare(struct setting setting, struct variable *variable)
         location_at(variable->die, setting.frame ? setting.frame->activation->spot : NULL);
 }
 
+static bool is_just_entry_value(struct span location)
+{
+    return location.size == 4 && location.data[3] == DW_OP_stack_value &&
+           (location.data[0] == DW_OP_entry_value || location.data[0] == DW_OP_GNU_entry_value);
+}
+
+/*
+ * clang leaves a variable in a scratch register until a call has returned. The call's site may say
+ * what was in that. And only an argument that was never changed becomes its entry value afterwards.
+ * NULL if the variable is not lost in this way, or stays so.
+ */
+static clew_value *value_lost_to_call(struct setting setting, const struct variable *variable)
+{
+    const struct activation *activation = setting.frame ? setting.frame->activation : NULL;
+    struct span stated = variable->location.bytes;
+    if (!activation || activation->state.pc_is_exact || !activation->spot ||
+        activation->spot->is_from_gcc || stated.size != 1)
+        return NULL;
+    uint64_t number = (uint64_t)stated.data[0] - DW_OP_reg0;
+    struct operand passed;
+    if (number > DW_OP_reg31 - DW_OP_reg0 || !frame_get_word(setting.frame, number, &passed.word))
+        return NULL;
+    if (type_is_number(variable->type) && variable->type->size <= sizeof passed.word &&
+        value_passed(setting, number, &passed))
+        return value_from_bits(setting.target, variable->type, passed.word);
+    struct expression after =
+        expression_at(variable->die, DW_AT_location, activation->spot->address + 1);
+    return variable->die.tag == DW_TAG_formal_parameter && is_just_entry_value(after.bytes)
+               ? value_at_location(setting, variable->type, after)
+               : NULL;
+}
+
 clew_value *value_of_variable(struct setting setting, struct variable *variable)
 {
     if (!variable->type)
@@ -77,10 +121,13 @@ clew_value *value_of_variable(struct setting setting, struct variable *variable)
     struct type *type = with_lengths(setting, variable->type);
     if (!type)
         return NULL;
-    clew_value *value =
-        variable->location.bytes.size
-            ? value_at_location(setting, type, variable->location)
-            : constant_value(setting, type, clew_die_attribute(variable->die, DW_AT_const_value));
+    clew_value *value = value_lost_to_call(setting, variable);
+    if (value)
+        value->frame = setting.frame;
+    else if (variable->location.bytes.size)
+        value = value_at_location(setting, type, variable->location);
+    else
+        value = constant_value(setting, type, clew_die_attribute(variable->die, DW_AT_const_value));
     if (variable->is_escaped)
         value = value_dereference(value);
     if (value)

@@ -33,6 +33,8 @@ static void json_enumerators(struct json *json, clew_die type)
         json_open(json, NULL, '{');
         json_quoted(json, "name", enumerator.name);
         json_wide_number(json, "value", enumerator.value, enumerator.is_signed);
+        if (enumerator.upper)
+            json_wide_number(json, "upper", enumerator.upper, false);
         json_close(json, '}');
     }
     json_close(json, ']');

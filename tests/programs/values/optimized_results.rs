@@ -17,7 +17,14 @@ fn returns_stale(numbers: &[u64; 8]) -> Three {
     Three(7, 8, 9)
 }
 
+// Only the second is used, so only that is returned.
+#[inline(never)]
+fn returns_half(numbers: &[u64; 8]) -> (u64, u64) {
+    (*pick(numbers), numbers[0] * 7)
+}
+
 fn main() {
     let numbers = [std::env::args().count() as u64, 2, 3, 4, 5, 6, 7, 8];
     println!("{:?}", returns_stale(&numbers));
+    println!("{}", returns_half(&numbers).1 + 1);
 }

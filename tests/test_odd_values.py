@@ -135,3 +135,31 @@ def test_enumerators_that_differ_past_64_bits(tmp_path, compiler):
     program = build(tmp_path / "wide", compiler, "-g", tmp_path / "wide.cc")
     assert_prints(program, [], {"all": f"{{LOW, HIGH, BELOW, {1 << 65 | 1}}}"})
     assert "HIGH = 0x10000000000000001," in clew("dwarf", "type", program, "Wide").stdout
+
+
+@pytest.mark.parametrize("linker", ["bfd", "gold"])
+def test_gccs_thread_locals_in_split_dwarf(tmp_path, linker):
+    (tmp_path / "a.c").write_text("__thread int a = 7, b = 8; int main() { __builtin_trap(); }\n")
+    options = ["-g", "-gsplit-dwarf", f"-fuse-ld={linker}"]
+    program = build(tmp_path / "a", "gcc", *options, tmp_path / "a.c")
+    assert_prints(program, ["run"], {"a": "7", "b": "8"})
+
+
+def test_a_static_after_gccs_link_time_optimization(tmp_path):
+    (tmp_path / "a.c").write_text(
+        "int main() { static volatile int kept = 7; { static volatile int inner = 8;\n"
+        "kept += inner; __builtin_trap(); } }\n"
+    )
+    program = build(tmp_path / "a", "gcc", "-g", "-O2", "-flto", tmp_path / "a.c")
+    assert_prints(program, ["run"], {"kept": "15", "inner": "8"})
+
+
+def test_a_template_named_without_its_arguments_is_not_taken_for_another(tmp_path):
+    (tmp_path / "a.cc").write_text(
+        "template <class T> struct Box { T held; Box(T); };\n"
+        "template <class T> Box<T>::Box(T given) : held(given) {}\n"
+        "Box<char> other(1); double real = 1.5; auto *box = (Box<double> *)&real; int main() {}\n"
+    )
+    options = ["-g", "-gsimple-template-names"]
+    program = build(tmp_path / "a", "clang++-22", *options, tmp_path / "a.cc")
+    assert_prints(program, ["break main", "run"], {"*box": "<incomplete type>"})

@@ -130,6 +130,12 @@ static inline bool is_declaration(clew_die die)
     return clew_die_own_attribute(die, DW_AT_declaration).number != 0;
 }
 
+static inline bool has_code(clew_die scope)
+{
+    return clew_die_own_attribute(scope, DW_AT_low_pc).kind ||
+           clew_die_own_attribute(scope, DW_AT_ranges).kind;
+}
+
 static inline bool is_block_tag(unsigned tag)
 {
     return tag == DW_TAG_lexical_block || tag == DW_TAG_try_block || tag == DW_TAG_catch_block;

@@ -140,10 +140,22 @@ static clew_die search_definition(clew_die declaration, const char *name)
     return found;
 }
 
+static bool is_template_parameter(unsigned tag)
+{
+    return tag == DW_TAG_template_type_parameter || tag == DW_TAG_template_value_parameter ||
+           tag == DW_TAG_GNU_template_parameter_pack || tag == DW_TAG_GNU_template_template_param;
+}
+
+bool is_named_in_full(clew_die declaration)
+{
+    const char *name = clew_die_name(declaration);
+    return name && (strchr(name, '<') || !is_template_parameter(clew_die_child(declaration).tag));
+}
+
 clew_die clew_type_definition(clew_die type)
 {
     type = signed_type(type);
-    if (!type_keyword(type.tag) || !is_declaration(type) || !clew_die_name(type))
+    if (!type_keyword(type.tag) || !is_declaration(type) || !is_named_in_full(type))
         return type;
     char name[MOST_NAME_SIZE];
     struct writer writer = writer_to_string(name, sizeof name);

@@ -15,6 +15,9 @@ const char *type_keyword(unsigned tag);
 /* "const" and the like, or NULL. */
 const char *type_qualifier(unsigned tag);
 
+/* Whether a definition can be told by the name, which with -gsimple-template-names it cannot. */
+bool is_named_in_full(clew_die declaration);
+
 /* Whether an array's own bytes only say where its elements are, as in Fortran and Ada. */
 static inline bool is_descriptor(clew_die array)
 {

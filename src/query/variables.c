@@ -2,12 +2,6 @@
 #include "dwarf/location_list.h"
 #include "query/query.h"
 
-static bool has_code(clew_die scope)
-{
-    return clew_die_own_attribute(scope, DW_AT_low_pc).kind ||
-           clew_die_own_attribute(scope, DW_AT_ranges).kind;
-}
-
 static void add_variables(struct vector *dies, clew_die scope, unsigned depth)
 {
     for (clew_die child = clew_die_child(scope); child.tag; child = clew_die_sibling(child)) {
@@ -23,20 +17,29 @@ static void add_variables(struct vector *dies, clew_die scope, unsigned depth)
     }
 }
 
-/* Adds those of the abstract scope for which this copy has no DIE, here or further in. */
-static void add_lost_variables(struct vector *dies, clew_die scope)
+/*
+ * Of an abstract variable and its copy, keeps the copy, in the earlier place. gcc may put the copy
+ * in another scope than its origin's.
+ */
+static void merge_copies(struct vector *dies)
 {
-    size_t own_end = dies->count;
-    add_variables(dies, clew_die_own_attribute(scope, DW_AT_abstract_origin).die, 0);
     clew_die *items = dies->items;
-    struct table copied = {0};
-    for (size_t i = 0; i < own_end && own_end < dies->count; i++) {
+    struct table copies = {0};
+    for (size_t i = dies->count; i-- > 0;) { /* so that the innermost of several stays */
         clew_die origin = clew_die_own_attribute(items[i], DW_AT_abstract_origin).die;
-        table_put(&copied, place_key(origin.unit, origin.offset), items, dies->arena);
+        if (origin.tag)
+            table_put(&copies, place_key(origin.unit, origin.offset), &items[i], dies->arena);
     }
-    size_t kept = own_end;
-    for (size_t i = own_end; i < dies->count; i++) {
-        if (!table_get(&copied, place_key(items[i].unit, items[i].offset)))
+    size_t kept = 0;
+    for (size_t i = 0; i < dies->count; i++) {
+        clew_die *copy = table_get(&copies, place_key(items[i].unit, items[i].offset));
+        if (copy && copy > &items[i]) {
+            items[i] = *copy;
+            *copy = (clew_die){0};
+        } else if (copy) {
+            continue;
+        }
+        if (items[i].tag)
             items[kept++] = items[i];
     }
     dies->count = kept;
@@ -52,8 +55,9 @@ clew_dies *clew_scope_variables(clew_die scope)
         if (is_in_code && is_block_tag(scope.tag) && !has_code(scope))
             continue;
         add_variables(&list->dies, scope, 0);
-        add_lost_variables(&list->dies, scope);
+        add_variables(&list->dies, clew_die_own_attribute(scope, DW_AT_abstract_origin).die, 0);
     }
+    merge_copies(&list->dies);
     return die_list_finish(list);
 }
 

@@ -218,7 +218,7 @@ static bool run_enquiry(struct machine *machine, uint8_t operation)
         break;
     case DW_OP_form_tls_address:
     case DW_OP_GNU_push_tls_address:
-        state = unless(thread_local_address(run->setting, run->expression.owner.dwarf->module,
+        state = unless(thread_local_address(run->setting, run->expression.owner,
                                             machine_pop(machine).word, &result.word),
                        CLEW_VALUE_UNAVAILABLE);
         break;

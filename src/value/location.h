@@ -47,7 +47,7 @@ clew_value_state entry_value(struct setting setting, struct passed passed, struc
 /* What the frame, which must have a spot, put in a register for the call that it is making. */
 bool value_passed(struct setting setting, uint64_t register_number, struct operand *result);
 
-bool thread_local_address(struct setting setting, clew_module *module, uint64_t offset,
+bool thread_local_address(struct setting setting, clew_die variable, uint64_t offset,
                           uint64_t *address);
 
 /* For location.c and typed_operations.c. */

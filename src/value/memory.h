@@ -9,6 +9,7 @@ struct module_values {
     clew_dwarf *dwarf; /* or NULL */
     struct arena *arena;
     struct table types;        /* of struct type, by die_key */
+    struct table statics;      /* of clew_die, by their origins; and the units that were searched */
     struct table spots;        /* of struct spot, by address */
     struct table names;        /* of clew_dies, by the hash of the name */
     struct table vtables;      /* of struct vtable, by address */

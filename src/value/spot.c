@@ -18,9 +18,43 @@ static bool take_if_empty_there(void *wanted, const clew_expression *expression)
     return !found->size;
 }
 
+static bool note_static(void *context, clew_die die, size_t depth)
+{
+    (void)depth;
+    struct module_values *module = context;
+    clew_die origin = clew_die_own_attribute(die, DW_AT_abstract_origin).die;
+    clew_die *kept = die.tag == DW_TAG_variable && origin.tag
+                         ? arena_copy(module->arena, &die, sizeof die)
+                         : NULL;
+    if (kept)
+        table_put(&module->statics, die_key(origin), kept, module->arena);
+    return true;
+}
+
+/* After link-time optimization, gcc places a function's statics in a second DIE with no code. */
+static clew_die placed_static(clew_die variable, const struct spot *spot)
+{
+    struct module_values *module = spot->module;
+    clew_die function = spot_function(spot);
+    if (!spot->is_from_gcc || variable.tag != DW_TAG_variable || variable.unit == function.unit)
+        return variable;
+    clew_die root = clew_die_unit(function).root;
+    if (!table_get(&module->statics, die_key(root)) &&
+        table_put(&module->statics, die_key(root), module, module->arena)) {
+        for (clew_die die = clew_die_child(root); die.tag; die = clew_die_sibling(die)) {
+            if (die.tag == DW_TAG_subprogram && die.has_children && !has_code(die))
+                clew_die_walk(die, note_static, module);
+        }
+    }
+    const clew_die *placed = table_get(&module->statics, die_key(variable));
+    return placed ? *placed : variable;
+}
+
 /* Where a function's first statements need no code, gcc gives the arguments an empty range. */
 struct expression location_at(clew_die variable, const struct spot *spot)
 {
+    if (spot)
+        variable = placed_static(variable, spot);
     if (spot && spot->is_entry) {
         clew_attribute location = clew_die_attribute(variable, DW_AT_location);
         clew_expression first = {.start = spot->address};

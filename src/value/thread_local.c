@@ -159,9 +159,28 @@ static uint64_t find_block(clew_target *target, int thread_id, const clew_module
     return storage.failed ? 0 : block;
 }
 
-bool thread_local_address(struct setting setting, clew_module *module, uint64_t offset,
+/*
+ * In split DWARF gcc asks the linker for the variable's address. bfd and mold give its place in the
+ * image that threads copy, and gold and lld give the offset. False if it could be either.
+ */
+static bool settle_offset(clew_die variable, uint64_t *offset)
+{
+    const struct unit *unit = variable.unit;
+    const struct object_segment *image = segment_of(variable.dwarf->module, PT_TLS);
+    if (!unit->skeleton || !image || *offset - image->address >= image->memory_size ||
+        !string_starts_with(die_producer(variable), "GNU "))
+        return true;
+    bool may_be_offset = *offset < image->memory_size;
+    *offset -= image->address;
+    return !may_be_offset;
+}
+
+bool thread_local_address(struct setting setting, clew_die variable, uint64_t offset,
                           uint64_t *address)
 {
+    clew_module *module = variable.dwarf->module;
+    if (!settle_offset(variable, &offset))
+        return false;
     const clew_thread *thread =
         setting.thread ? setting.thread : clew_target_thread(setting.target, 0);
     uint64_t block = thread ? find_block(setting.target, thread->id, module) : 0;

@@ -254,7 +254,8 @@ static struct type *new_type(clew_target *target, struct module_values *module, 
 {
     bool is_incomplete = is_only_declared(die);
     const char *name = die.tag == DW_TAG_subprogram ? NULL : clew_die_name(die);
-    clew_die definition = is_incomplete && name ? definition_in_any_module(target, die) : die;
+    clew_die definition =
+        is_incomplete && is_named_in_full(die) ? definition_in_any_module(target, die) : die;
     if (definition.tag && !dies_are_same(definition, die))
         return type_in_language(target, definition, language);
     struct decoder decoder = {target, module, ARENA_NEW(module->arena, struct type)};

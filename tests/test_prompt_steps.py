@@ -116,3 +116,20 @@ def test_go_walks_as_delve(options, tmp_path):
         ours, theirs = ([at[1:] for at in walk] for walk in (ours, theirs))
     assert not first_difference(steps, ours, theirs)
     assert len(theirs) == len(steps)
+
+
+@pytest.mark.newer
+@pytest.mark.parametrize("options", [[UNOPTIMIZED], []], ids=["unoptimized", "optimized"])
+def test_next_goes_through_the_body_of_a_loop_over_a_function(options, tmp_path):
+    program = build_go(tmp_path / "ranges", NEWEST_GO, SOURCES / "ranges.go", *options)
+    steps = ["next"] * (40 if options else 20)
+    ours = lines_of_walk(OURS, program, "main.loops", steps)
+    theirs = lines_of_delves_walk(program, "main.loops", steps, tmp_path)
+    assert [at[1:] for at in ours] == [at[1:] for at in theirs]
+
+
+def test_a_step_ends_where_a_handler_jumps_to(tmp_path):
+    program = build_subject(tmp_path, "gcc", "escapes.c")
+    start = f"break {line_of('escapes.c', 'faults')}"
+    *_, step = ask(program, "handle SIGSEGV nostop", start, "run", "next")
+    assert f"{line_of('escapes.c', 'lands')}\t" in step and "exited" not in step

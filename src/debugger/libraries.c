@@ -5,6 +5,7 @@
 #include "debugger/breakpoints.h"
 #include "debugger/control/detours.h"
 #include "debugger/places/sites.h"
+#include "debugger/watchpoints.h"
 #include "module/go_table.h"
 
 static const struct {
@@ -71,6 +72,12 @@ const struct library *library_at(const struct clew_debugger *debugger, uint64_t 
     while (library && !range_holds(code_of(&library->loaded), address))
         library = library->next;
     return library;
+}
+
+bool go_code_of(const struct library *library, uint64_t pc, struct go_code *code)
+{
+    return library && library->is_go &&
+           module_go_code(library->loaded.module, library->loaded.bias, pc, code);
 }
 
 bool is_loader(const struct clew_debugger *debugger, const struct library *library)
@@ -152,6 +159,7 @@ void libraries_update(struct clew_debugger *debugger)
         }
         patches_forget(&debugger->tracee, code_of(&(*link)->loaded));
         breakpoints_leave_code(debugger, code_of(&(*link)->loaded));
+        watches_leave_module(debugger, &(*link)->loaded);
         drop_library(debugger, link);
     }
     for (size_t i = 0; i < count; i++) {

@@ -27,4 +27,7 @@ void libraries_hook(struct clew_debugger *debugger, enum hook_kind kind, bool is
 /* NULL if the address is in no module's code. */
 const struct library *library_at(const struct clew_debugger *debugger, uint64_t address);
 
+/* False unless the pc is in a function of Go's. `library` may be NULL. */
+bool go_code_of(const struct library *library, uint64_t pc, struct go_code *code);
+
 bool is_loader(const struct clew_debugger *debugger, const struct library *library);

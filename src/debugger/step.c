@@ -7,15 +7,21 @@
 
 static const enum hook_kind exits[] = {HOOK_CATCH, HOOK_LONG_JUMP, HOOK_PANIC};
 
+/* For a runner that is to run freely, and may never come to where it is expected. */
+static void watch_exits(struct clew_debugger *debugger)
+{
+    for (size_t i = 0; !debugger->step.watches_exits && i < COUNT_OF(exits); i++)
+        libraries_hook(debugger, exits[i], true);
+    debugger->step.watches_exits = true;
+}
+
 void step_wait_for(struct clew_debugger *debugger, struct waypoint waypoint)
 {
     struct step *step = &debugger->step;
     step->waypoint = waypoint;
     step->waypoint_hook.kind = HOOK_WAYPOINT;
     hook_set(&debugger->tracee, &step->waypoint_hook, waypoint.pc);
-    for (size_t i = 0; !step->watches_exits && i < COUNT_OF(exits); i++)
-        libraries_hook(debugger, exits[i], true);
-    step->watches_exits = true;
+    watch_exits(debugger);
 }
 
 static void stop_waiting(struct clew_debugger *debugger)
@@ -30,6 +36,7 @@ void step_end(struct clew_debugger *debugger)
 {
     struct step *step = &debugger->step;
     stop_waiting(debugger);
+    range_bodies_unhook(&step->bodies, &debugger->tracee);
     for (size_t i = 0; step->watches_exits && i < COUNT_OF(exits); i++)
         libraries_hook(debugger, exits[i], false);
     if (step->watches_exits)
@@ -65,6 +72,9 @@ static void plan_line(struct clew_debugger *debugger, clew_frame *frame)
     if (depth < nest.depth)
         step->range.end = min_u64(
             step->range.end, range_around(nest_call(&nest, depth + 1), nest.address).end + bias);
+
+    if (step->kind != CLEW_STEP_INTO)
+        range_bodies_hook(&step->bodies, debugger, frame);
 
     uint64_t entry;
     struct waypoint on_return;
@@ -172,6 +182,7 @@ bool step_wants_instruction(struct clew_debugger *debugger, struct traced_thread
         step->interrupted = here;
         step->interrupted_hook.kind = HOOK_WAYPOINT;
         hook_set(tracee, &step->interrupted_hook, here.pc);
+        watch_exits(debugger);
         thread->counted_pc = 0;
         return false;
     }
@@ -265,6 +276,44 @@ static bool has_stayed_in_range(const struct step *step, struct traced_thread *t
            range_holds(step->range, thread_pc(thread));
 }
 
+/* From here on the step is about this frame, which is a loop's body or its owner. */
+static void move_to_loop_frame(struct clew_debugger *debugger, clew_frame *frame)
+{
+    struct step *step = &debugger->step;
+    step->frame = step_frame_of(debugger, frame);
+    step->frame.call = step->frame.function;
+    step->range = (struct range){0};
+    step->loop.met_count = 0;
+}
+
+/* A loop's body returns to the iterator, which runs on to the next round or the loop's end. */
+static void judge(struct clew_debugger *debugger, struct traced_thread *thread, bool has_called)
+{
+    struct step *step = &debugger->step;
+    bool has_left_body = step->bodies.count && step->frame.height < step->bodies.owner_height &&
+                         position_of(debugger, thread).on_return.height > step->frame.height;
+    clew_frame *frame = has_left_body ? range_loop_frame(&step->bodies, debugger, thread) : NULL;
+    if (frame) {
+        move_to_loop_frame(debugger, frame);
+        step->line = (struct source_line){0};
+    }
+    if (frame && frame->activation->callee)
+        step_wait_for(debugger, waypoint_in(debugger, frame));
+    else
+        step_judge(debugger, thread, has_called);
+}
+
+/* The runner has come to where it was expected, or into a body of its function's loops. */
+static bool has_come_back(struct clew_debugger *debugger, struct traced_thread *thread)
+{
+    if (is_awaited(debugger, thread))
+        return true;
+    clew_frame *body = range_body_entered(&debugger->step.bodies, debugger, thread);
+    if (body)
+        move_to_loop_frame(debugger, body);
+    return body != NULL;
+}
+
 void step_take_arrival(struct clew_debugger *debugger, struct traced_thread *thread,
                        bool has_stepped)
 {
@@ -276,11 +325,11 @@ void step_take_arrival(struct clew_debugger *debugger, struct traced_thread *thr
         if (step->jump_height)
             follow_jump(debugger, thread);
         else if (!has_stayed_in_range(step, thread))
-            step_judge(debugger, thread, is_call(step->instruction));
-    } else if (step->waypoint_hook.patch && is_awaited(debugger, thread)) {
+            judge(debugger, thread, is_call(step->instruction));
+    } else if (step->waypoint_hook.patch && has_come_back(debugger, thread)) {
         stop_waiting(debugger);
         step->runner.thread_id = thread->id;
-        step_judge(debugger, thread, false);
+        judge(debugger, thread, false);
     }
     if (step->jump_height || (!step->waypoint_hook.patch && !step->interrupted_hook.patch))
         return;

@@ -9,6 +9,7 @@
 #include "debugger/loop.h"
 #include "debugger/places/statements.h"
 #include "debugger/position.h"
+#include "debugger/range_bodies.h"
 
 enum step_phase {
     PHASE_NONE,
@@ -46,6 +47,7 @@ struct step {
     struct waypoint waypoint;
     struct hook waypoint_hook;
     struct loop loop;
+    struct range_bodies bodies;
     bool watches_exits;
     uint64_t jump_height; /* while it goes through longjmp: where it was at the start */
 

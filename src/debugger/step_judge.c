@@ -18,12 +18,6 @@ struct view {
     struct go_code go_code;
 };
 
-static bool go_code_of(const struct library *library, uint64_t pc, struct go_code *code)
-{
-    return library && library->is_go &&
-           module_go_code(library->loaded.module, library->loaded.bias, pc, code);
-}
-
 /* What the compiler calls by itself: the runtime's private functions, and assembly with no package.
  */
 static bool is_go_runtime(const char *name)
@@ -178,12 +172,21 @@ static void judge_line(struct step *step, const struct view *view)
     }
 }
 
+/* An inlined body of a loop counts to its owner, and the iterator between the two is a call. */
+static bool is_in_inlined_callee(const struct step *step, const struct nest *nest)
+{
+    if (is_range_body(&step->bodies, nest_call(nest, nest->depth)))
+        return false;
+    return is_range_body(&step->bodies, step->frame.call)
+               ? nest->depth > 0
+               : nest_depth_of(nest, step->frame.call) < nest->depth;
+}
+
 /* Any statement of another line, which for a step over is not in a call that is inlined. */
 static void judge_go_line(struct step *step, const struct view *view)
 {
     const struct nest *nest = &view->nest;
-    bool is_deeper =
-        step->kind != CLEW_STEP_INTO && nest_depth_of(nest, step->frame.call) < nest->depth;
+    bool is_deeper = step->kind != CLEW_STEP_INTO && is_in_inlined_callee(step, nest);
     if (nest->address == view->statement.range.start && view->statement.starts_statement &&
         !is_deeper && !lines_are_same(view->statement.line, step->line))
         finish(step, nest->depth);

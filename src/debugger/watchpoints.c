@@ -60,6 +60,32 @@ bool watch_leave_program(struct clew_debugger *debugger, struct watch *watch)
     return watch->is_global;
 }
 
+static bool module_holds(const clew_loaded_module *loaded, uint64_t address)
+{
+    return object_section_at(&loaded->module->program->object, address - loaded->bias) != NULL;
+}
+
+static bool is_in_a_module(struct clew_target *target, uint64_t address)
+{
+    size_t count;
+    const clew_loaded_module *modules = clew_target_modules(target, &count);
+    for (size_t i = 0; i < count; i++) {
+        if (module_holds(&modules[i], address))
+            return true;
+    }
+    return false;
+}
+
+void watches_leave_module(struct clew_debugger *debugger, const clew_loaded_module *module)
+{
+    struct breakpoint *breakpoint;
+    for (size_t i = 0; (breakpoint = breakpoint_at(debugger, i)); i++) {
+        struct watch *watch = breakpoint->watch;
+        if (watch && size_of(watch) && module_holds(module, watch->bytes.start))
+            breakpoint->is_spent |= !watch_leave_program(debugger, watch);
+    }
+}
+
 static bool locate(struct watch *watch, const clew_context *context, clew_error *error)
 {
     clew_expression_error problem;
@@ -80,19 +106,6 @@ static bool locate(struct watch *watch, const clew_context *context, clew_error 
     watch->bit_size = value->bit_size;
     watch->type = type_keep(value->target, value->type);
     return watch->type || fail_no_memory(error);
-}
-
-static bool is_in_a_module(struct clew_target *target, uint64_t address)
-{
-    size_t count;
-    const clew_loaded_module *modules = clew_target_modules(target, &count);
-    for (size_t i = 0; i < count; i++) {
-        const struct object_section *section =
-            object_section_at(&modules[i].module->program->object, address - modules[i].bias);
-        if (section)
-            return true;
-    }
-    return false;
 }
 
 /* Without a frame it means the same, as a global or a plain address does. */
@@ -156,7 +169,7 @@ void watches_refresh(struct clew_debugger *debugger)
     struct breakpoint *breakpoint;
     for (size_t i = 0; (breakpoint = breakpoint_at(debugger, i)); i++) {
         struct watch *watch = breakpoint->watch;
-        if (!watch || breakpoint->public.trigger.is_disabled)
+        if (!watch || breakpoint->public.trigger.is_disabled || breakpoint->is_spent)
             continue;
         if (!size_of(watch) && locate(watch, &(clew_context){.target = debugger->target}, NULL))
             watch_arm(debugger, watch, NULL);

@@ -35,7 +35,10 @@ void watch_disarm(struct clew_debugger *debugger, struct watch *watch);
 bool watch_leave_program(struct clew_debugger *debugger, struct watch *watch);
 void watch_free(struct clew_debugger *debugger, struct watch *watch);
 
-/* Finds the globals of an earlier run again, and notes what the user may have changed. */
+/* For a library that has been unloaded: its addresses may be given to anything else. */
+void watches_leave_module(struct clew_debugger *debugger, const clew_loaded_module *module);
+
+/* Finds the globals of an earlier run or load again, and notes what the user may have changed. */
 void watches_refresh(struct clew_debugger *debugger);
 
 /* For a thread that has `watch_hits`. */

@@ -195,3 +195,10 @@ def test_the_extension_names_every_setting():
 def test_an_empty_table_of_lua_may_come_as_either_kind(client, program):
     client.ask("launch", program=program, args={}, env=[])
     assert client.finish("configurationDone") == 3
+
+
+def test_without_debugging_a_trap_is_the_programs_own(client):
+    settings = {"program": "sh", "args": ["-c", "ulimit -c 0; kill -TRAP $$"]}
+    client.ask("launch", noDebug=True, **settings)
+    assert client.finish("configurationDone") == 128 + signal.SIGTRAP
+    assert client.go("restart", arguments=settings)["text"] == "SIGTRAP"

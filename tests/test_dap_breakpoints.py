@@ -192,3 +192,12 @@ def test_columns_are_in_units_of_utf_16(client, tmp_path, compiler, encoding):
     client.go("configurationDone")
     before = line[: line.index("callee")].encode("utf-16-le")
     assert client.frames()[1]["column"] == len(before) // 2 + 1
+
+
+def test_a_frame_that_is_guessed_is_marked(client, tmp_path):
+    options = "-fno-asynchronous-unwind-tables", "-pthread"
+    client.ask("launch", program=build(tmp_path / "bare", "gcc", *options, SOURCE))
+    client.ask("setFunctionBreakpoints", breakpoints=[{"name": "square"}])
+    client.go("configurationDone")
+    callee, caller = (frame["name"] for frame in client.frames(levels=2))
+    assert callee == "square" and caller.endswith(" [guessed]")

@@ -338,3 +338,31 @@ def test_a_program_that_reads_the_terminal_keeps_its_modes(console, tmp_path):
         terminal.type("\x04", "exited normally", "(clew) ")
         terminal.type("quit\r")
         assert terminal.prompt.wait(20) == 0 and terminal.is_cooked()
+
+
+def test_a_watched_global_goes_and_comes_with_its_library(tmp_path):
+    program = build_subject(tmp_path, "gcc", "escapes.c")
+    libraries = {}
+    for name in "ours", "other":
+        source = tmp_path / f"{name}.c"
+        source.write_text(f"int {name} = 5; void count(void) {{ {name}++; }}")
+        libraries[name] = build(tmp_path / f"{name}.so", "gcc", "-g", "-shared", "-fPIC", source)
+    start = "run {ours} {other} {ours}".format(**libraries)
+    *_, first, second, end = ask(program, "tbreak count", start, "watch ours", "c", "c", "c")
+    for stop in first, second:
+        assert "Old value = 5\nNew value = 6\ncount () at " in stop and "ours.c" in stop
+    assert "exited normally" in end
+
+
+def test_a_frame_that_is_guessed_is_marked(tmp_path):
+    options = "-g0", "-fno-asynchronous-unwind-tables"
+    program = build_subject(tmp_path, "gcc", "escapes.c", *options)
+    *_, stack = ask(program, "set backtrace past-main on", "run", "bt")
+    assert [line.endswith(" [guessed]") for line in stack.splitlines()[:2]] == [False, True]
+
+
+def test_an_enumerator_of_128_bits(tmp_path):
+    source = tmp_path / "wide.cc"
+    source.write_text("enum wide : __int128 { far = (__int128)3 << 64 | 1 } one; int main() {}")
+    (shown,) = ask(build(tmp_path / "wide", "g++", "-g", source), "ptype one")
+    assert f"far = {3 << 64 | 1:#x}" in shown

@@ -218,6 +218,7 @@ CLEW_API bool clew_debugger_should_catch(int number);
 enum {
     CLEW_SIGNAL_STOPS = 1 << 0,
     CLEW_SIGNAL_IS_PASSED = 1 << 1,
+    CLEW_SIGNAL_AS_AT_FIRST = 1 << 2, /* for clew_debugger_handle_signal: undoes any choice */
 };
 
 /*

@@ -48,6 +48,15 @@ static void announce_process(struct session *session)
                               session->is_launched ? "launch" : "attach"));
 }
 
+/* A stop would spend a SIGTRAP or a SIGSTOP, even one that the client is not told of. */
+static void choose_signal_handling(struct session *session)
+{
+    unsigned handling =
+        flag_in(session->settings, "noDebug") ? CLEW_SIGNAL_IS_PASSED : CLEW_SIGNAL_AS_AT_FIRST;
+    for (int number = 1; number < NSIG; number++)
+        clew_debugger_handle_signal(session->debugger, number, handling, NULL);
+}
+
 static json_t *start(struct session *session, json_t *settings, bool launches)
 {
     if (!obtain_program(session, settings, launches))
@@ -58,6 +67,7 @@ static json_t *start(struct session *session, json_t *settings, bool launches)
     session->is_launched = launches;
     json_object_clear(session->wide_lines);
     if (session->debugger) {
+        choose_signal_handling(session);
         announce_process(session);
         note_first_threads(session);
     }

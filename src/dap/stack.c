@@ -50,6 +50,9 @@ static json_t *name_of_frame(clew_frame *frame, const char *module_path, clew_so
     }
     if (source.line && flag_in(format, "line"))
         fprintf(out, " line %" PRIu32, source.line);
+    const clew_stack_frame *described = clew_frame_describe(frame, NULL);
+    if (described && described->found_by >= CLEW_FOUND_BY_FRAME_POINTER)
+        fputs(" [guessed]", out);
     json_t *label = fclose(out) == 0 ? label_of(name) : NULL;
     free(name);
     return label;

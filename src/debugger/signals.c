@@ -51,8 +51,8 @@ bool clew_debugger_handle_signal(clew_debugger *debugger, int number, unsigned h
 {
     if (number < 1 || number > SIGNAL_COUNT)
         return fail(error, CLEW_ERROR_ARGUMENT, "there is no such signal");
-    debugger->signal_handling[number] =
-        (uint8_t)(SIGNAL_IS_CHOSEN | (handling & (CLEW_SIGNAL_STOPS | CLEW_SIGNAL_IS_PASSED)));
+    unsigned chosen = SIGNAL_IS_CHOSEN | (handling & (CLEW_SIGNAL_STOPS | CLEW_SIGNAL_IS_PASSED));
+    debugger->signal_handling[number] = handling & CLEW_SIGNAL_AS_AT_FIRST ? 0 : (uint8_t)chosen;
     return true;
 }
 

@@ -90,7 +90,7 @@ void say_frame(struct session *session, clew_frame *frame, size_t level)
         say(" at %s:%u", path_in(session, frame), source.line);
     else if (described->module_path && !(count && program->module == described->location->module))
         say(" from %s", described->module_path);
-    say("\n");
+    say(described->found_by >= CLEW_FOUND_BY_FRAME_POINTER ? " [guessed]\n" : "\n");
 }
 
 /* Makes the selected frame's line the current one, and prints nothing. */

@@ -26,7 +26,9 @@ static void say_enumerators(clew_die type)
         if (!clew_die_enumerator(child, &enumerator) || !enumerator.name)
             continue;
         say("%s%s", separator, scope ? enumerator.name : qualified_name(child));
-        if (enumerator.value != expected)
+        if (enumerator.upper)
+            say(" = 0x%" PRIx64 "%016" PRIx64, enumerator.upper, enumerator.value);
+        else if (enumerator.value != expected)
             say(enumerator.is_signed ? " = %" PRId64 : " = %" PRIu64, enumerator.value);
         expected = enumerator.value + 1;
         separator = ", ";

@@ -172,6 +172,17 @@ def test_we_read_llvms_index(program, tmp_path):
     assert max(map(len, answers)) >= 3
 
 
+def test_function_inside_another_in_llvms_index(tmp_path):
+    source = tmp_path / "nested.s"
+    source.write_text(".type outer,@function; .type inner,@function\n"
+                      "outer: .skip 4; inner: .skip 4; .size inner,4; .skip 4; .size outer,12\n")
+    path = build(tmp_path / "nested", "gcc", "-nostdlib", "-shared", str(source))
+    index = make_llvm_index(path, tmp_path / "index")
+    addresses = sorted(all_code(path))
+    answers = our_frames(index, addresses)
+    assert answers == gsymutil_frames(index, addresses) and [("inner", "??:0")] in answers
+
+
 def test_we_read_llvms_big_endian_index(small_source, tmp_path):
     options = ["--target=powerpc-linux", "-O2", "-g", "-nostdlib", "-fuse-ld=lld", "-Wl,-e,out"]
     path = build(tmp_path / "small", "clang-22", *options, small_source)

@@ -88,7 +88,8 @@ struct gsym_function gsym_function(const struct gsym *gsym, uint32_t index)
     return function;
 }
 
-bool gsym_find_function(const struct gsym *gsym, uint64_t address, struct gsym_function *function)
+bool gsym_find_function(const struct gsym *gsym, uint64_t address, struct gsym_function *function,
+                        struct range *served)
 {
     if (gsym->function_count == 0)
         return false;
@@ -101,10 +102,14 @@ bool gsym_find_function(const struct gsym *gsym, uint64_t address, struct gsym_f
     uint32_t first = last;
     while (first > 0 && function_address(gsym, first - 1) == start)
         first--;
+    uint64_t next = last + 1 < gsym->function_count ? function_address(gsym, last + 1) : UINT64_MAX;
     for (uint32_t i = first; start <= address && i <= last; i++) {
         *function = gsym_function(gsym, i);
-        if (function->is_damaged || range_holds(function->range, address))
+        if (function->is_damaged || range_holds(function->range, address)) {
+            *served = (struct range){start, min_u64(function->range.end, next)};
             return true;
+        }
+        start = max_u64(start, function->range.end);
     }
     return false;
 }

@@ -37,8 +37,12 @@ struct gsym_function {
 
 struct gsym_function gsym_function(const struct gsym *gsym, uint32_t index);
 
-/* False if no function holds the address. One that is damaged is taken to hold it. */
-bool gsym_find_function(const struct gsym *gsym, uint64_t address, struct gsym_function *function);
+/*
+ * False if no function holds the address. One that is damaged is taken to hold it. Functions may
+ * overlap, so `served` is set to the part of its range for which this one is the answer.
+ */
+bool gsym_find_function(const struct gsym *gsym, uint64_t address, struct gsym_function *function,
+                        struct range *served);
 
 /* NULL if it is empty, or not in the table. */
 const char *gsym_string(const struct gsym *gsym, uint32_t offset);

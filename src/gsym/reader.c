@@ -107,7 +107,7 @@ static bool read_calls(struct gsym_reader *reader)
 static bool enter_function(struct gsym_reader *reader, uint64_t address)
 {
     struct gsym_function function;
-    if (!gsym_find_function(reader->gsym, address, &function))
+    if (!gsym_find_function(reader->gsym, address, &function, &reader->served))
         return false;
     reader->function = function;
     reader->calls.count = 0;
@@ -121,7 +121,7 @@ static bool enter_function(struct gsym_reader *reader, uint64_t address)
 
 bool gsym_reader_seek(struct gsym_reader *reader, uint64_t address)
 {
-    if (!range_holds(reader->function.range, address)) {
+    if (!range_holds(reader->served, address)) {
         if (!enter_function(reader, address))
             return false;
     } else if (address < reader->lines.row.address) {

@@ -36,6 +36,7 @@ struct gsym_reader {
     const struct gsym *gsym;
     struct vector calls; /* of gsym_call */
     struct gsym_function function;
+    struct range served;     /* by `function` */
     struct gsym_lines lines; /* `row` is the answer */
 };
 

@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import subprocess
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -120,6 +121,39 @@ def test_recording_that_travels_with_its_program(data, tmp_path, work, copy):
     assert leaves(data) == {"program": {"leaf"}} and "/program" not in profile(data).stderr
 
 
+@contextmanager
+def started(folder, script, name):
+    """Gives its pid once it has that name."""
+    with subprocess.Popen(["sh", "-c", script], cwd=folder) as process:
+        try:
+            while Path(f"/proc/{process.pid}/comm").read_text() != f"{name}\n":
+                assert process.poll() is None
+            yield process.pid
+        finally:
+            process.kill()
+
+
+# It waits for the command that perf runs, and so for the recording to begin.
+AWAIT = "mkfifo go; printf waiting >/proc/self/comm; read line <go"
+
+
+def test_flight_recording_of_a_program_that_is_made_meanwhile(data, tmp_path, work):
+    script = f"{AWAIT}; sleep 0.5; cp {work} program; exec ./program plain 60000"
+    with started(tmp_path, script, "waiting") as pid:
+        record(data, ["-g", "--overwrite", "-m", "2", "-p", pid], "sh", "-c", "echo >go; sleep 1.5")
+    assert leaves(data) == {"program": {"leaf"}}
+
+
+def test_file_that_is_mapped_before_and_after_perf_begins_is_one(data, tmp_path, work):
+    count = "for i in $(seq 30000); do :; done"
+    script = f"mkfifo over; {AWAIT}; {count}; sh -c '{count}'; echo >over; read line <go"
+    with started(tmp_path, script, "waiting") as pid:
+        record(data, ["-g", "-p", pid], "sh", "-c", "echo >go; read line <over")
+    table = profile(data, "-f", "table").stdout
+    assert re.search(r"(?m)^.*(malloc|free|strcmp).* libc\.so\.6$", table)
+    assert not re.search(r"(?m)^.*(_int_malloc|_int_free).* several$", table)
+
+
 def in_container(mount, command):
     return f"exec unshare --mount sh -c 'mount {mount} && exec {command}'"
 
@@ -129,19 +163,11 @@ def in_container(mount, command):
 def test_host_and_container_have_other_builds_at_one_path(data, tmp_path, work, order):
     old_and_next(tmp_path, work)
     (tmp_path / "inside").symlink_to("program")
-    scripts = {"program": "exec ./program plain 60000",
-               "inside": in_container("--bind next program", "./inside plain 60000")}
-    started = []
-    try:
-        for name, script in [*scripts.items()][::order]:
-            started.append(subprocess.Popen(["sh", "-c", script], cwd=tmp_path))
-            while Path(f"/proc/{started[-1].pid}/comm").read_text() != f"{name}\n":
-                assert started[-1].poll() is None
-        record(data, ["-g", "-p", ",".join(str(each.pid) for each in started)], "sleep", 0.3)
-    finally:
-        for each in started:
-            each.kill()
-            each.wait()
+    host = "exec ./program plain 60000", "program"
+    container = in_container("--bind next program", "./inside plain 60000"), "inside"
+    first, second = [host, container][::order]
+    with started(tmp_path, *first) as one, started(tmp_path, *second) as other:
+        record(data, ["-g", "-p", f"{one},{other}"], "sleep", 0.3)
     assert leaves(data) == {"program": {"leaf"}, "inside": {"impostor"}}
 
 

@@ -12,6 +12,7 @@ from recordings import (
     COMPRESSED2,
     EXIT,
     FORK,
+    KERNEL_CONTEXT,
     LOST,
     LOST_SAMPLES,
     ROUND,
@@ -50,6 +51,12 @@ def test_records_are_taken_in_the_order_of_their_times(data, work, order):
         ("renamed", "repeat"): 1,
         ("replaced", "[unknown]"): 1,
     }
+
+
+def test_stray_frame_pointer_that_leads_to_the_kernels_mark(data, work):
+    recording, address = running(work)
+    recording.sample(3, 7, [address, KERNEL_CONTEXT, address + 1])
+    assert folded(recording.save(data)) == {("work", "repeat", "[unknown]", "repeat"): 1}
 
 
 def test_mapping_in_the_middle_of_another(data, work):

@@ -12,6 +12,7 @@ enum attribute_flag {
     FLAG_INHERITED = 1,
     FLAG_FREQUENCY = 10,
     FLAG_STAMPS_ALL = 18,
+    FLAG_OVERWRITES = 27,
 };
 
 #define UPDATE_NAME 2
@@ -69,6 +70,7 @@ static struct event read_attribute(struct cursor cursor, struct arena *arena)
 
     unsigned flip = cursor.big_endian ? 63 : 0; /* the flags are bit-fields */
     event.stamps_all = flags >> (FLAG_STAMPS_ALL ^ flip) & 1;
+    event.overwrites = flags >> (FLAG_OVERWRITES ^ flip) & 1;
     event.counts_by_thread = flags >> (FLAG_INHERITED ^ flip) & 1;
     event.is_tracepoint = type == EVENT_TRACEPOINT;
     event.is_clock = type == EVENT_SOFTWARE && config <= 1;

@@ -11,6 +11,7 @@ struct event {
     bool is_clock;           /* so its periods are nanoseconds */
     bool stamps_all;         /* its other records end with some fields of a sample */
     bool counts_by_thread;   /* threads inherit its counters, and each is read with its own count */
+    bool overwrites;         /* its oldest records, as a flight recorder does */
     uint64_t period;         /* of a sample that does not state one */
     uint64_t fields;         /* SAMPLE_* */
     uint64_t counter_fields; /* COUNTER_* */

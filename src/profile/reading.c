@@ -130,6 +130,13 @@ static bool take_sample(struct reading *reading, const struct sample *sample)
     return true;
 }
 
+/* perf makes up records for what is already there: as it begins, or with --overwrite as it ends. */
+static uint64_t time_of_made_up(const struct recording *recording, const struct record *record)
+{
+    const struct event *event = events_author(&recording->events, record);
+    return event && event->overwrites ? UINT64_MAX : 0;
+}
+
 static void take_record(struct clew_profile *profile, const struct record *record, uint64_t time)
 {
     struct cursor body = record->body;
@@ -139,7 +146,8 @@ static void take_record(struct clew_profile *profile, const struct record *recor
     } else if (record->type == RECORD_LOST_SAMPLES && !(record->misc & MISC_LOST_TO_FILTER)) {
         profile->lost_samples += cursor_u64(&body);
     } else {
-        tasks_follow(&profile->tasks, record, time);
+        tasks_follow(&profile->tasks, record,
+                     time ? time : time_of_made_up(&profile->recording, record));
     }
 }
 

@@ -54,7 +54,9 @@ const struct name *sites_name(struct sites *sites, const char *text, enum code_o
         key++;
     if (name) {
         arena_rewind(sites->arena, mark);
-        name->file = name->file == file ? file : NULL;
+        /* One file has two identities if a process had mapped it before perf began. */
+        if (name->file && !(file && is_same_text(name->file->shown, file->shown)))
+            name->file = NULL;
         return name;
     }
     struct name fresh = {text, (uint32_t)sites->names.count, origin, file};

@@ -38,7 +38,7 @@ struct name {
     const char *text; /* safe to print */
     uint32_t id;
     enum code_origin origin;
-    const struct code_file *file; /* NULL if there are several, or none */
+    const struct code_file *file; /* NULL if there are several paths, or none */
 };
 
 /* A name as a file has it. */

@@ -79,13 +79,15 @@ static clew_sample_end follow_chain(struct walk *walk, bool wants_user_frames)
     const struct sample *sample = walk->sample;
     enum cpu_mode mode = sample->mode;
     bool is_exact = true;
+    bool is_last_part = false; /* in which a stray frame pointer can lead to any word */
     size_t count = 0;
     for (struct cursor chain = sample->chain; !cursor_at_end(&chain);) {
         struct cursor from_here = chain;
         uint64_t word = cursor_u64(&chain);
-        if (word == CONTEXT_USER_DEFERRED)
-            return CLEW_SAMPLE_UNWIND_FAILED;
-        if (word >= CONTEXT_LEAST) {
+        if (word >= CONTEXT_LEAST && !is_last_part) {
+            if (word == CONTEXT_USER_DEFERRED)
+                return CLEW_SAMPLE_UNWIND_FAILED;
+            is_last_part = word == CONTEXT_USER;
             mode = word == CONTEXT_KERNEL ? MODE_KERNEL
                    : word == CONTEXT_USER ? MODE_USER
                                           : MODE_OTHER;

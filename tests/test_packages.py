@@ -157,6 +157,7 @@ def test_fetch_content_from_a_git_url(tmp_path):
     """)
     folder = tmp_path / "build"
     options = ["-G", "Ninja", "-DCMAKE_C_COMPILER=clang-22", "-DCLEW_WERROR=ON"]
+    options += ["-DCMAKE_INTERPROCEDURAL_OPTIMIZATION=ON"]  # as distributions build
     run("cmake", "-S", tmp_path, "-B", folder, *options)
     built = run("ninja", "-C", folder, timeout=280, check=False)
     assert built.returncode == 0, built.stdout

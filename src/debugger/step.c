@@ -5,6 +5,9 @@
 #include "query/query.h"
 #include "value/frame.h"
 
+/* More stack than longjmp uses itself, lazy binding included. */
+#define DEEPEST_IN_JUMP (32 * KIB)
+
 static const enum hook_kind exits[] = {HOOK_CATCH, HOOK_LONG_JUMP, HOOK_PANIC};
 
 /* For a runner that is to run freely, and may never come to where it is expected. */
@@ -243,11 +246,13 @@ static void take_exit(struct clew_debugger *debugger, struct traced_thread *thre
     }
 }
 
+/* It lands higher on the stack; or far lower, if it starts on a handler's own stack. */
 static void follow_jump(struct clew_debugger *debugger, struct traced_thread *thread)
 {
     struct step *step = &debugger->step;
     uint64_t height = waypoint_of(debugger, thread).height;
-    if (step->instruction.kind != INSTRUCTION_INDIRECT_JUMP || height <= step->jump_height)
+    if (step->instruction.kind != INSTRUCTION_INDIRECT_JUMP ||
+        step->jump_height - height < DEEPEST_IN_JUMP)
         return;
     step->jump_height = 0;
     if (height >= awaited_height(step)) {

@@ -14,7 +14,10 @@ static void jump_back(int number)
 
 int main(int argc, char **argv)
 {
-    signal(SIGSEGV, jump_back);
+    /* The handler's stack lies above the frame that it jumps to. */
+    char stack[1 << 17];
+    sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, NULL);
+    sigaction(SIGSEGV, &(struct sigaction){.sa_handler = jump_back, .sa_flags = SA_ONSTACK}, NULL);
     if (argc == 1 && !sigsetjmp(recovery, 1)) /* lands */
         *nowhere = 1;                         /* faults */
     for (int i = 1; i < argc; i++) {

@@ -138,6 +138,19 @@ def test_code_with_no_fde_is_guessed_and_labelled(tmp_path, first, guess):
     assert "[guessed " in clew("run", program, check=False).stderr
 
 
+def test_a_fibers_stack_does_not_go_on_into_its_creators(tmp_path):
+    (thread,) = crash(build(tmp_path / "planted", "gcc", "-g", "planted_addresses.c"))
+    assert functions(thread)[:2] == ["crash", "in_fiber"]
+    assert (len(thread["frames"]), thread["end"]) == (3, "outermost")
+
+
+def test_a_pointer_to_a_function_is_not_taken_for_a_return_address(tmp_path):
+    options = ["-fno-asynchronous-unwind-tables", "planted_addresses.c"]
+    (thread,) = crash(build(tmp_path / "planted", "gcc", *options), "pointer")
+    assert functions(thread)[:2] == ["crash_under_a_pointer", "main"]
+    assert "give_up" not in functions(thread) and thread["end"] == "outermost"
+
+
 @pytest.mark.parametrize(
     "first, end",
     [

@@ -91,8 +91,10 @@ static bool is_call_to_leaf(struct address_space *space, uint64_t return_address
     uint64_t target;
     uint8_t code[CODE_WINDOW];
     enum call_kind kind = call_before(space, return_address, &target);
+    /* A pointer to a function looks the same if the one before ends in a call, as to abort. */
     if (kind != DIRECT_CALL)
-        return kind == INDIRECT_CALL;
+        return kind == INDIRECT_CALL &&
+               !is_recognized(space, return_address, space->arch->sets_up_frame);
     return pc == target || (pc - target < LONGEST_FUNCTION && space->arch->sets_up_frame &&
                             read_code(space, target, code) && !space->arch->sets_up_frame(code));
 }
@@ -142,6 +144,14 @@ static uint64_t callee_of(struct address_space *space, uint64_t word)
     return 0;
 }
 
+/* A word that starts a function, after a call to code that has tables and so is not ours. */
+static bool is_mere_pointer(struct address_space *space, uint64_t word, uint64_t callee)
+{
+    struct unwind_info info;
+    return is_recognized(space, word, space->arch->sets_up_frame) &&
+           space->find_code(space, callee, &info) == CODE_WITH_FDE;
+}
+
 /*
  * For code with neither tables nor a frame pointer, such as musl. Old return addresses linger in a
  * frame; but of all the functions that they called, ours is the one that starts last before the pc.
@@ -159,7 +169,8 @@ static bool seek_caller(struct address_space *space, const struct frame *frame,
     for (uint64_t place = sp; place - sp < reach && space_read_word(space, place, &word);
          place += arch->address_size) {
         uint64_t function = callee_of(space, word);
-        if (function && address - function < least_distance) {
+        if (function && address - function < least_distance &&
+            !is_mere_pointer(space, word, function)) {
             least_distance = address - function;
             is_found = !is_recognized(space, function, arch->sets_up_frame);
             *caller = (struct caller){word, place, place + arch->address_size, CLEW_FOUND_BY_SCAN};
@@ -228,6 +239,16 @@ static bool may_seek(const struct arch *arch, const struct frame *frame, enum gu
             frame->found_by == CLEW_FOUND_BY_SCAN);
 }
 
+/* makecontext starts a stack with a return address that no call left: the start of a function. */
+static bool is_planted(struct address_space *space, const struct frame *frame)
+{
+    struct unwind_info info;
+    return frame->found_by == CLEW_FOUND_BY_CFI && !is_return_address(space, frame->pc) &&
+           !is_unseen_code(space, frame->pc) &&
+           space->find_code(space, frame->pc, &info) == CODE_WITH_FDE &&
+           info.fde.start + info.bias == frame->pc;
+}
+
 clew_end guess_caller(struct address_space *space, struct frame *frame, enum code_kind kind,
                       enum guessing guessing)
 {
@@ -235,6 +256,8 @@ clew_end guess_caller(struct address_space *space, struct frame *frame, enum cod
     /* On some CPUs the C library's entry point has had no tables to say that it is the end. */
     if (kind != NOT_CODE && space->entry && !frame->pc_is_exact &&
         frame->pc - 1 - space->entry < LONGEST_START)
+        return CLEW_END_OUTERMOST;
+    if (kind != NOT_CODE && is_planted(space, frame))
         return CLEW_END_OUTERMOST;
     if (frame->pc_is_exact && guess_leaf(space, frame, kind, &caller))
         return frame_become(space, frame, caller);

@@ -15,6 +15,7 @@ PEER_OF = {
     "unw_get_proc_name": "libunwind",
     "clew_record": "glibc's dladdr",
     "clew_space_symbolize": "libbacktrace",
+    "clew_symbolize_recorded": "libbacktrace",
     "clew_print_stack": "libbacktrace",
 }
 COUNTS = [1, 10_000, 100_000]

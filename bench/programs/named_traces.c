@@ -24,6 +24,7 @@ static struct backtrace_state *state;
 static void *pcs[MOST_FRAMES];
 static int pc_count;
 static long frames, digest;
+static long traces_left;
 
 static void note(long value)
 {
@@ -101,6 +102,17 @@ static void by_clew_record(void)
 #endif
 }
 
+#ifndef PEER
+static void note_lines(clew_locations *found)
+{
+    for (size_t i = 0; i < found->count; i++) {
+        for (size_t j = 0; j < found->items[i].frame_count; j++)
+            on_frame(NULL, 0, NULL, (int)found->items[i].frames[j].line, NULL);
+    }
+    clew_locations_free(found);
+}
+#endif
+
 static void by_clew_space_symbolize(void)
 {
 #ifdef PEER
@@ -108,13 +120,29 @@ static void by_clew_space_symbolize(void)
 #else
     static clew_space *space;
     space = space ? space : clew_space_self(NULL, NULL);
-    clew_locations *found = clew_space_symbolize(space, (const uint64_t *)pcs, (size_t)pc_count,
-                                                 CLEW_RETURN_ADDRESSES, NULL);
-    for (size_t i = 0; i < found->count; i++) {
-        for (size_t j = 0; j < found->items[i].frame_count; j++)
-            on_frame(NULL, 0, NULL, (int)found->items[i].frames[j].line, NULL);
-    }
-    clew_locations_free(found);
+    note_lines(clew_space_symbolize(space, (const uint64_t *)pcs, (size_t)pc_count,
+                                    CLEW_RETURN_ADDRESSES, NULL));
+#endif
+}
+
+/* As a heap profiler does, it saves the traces and names them all at the end. */
+static void by_clew_symbolize_recorded(void)
+{
+    static size_t count;
+#ifdef PEER
+    static void **saved;
+    saved = saved ? saved : __libc_malloc((size_t)traces_left * MOST_FRAMES * sizeof *saved);
+    memcpy(saved + count, pcs, (size_t)pc_count * sizeof *pcs);
+    count += (size_t)pc_count;
+    for (size_t i = 0; traces_left == 1 && i < count; i++)
+        backtrace_pcinfo(state, (uintptr_t)saved[i] - 1, on_frame, on_error, NULL);
+#else
+    static clew_recorded_pc *saved;
+    saved = saved ? saved : __libc_malloc((size_t)traces_left * MOST_FRAMES * sizeof *saved);
+    clew_record(pcs, (size_t)pc_count, saved + count);
+    count += (size_t)pc_count;
+    if (traces_left == 1)
+        note_lines(clew_symbolize_recorded(saved, count, CLEW_RETURN_ADDRESSES, NULL, NULL));
 #endif
 }
 
@@ -138,12 +166,12 @@ static void by_clew_print_stack(void)
 static const struct way {
     const char *name;
     void (*run)(void);
-} ways[] = {WAY(backtrace_full),       WAY(backtrace_pcinfo),  WAY(backtrace_syminfo),
-            WAY(backtrace_symbols),    WAY(unw_get_proc_name), WAY(clew_record),
-            WAY(clew_space_symbolize), WAY(clew_print_stack)};
+} ways[] = {WAY(backtrace_full),       WAY(backtrace_pcinfo),        WAY(backtrace_syminfo),
+            WAY(backtrace_symbols),    WAY(unw_get_proc_name),       WAY(clew_record),
+            WAY(clew_space_symbolize), WAY(clew_symbolize_recorded), WAY(clew_print_stack)};
 
 static const struct way *way;
-static long traces_left, nanoseconds;
+static long nanoseconds;
 
 __attribute__((constructor)) static void start(void)
 {

@@ -1,7 +1,7 @@
 #include "symbolize/batch.h"
 
-#include "base/sort.h"
 #include "base/workers.h"
+#include "symbolize/agenda.h"
 #include "symbolize/demangle.h"
 #include "symbolize/locate.h"
 #include "symbolize/read_ahead.h"
@@ -18,12 +18,6 @@
 /* An address costs about as much as decoding this many bytes of a file. */
 #define BYTES_PER_ADDRESS 128
 
-/* Addresses are taken in order, so that neighbours find their unit and function in the cache. */
-struct query {
-    uint64_t key;
-    uint64_t index;
-};
-
 struct worker {
     _Alignas(CACHE_LINE_SIZE) struct arena scratch;
     struct arena *answers;    /* the batch's for the first worker, so that one address costs less */
@@ -35,8 +29,7 @@ struct worker {
 struct run {
     struct batch *batch;
     unsigned flags;
-    struct query *queries;
-    size_t query_count;
+    struct agenda agenda;
     size_t part_size;
     uint64_t file_bytes;       /* of the modules that are asked */
     struct vector read_aheads; /* of read_ahead */
@@ -84,9 +77,9 @@ static void keep_frames(struct keeping *keeping, clew_location *location)
     }
 }
 
-/* Answers the queries from `next` on that are for the same module, and returns the one after. */
-static const struct query *answer_in_module(struct run *run, struct worker *worker,
-                                            const struct query *next, const struct query *end)
+/* Does the look-ups from `next` on that are for the same module, and returns the one after. */
+static const struct lookup *answer_in_module(struct run *run, struct worker *worker,
+                                             const struct lookup *next, const struct lookup *end)
 {
     clew_location *items = run->batch->items;
     clew_module *module = items[next->index].module;
@@ -128,8 +121,9 @@ static void run_task(void *context, size_t task, unsigned worker_index)
         return;
     }
     size_t first = (task - run->read_aheads.count) * run->part_size;
-    const struct query *end = run->queries + min_u64(first + run->part_size, run->query_count);
-    for (const struct query *next = run->queries + first; next < end;)
+    const struct lookup *end =
+        run->agenda.lookups + min_u64(first + run->part_size, run->agenda.count);
+    for (const struct lookup *next = run->agenda.lookups + first; next < end;)
         next = answer_in_module(run, &run->workers[worker_index], next, end);
 }
 
@@ -141,63 +135,21 @@ bool batch_pin(struct batch *batch, clew_module *module)
     return true;
 }
 
-/* Answers the location at once if its module remembers how. */
-static bool is_recalled(struct run *run, clew_location *location, clew_module **last_pinned)
-{
-    if (!recall(location, run->flags))
-        return false;
-    if (location->module != *last_pinned) {
-        *last_pinned = location->module;
-        if (!batch_pin(run->batch, location->module) || location->module->exhausted)
-            run->exhausted = true;
-    }
-    return true;
-}
-
-/* By module, then by address. Locations with no module, or a remembered answer, need no query. */
-static bool order_queries(struct run *run, struct arena *scratch)
-{
-    clew_location *items = run->batch->items;
-    size_t item_count = run->batch->public.count;
-    struct query *queries = arena_alloc(scratch, item_count * sizeof *queries);
-    if (!queries)
-        return false;
-    size_t count = 0;
-    bool has_one_module = true;
-    bool recalls = is_like_a_stack(item_count);
-    clew_module *last_pinned = NULL;
-    for (size_t i = 0; i < item_count; i++) {
-        if (items[i].module && !(recalls && is_recalled(run, &items[i], &last_pinned))) {
-            queries[count++] = (struct query){items[i].address, i};
-            has_one_module &= items[i].module == items[queries[0].index].module;
-        }
-    }
-    run->queries = queries;
-    run->query_count = count;
-    struct arena sorting = {0};
-    bool is_sorted = sort_by_key(queries, count, sizeof *queries, &sorting);
-    for (size_t i = 0; !has_one_module && i < count; i++)
-        queries[i].key = (uintptr_t)items[queries[i].index].module;
-    is_sorted &= has_one_module || sort_by_key(queries, count, sizeof *queries, &sorting);
-    arena_release(&sorting);
-    return is_sorted;
-}
-
 /* Pins each module, and with threads to spare plans to inflate what it will need. */
 static bool prepare_modules(struct run *run, bool has_threads)
 {
     struct batch *batch = run->batch;
-    for (size_t first = 0, end; first < run->query_count; first = end) {
-        clew_module *module = batch->items[run->queries[first].index].module;
+    for (size_t first = 0, end; first < run->agenda.count; first = end) {
+        clew_module *module = batch->items[run->agenda.lookups[first].index].module;
         if (!batch_pin(batch, module))
             return false;
         run->file_bytes += module->program->object.bytes.size;
         struct read_ahead_plan plan = read_ahead_begin(has_threads ? module : NULL);
         plan.skips_lines = run->flags & CLEW_NAMES_ONLY;
-        for (end = first;
-             end < run->query_count && batch->items[run->queries[end].index].module == module;
+        for (end = first; end < run->agenda.count &&
+                          batch->items[run->agenda.lookups[end].index].module == module;
              end++)
-            read_ahead_include(&plan, batch->items[run->queries[end].index].address);
+            read_ahead_include(&plan, batch->items[run->agenda.lookups[end].index].address);
         read_ahead_end(&plan, &run->read_aheads);
     }
     return true;
@@ -205,9 +157,9 @@ static bool prepare_modules(struct run *run, bool has_threads)
 
 static bool is_worth_threads(const struct run *run)
 {
-    uint64_t bytes = run->query_count * BYTES_PER_ADDRESS + run->file_bytes;
+    uint64_t bytes = run->agenda.count * BYTES_PER_ADDRESS + run->file_bytes;
     return run->read_aheads.count ||
-           (run->query_count >= LEAST_ADDRESSES_FOR_THREADS && bytes >= LEAST_BYTES_FOR_THREADS);
+           (run->agenda.count >= LEAST_ADDRESSES_FOR_THREADS && bytes >= LEAST_BYTES_FOR_THREADS);
 }
 
 static void run_tasks(struct run *run, unsigned worker_count)
@@ -220,8 +172,8 @@ static void run_tasks(struct run *run, unsigned worker_count)
         workers[i].frames = vector_in(&workers[i].scratch);
     }
     size_t part_count = worker_count > 1 ? (size_t)worker_count * PARTS_PER_WORKER : 1;
-    run->part_size = run->query_count / part_count + 1;
-    part_count = (run->query_count + run->part_size - 1) / run->part_size;
+    run->part_size = run->agenda.count / part_count + 1;
+    part_count = (run->agenda.count + run->part_size - 1) / run->part_size;
     workers_run(worker_count, run->read_aheads.count + part_count, run_task, run);
 
     for (unsigned i = 1; i < worker_count; i++) {
@@ -239,9 +191,11 @@ static bool answer_all(struct batch *batch, unsigned flags)
     struct run run = {
         .batch = batch, .flags = flags, .read_aheads = vector_in(scratch), .workers = workers};
     unsigned cores = flags & CLEW_USE_THREADS ? workers_available() : 1;
-    bool answered = order_queries(&run, scratch) && prepare_modules(&run, cores > 1);
-    if (answered && run.query_count)
+    bool answered =
+        agenda_make(&run.agenda, batch, flags, scratch) && prepare_modules(&run, cores > 1);
+    if (answered && run.agenda.count)
         run_tasks(&run, is_worth_threads(&run) ? cores : 1);
+    agenda_copy_repeats(&run.agenda, batch);
     answered &= !run.exhausted && !scratch->exhausted && !batch->arena.exhausted;
     arena_release(scratch);
     return answered;

@@ -9,6 +9,8 @@
 #include "base/memo.h"
 #include "module/module.h"
 
+#define LARGEST_STACK 1024
+
 struct remembered_answers {
     struct memo by_question;
     atomic_size_t size; /* in bytes, with their rewritten names */
@@ -19,10 +21,10 @@ struct remembered_answer {
     clew_location location;
 };
 
-/* Whether a batch of so many addresses should recall and remember. */
+/* Whether a batch of so many addresses should be remembered. */
 static inline bool is_like_a_stack(size_t count)
 {
-    return count >= 2 && count <= 1024;
+    return count >= 2 && count <= LARGEST_STACK;
 }
 
 /* Fills in a location whose module and address are set. False if its answer is not remembered. */

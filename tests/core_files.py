@@ -13,6 +13,7 @@ from support import clew, run
 
 PT_LOAD, PT_NOTE = 1, 4
 NT_PRSTATUS, NT_AUXV, NT_FILE, NT_ARM_PAC_MASK = 1, 6, 0x46494C45, 0x406
+NT_ARM_SVE = 0x405
 PN_XNUM = 0xFFFF
 GDB = ["gdb", "-nx", "-batch", "-iex", "set debuginfod enabled off", "-iex", "set auto-load off",
        "--readnever"]

@@ -11,8 +11,8 @@ from pathlib import Path
 import pytest
 
 from core_files import (
-    GDB, NT_ARM_PAC_MASK, NT_AUXV, NT_PRSTATUS, Core, Segment, allow_cores, dump, eu_stack_pcs,
-    report,
+    GDB, NT_ARM_PAC_MASK, NT_ARM_SVE, NT_AUXV, NT_PRSTATUS, Core, Segment, allow_cores, dump,
+    eu_stack_pcs, report,
 )
 from core_support import WRITERS, crashed, first_thread
 from file_support import put
@@ -130,13 +130,34 @@ def test_gcore_of_a_process_that_goes_on_is_no_crash(built, tmp_path):
     assert "crashed" not in clew("stack", "--core", tmp_path / "core").stdout
 
 
-def test_aarch64_core_from_qemu_with_signed_return_addresses(tmp_path):
+def core_from_qemu(folder, source, argument, *flags):
+    """An AArch64 core, and the options that find its files."""
     root = "/usr/aarch64-linux-gnu"
-    program = build(tmp_path / "crashes", "aarch64-linux-gnu-gcc", "-O2", "-g", "crashes.c")
-    run("qemu-aarch64", "-L", root, "-s", "200000", program, "deep", cwd=tmp_path, check=False,
+    program = build(folder / "program", "aarch64-linux-gnu-gcc", "-O2", "-g", *flags, source)
+    run("qemu-aarch64", "-L", root, "-s", "200000", program, argument, cwd=folder, check=False,
         preexec_fn=lambda: allow_cores(0))
-    (path,) = tmp_path.glob("qemu_*.core")
-    options = ["--exe", program, "--sysroot", root]
+    (path,) = folder.glob("qemu_*.core")
+    return path, ["--exe", program, "--sysroot", root]
+
+
+@pytest.mark.parametrize("length", [16, 48])
+def test_aarch64_frame_that_is_measured_in_vectors(tmp_path, length):
+    source = "cores/scalable_vectors.c"
+    path, options = core_from_qemu(tmp_path, source, length, "-march=armv8.2-a+sve")
+    assert first_thread(path, *options)["end"] == "unknown_register"
+    core = Core.read(path)  # qemu leaves out the note that the kernel writes
+    core.notes.append((b"LINUX", NT_ARM_SVE, struct.pack("<IIHHHH", 16, 16, length, 256, 0, 0)))
+    assert_whole(first_thread(core.write(path), *options), "fault", "hold", "main")
+
+
+def test_fiber_ends_where_it_was_started(holder):
+    thread = first_thread(crashed(holder, text="h").core)
+    assert_whole(thread, "fault")
+    assert functions(thread)[-2:] == ["on_heap", "__start_context"]
+
+
+def test_aarch64_core_from_qemu_with_signed_return_addresses(tmp_path):
+    path, options = core_from_qemu(tmp_path, "crashes.c", "deep")
     thread = first_thread(path, *options)
     assert_whole(thread, "store", "null_store", *1001 * ["recurse"], "deep", "main")
 

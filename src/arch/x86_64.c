@@ -43,6 +43,13 @@ static bool is_sigreturn(const uint8_t code[CODE_WINDOW])
            CODE_STARTS_WITH(code, "\xb8\x0f\0\0\0\x0f\x05");
 }
 
+/* glibc's __start_context, whose tables do not say that it is outermost. */
+static bool is_fiber_start(const uint8_t code[CODE_WINDOW])
+{
+#define TAKE_LINK "\x48\x89\xdc\x48\x8b\x3c\x24" /* mov %rbx, %rsp; mov (%rsp), %rdi */
+    return CODE_STARTS_WITH(code, TAKE_LINK) || CODE_STARTS_WITH(code, ENDBR64 TAKE_LINK);
+}
+
 /* The size of an instruction of one opcode byte and this ModR/M byte. */
 static size_t size_with_operand(uint8_t modrm, uint8_t sib)
 {
@@ -144,6 +151,7 @@ const struct arch arch_x86_64 = {
     /* clang-format on */
     .signal_context_offset = 0,
     .is_sigreturn = is_sigreturn,
+    .is_fiber_start = is_fiber_start,
     .call_before = call_before,
     .jump_at = jump_at,
     .pushed_without_frame = pushed_without_frame,

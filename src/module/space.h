@@ -38,6 +38,8 @@ struct go_code;
 struct address_space {
     const struct arch *arch;
     bool big_endian;
+    uint8_t
+        vector_granules;   /* the length of scalable vectors, in words; 0 if it is this thread's */
     uint64_t address_mask; /* takes the signature off a return address */
     uint64_t entry;        /* where the program starts, or 0 */
     struct rule_cache *cache;

@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/file_status.h"
 #include "profile/features.h"
-#include "profile/file_status.h"
 
 #define PIPE_HEADER_SIZE 16
 #define FILE_HEADER_SIZE 104

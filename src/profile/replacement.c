@@ -1,7 +1,7 @@
 #include "profile/replacement.h"
 
+#include "base/file_status.h"
 #include "base/path.h"
-#include "profile/file_status.h"
 
 /* A file's times are those of the last tick. */
 #define LONGEST_TICK 10000000

@@ -2,17 +2,13 @@
 
 #include <elf.h>
 #include <sys/auxv.h>
-#include <sys/ioctl.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
+#include "base/file_status.h"
 #include "module/debug_info.h"
 #include "module/search.h"
 #include "target/deleted_mark.h"
-
-/* FS_IOC_GETVERSION. Not every libc comes with the kernel's headers. */
-#define GET_GENERATION _IOR('v', 1, long)
 
 #define RECORDED_DIGITS 40
 
@@ -75,18 +71,10 @@ static bool is_same_inode(const struct attempt *attempt, const char *path)
 {
     const struct sampled_file *wanted = attempt->wanted;
     struct timespec until = attempt->files->sampled_until;
-    int fd = file_open(NULL, path, NULL);
-    if (fd < 0)
-        return false;
     struct stat status;
-    long generation = 0;
-    bool is_same =
-        fstat(fd, &status) == 0 && status.st_ino == wanted->inode &&
-        !(until.tv_sec && is_later(status.st_mtim, until)) &&
-        (!wanted->generation || syscall(SYS_ioctl, fd, GET_GENERATION, &generation) != 0 ||
-         (uint32_t)generation == (uint32_t)wanted->generation);
-    close(fd);
-    return is_same;
+    return stat(path, &status) == 0 && status.st_ino == wanted->inode &&
+           !(until.tv_sec && is_later(status.st_mtim, until)) &&
+           file_may_have_generation(path, wanted->generation);
 }
 
 static enum sampled_file_state judge(struct attempt *attempt, const struct module_file *file)

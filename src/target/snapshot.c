@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "symbolize/batch.h"
+#include "unwind/guess.h"
 
 /* A fault this near the stack pointer, and under it or just over, is the end of the stack. */
 #define OVERFLOW_REACH (64 * KIB)
@@ -72,6 +73,8 @@ clew_end step_past(struct address_space *space, struct frame *frame, clew_stack_
                        ? frame_step(space, frame, MAY_SCAN)
                        : CLEW_END_UNKNOWN_REGISTER;
     found->is_signal_trampoline = !end && frame->found_by == CLEW_FOUND_BY_SIGNAL;
+    /* It made no call, and the byte before it is another function's. */
+    found->pc_is_exact |= end == CLEW_END_OUTERMOST && is_fiber_start_at(space, found->pc);
     return end;
 }
 

@@ -25,6 +25,11 @@ bool is_sigreturn_at(struct address_space *space, uint64_t pc)
     return is_recognized(space, pc, space->arch->is_sigreturn);
 }
 
+bool is_fiber_start_at(struct address_space *space, uint64_t pc)
+{
+    return is_recognized(space, pc, space->arch->is_fiber_start);
+}
+
 static bool is_code(struct address_space *space, uint64_t address)
 {
     struct unwind_info info;
@@ -239,16 +244,6 @@ static bool may_seek(const struct arch *arch, const struct frame *frame, enum gu
             frame->found_by == CLEW_FOUND_BY_SCAN);
 }
 
-/* makecontext starts a stack with a return address that no call left: the start of a function. */
-static bool is_planted(struct address_space *space, const struct frame *frame)
-{
-    struct unwind_info info;
-    return frame->found_by == CLEW_FOUND_BY_CFI && !is_return_address(space, frame->pc) &&
-           !is_unseen_code(space, frame->pc) &&
-           space->find_code(space, frame->pc, &info) == CODE_WITH_FDE &&
-           info.fde.start + info.bias == frame->pc;
-}
-
 clew_end guess_caller(struct address_space *space, struct frame *frame, enum code_kind kind,
                       enum guessing guessing)
 {
@@ -256,8 +251,6 @@ clew_end guess_caller(struct address_space *space, struct frame *frame, enum cod
     /* On some CPUs the C library's entry point has had no tables to say that it is the end. */
     if (kind != NOT_CODE && space->entry && !frame->pc_is_exact &&
         frame->pc - 1 - space->entry < LONGEST_START)
-        return CLEW_END_OUTERMOST;
-    if (kind != NOT_CODE && is_planted(space, frame))
         return CLEW_END_OUTERMOST;
     if (frame->pc_is_exact && guess_leaf(space, frame, kind, &caller))
         return frame_become(space, frame, caller);

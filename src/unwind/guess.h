@@ -15,3 +15,4 @@ clew_end guess_by_scanning(struct address_space *space, struct frame *frame,
                            const struct rule *rule);
 
 bool is_sigreturn_at(struct address_space *space, uint64_t pc);
+bool is_fiber_start_at(struct address_space *space, uint64_t pc);

@@ -24,7 +24,8 @@ static clew_end callee_register(const struct context *context, uint64_t number, 
     }
     /* A frame that holds SVE's vectors is measured in their length, which calls do not change. */
     if (slot == NO_REGISTER && number == arch->granules_number) {
-        *value = arch == HOST_ARCH ? host_vector_granules() : 0;
+        *value = context->space->vector_granules;
+        *value = !*value && arch == HOST_ARCH ? host_vector_granules() : *value;
         return *value ? CLEW_END_NONE : CLEW_END_UNKNOWN_REGISTER;
     }
     return register_get(context->space, &context->callee->registers, slot, value);

@@ -27,6 +27,14 @@ static bool may_be_trampoline(const struct frame *frame, enum code_kind kind,
            info->fde.section.is_debug_frame || info->fde.end + info->bias == frame->pc;
 }
 
+/* The flags of its rule, or 0 if the code at the pc is no trampoline. */
+static uint8_t recognize_trampoline(struct address_space *space, uint64_t pc)
+{
+    if (is_sigreturn_at(space, pc))
+        return RULE_SIGNAL_FRAME;
+    return is_fiber_start_at(space, pc) ? RULE_OUTERMOST : 0;
+}
+
 void frame_cache_rule(struct address_space *space, const struct frame *frame, struct rule *rule,
                       struct witness witness)
 {
@@ -44,9 +52,10 @@ bool frame_describe(struct address_space *space, const struct frame *frame,
     struct unwind_info *info = &description->info;
     struct rule *rule = &description->rule;
     enum code_kind kind = description->kind = space->find_code(space, address, info);
-    *rule = (struct rule){.core.flags = RULE_SIGNAL_FRAME};
-    description->has_rule =
-        may_be_trampoline(frame, kind, info) && is_sigreturn_at(space, frame->pc);
+    uint8_t flags =
+        may_be_trampoline(frame, kind, info) ? recognize_trampoline(space, frame->pc) : 0;
+    *rule = (struct rule){.core.flags = flags};
+    description->has_rule = flags != 0;
     if (kind != CODE_WITH_FDE)
         return true;
     if (!description->has_rule) {

@@ -143,6 +143,15 @@ static void read_signature_mask(struct core *core, struct cursor masks)
         core->space->unwinding.address_mask = (signature & -signature) - 1;
 }
 
+/* Each thread has a length of its own, but a program seldom sets them apart. */
+static void read_vector_length(struct core *core, struct cursor header)
+{
+    struct address_space *space = &core->space->unwinding;
+    cursor_skip(&header, 2 * sizeof(uint32_t)); /* the sizes of the set */
+    if (!space->vector_granules)
+        space->vector_granules = (uint8_t)(cursor_u16(&header) / sizeof(uint64_t));
+}
+
 static void read_note(struct note_reader *reader, struct note note)
 {
     struct core *core = reader->core;
@@ -166,6 +175,9 @@ static void read_note(struct note_reader *reader, struct note note)
         reader->has_seen_files = true;
         load(core, &note);
         core->file_note = note.contents.size == note.size ? note.contents : (struct span){0};
+        break;
+    case NT_ARM_SVE:
+        read_vector_length(core, load(core, &note));
         break;
     case NT_ARM_PAC_MASK:
         read_signature_mask(core, load(core, &note));

@@ -128,6 +128,7 @@ HOT void self_space_init_over(struct self_space *self, uint64_t stack_start, uin
     struct address_space *space = &self->space;
     space->arch = HOST_ARCH;
     space->big_endian = HOST_IS_BIG_ENDIAN;
+    space->vector_granules = 0;
     space->address_mask = HOST_SIGNS_RETURN_ADDRESSES ? host_address_mask() : UINT64_MAX;
     space->cache = &self_rules;
     space->in_place = (struct range){stack_start, stack_end};

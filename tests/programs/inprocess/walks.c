@@ -254,7 +254,7 @@ static void after_fork(void)
 #ifdef __GLIBC__
 static void fibers(void)
 {
-    asks_glibc = false; /* the stack ends in code that makes no claim to be outermost */
+    asks_glibc = false; /* whose walk ends for lack of tables, not at an outermost frame */
     for (int i = 0; i < 3; i++) {
         ucontext_t home, fiber;
         getcontext(&fiber);

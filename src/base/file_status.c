@@ -1,4 +1,4 @@
-#include "profile/file_status.h"
+#include "base/file_status.h"
 
 #include <sys/ioctl.h>
 #include <sys/syscall.h>

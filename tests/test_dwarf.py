@@ -156,6 +156,38 @@ def test_dropped_code_does_not_cover_live_code(tmp_path, command, linker):
     assert our_frames(pruned, [0, 1, 8]) == [[("??", "??:0")]] * 3
 
 
+@pytest.mark.parametrize("first", [".vectors", ".text.used"])
+@pytest.mark.parametrize("linker", ["bfd", "lld-22"])
+@pytest.mark.parametrize("command", ["gcc -gdwarf-4", "clang-22 -gdwarf-5"])
+def test_dropped_code_does_not_cover_firmware_at_address_0(tmp_path, command, linker, first):
+    (tmp_path / "start.c").write_text(
+        "int main(void);\nvoid _start(void) { main(); }\n"
+        '__attribute__((section(".vectors"))) void (*const vectors[16])(void) = {_start};\n'
+    )
+    flags = ["-O1", "-fno-pie", "-ffunction-sections", "-fno-asynchronous-unwind-tables", "-c"]
+    units = [
+        build(tmp_path / "start.o", "gcc", *flags, tmp_path / "start.c"),
+        build(tmp_path / "dropped.o", *command.split(), *flags, "dwarf/dropped.c"),
+    ]
+    bare = [*linker_options(linker, tmp_path), "-static", "-nostdlib", "-Wl,--build-id=none"]
+    layout = f"{{ KEEP(*({first})) KEEP(*(.vectors)) *(.text*) }}"
+
+    def link(name, address, *options):
+        script = tmp_path / f"{name}.ld"
+        script.write_text(f"SECTIONS {{ .text {address} : {layout} }}")
+        return build(tmp_path / name, "gcc", *bare, "-T", script, *options, *units)
+
+    whole, pruned = link("whole", "0x100000"), link("pruned", "0", "-Wl,--gc-sections")
+    assert "unused" not in symbols(pruned)
+    clew("index", pruned, "-o", tmp_path / "index")
+    for name in ["used", "main", "_start"]:
+        expected = our_frames(whole, function_addresses(whole, name))
+        assert {frames[-1][0] for frames in expected} == {name}
+        assert expected == llvm_frames(whole, function_addresses(whole, name))
+        for file in [pruned, tmp_path / "index"]:
+            assert our_frames(file, function_addresses(pruned, name)) == expected
+
+
 @pytest.mark.parametrize("linker", ["gold", "lld-22"])
 @pytest.mark.parametrize("compiler", C_COMPILERS)
 def test_folded_functions_keep_name_and_line_together(tmp_path, compiler, linker):

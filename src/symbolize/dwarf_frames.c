@@ -5,6 +5,7 @@
 #include "dwarf/unit_map.h"
 #include "module/debug_info.h"
 #include "module/symbols.h"
+#include "object/elf.h"
 
 /* Padding between functions is not worth reading every DIE for. */
 static bool may_be_in_function(struct locator *locator)
@@ -14,7 +15,30 @@ static bool may_be_in_function(struct locator *locator)
            module_symbol_at(locator->module, locator->address, locator->work, &symbol);
 }
 
-static void find_function(struct locator *locator, uint64_t address, struct claim *claim)
+/*
+ * Linkers give the code that they drop the address 0, where firmware has live code or its vectors.
+ * The size of the symbol there, which only ELF states, tells which function is real.
+ */
+static bool was_dropped(const struct locator *locator, const struct range_entry *function)
+{
+    const struct object *program = &locator->module->program->object;
+    struct symbol symbol;
+    return function->start == 0 && program->format == &elf_format && !program->is_relocatable &&
+           module_symbol_at(locator->module, 0, locator->work, &symbol) &&
+           (symbol.kind == SYMBOL_DATA || symbol.size != function->end);
+}
+
+const struct range_entry *skip_dropped(const struct locator *locator,
+                                       const struct range_map *functions,
+                                       const struct range_entry *range, uint64_t address)
+{
+    while (range && was_dropped(locator, range))
+        range = range_map_next(functions, range, address);
+    return range;
+}
+
+/* Returns whether only dropped functions cover the address. */
+static bool find_function(struct locator *locator, uint64_t address, struct claim *claim)
 {
     const struct function_index *index =
         unit_functions(claim->unit, SEARCH_OUTER_SCOPES, locator->work);
@@ -24,10 +48,14 @@ static void find_function(struct locator *locator, uint64_t address, struct clai
         index = unit_functions(claim->unit, SEARCH_EVERYWHERE, locator->work);
         range = index ? range_map_find(&index->ranges, address) : NULL;
     }
-    if (range) {
-        claim->function = &index->functions[range->value];
-        claim->function_address = range->start;
-    }
+    if (!range)
+        return false;
+    range = skip_dropped(locator, &index->ranges, range, address);
+    if (!range)
+        return true;
+    claim->function = &index->functions[range->value];
+    claim->function_address = range->start;
+    return false;
 }
 
 static bool wants_lines(const struct locator *locator)
@@ -41,11 +69,13 @@ struct claim ask_unit(struct locator *locator, struct unit *unit, uint64_t addre
     /* In a program of one huge unit, this gives two threads a half each. */
     if (wants_lines(locator) && once_is_running(&claim.unit->functions_once[SEARCH_OUTER_SCOPES]))
         unit_lines(unit, locator->work);
-    find_function(locator, address, &claim);
+    bool is_dropped = find_function(locator, address, &claim);
     claim.lines = wants_lines(locator) ? unit_lines(unit, locator->work) : NULL;
     claim.sequence =
         claim.lines ? range_map_find_near(&claim.lines->ranges, address, &locator->sequence_hint)
                     : NULL;
+    if (is_dropped && claim.sequence && claim.sequence->start == 0)
+        claim.sequence = NULL;
     return claim;
 }
 

@@ -29,3 +29,8 @@ static inline const struct scope_tree *claim_scopes(const struct claim *claim,
 {
     return claim->function ? function_scopes(claim->unit, claim->function, work) : NULL;
 }
+
+/* `range`, or the next that holds the address, whose function the linker kept. NULL if none. */
+const struct range_entry *skip_dropped(const struct locator *locator,
+                                       const struct range_map *functions,
+                                       const struct range_entry *range, uint64_t address);

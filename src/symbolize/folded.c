@@ -48,7 +48,8 @@ static void add_functions_of(struct candidates *candidates, struct unit *unit, u
     const struct function_index *index =
         unit_functions(claim.unit, SEARCH_EVERYWHERE, locator->work);
     for (const struct range_entry *range = index ? range_map_find(&index->ranges, address) : NULL;
-         range; range = range_map_next(&index->ranges, range, address)) {
+         range && (range = skip_dropped(locator, &index->ranges, range, address));
+         range = range_map_next(&index->ranges, range, address)) {
         claim.function = &index->functions[range->value];
         claim.function_address = range->start;
         struct finding finding = push_claim(locator, &claim);

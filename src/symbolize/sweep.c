@@ -7,6 +7,7 @@
 #include "dwarf/unit_map.h"
 #include "module/debug_info.h"
 #include "module/symbols.h"
+#include "symbolize/dwarf_frames.h"
 
 struct edge_collector {
     const struct range_map *code;
@@ -110,6 +111,7 @@ static bool enter_unit(struct sweep *sweep, struct unit *unit, uint64_t address)
             once_is_done(&unit->functions_once[search]) ? unit->functions[search] : NULL;
         const struct range_entry *range =
             index ? find_until(sweep, &index->ranges, address, &sweep->stretch_end) : NULL;
+        range = range ? skip_dropped(sweep->locator, &index->ranges, range, address) : NULL;
         if (range) {
             sweep->tree = function_scopes(unit, &index->functions[range->value], work);
             return true;

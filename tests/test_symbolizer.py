@@ -5,6 +5,7 @@ import os
 import random
 import re
 import shutil
+import subprocess
 
 import pytest
 from support import CLEW, PROGRAMS, build, clew, code_addresses, run, symbols
@@ -297,6 +298,16 @@ def test_markup(folder):
     colored = clew("symbolizer", *arguments.split(), "--color", input=text, cwd=folder).stdout
     assert "\033[31mred" in colored and "\033[0;34mf(int)" in colored
     assert re.sub("\033\\[(0|1|31|0;34)m", "", colored) == plain
+
+
+def test_markup_keeps_a_logs_crlf(folder):
+    log = "".join(f"{line}\r\n" for line in markup_log(folder)).encode()
+    options = ["--filter-markup", "--debug-file-directory=debug"]
+    ours, theirs = (
+        subprocess.run([*tool, *options], input=log, cwd=folder, capture_output=True).stdout
+        for tool in [[CLEW, "symbolizer"], [LLVM]]
+    )
+    assert b"from_header" in ours and ours == theirs
 
 
 def test_wrong_usage():

@@ -16,7 +16,14 @@ struct filter {
     struct markup_layout layout;
     const struct markup_module *summarized; /* whose line is open for more mappings, or NULL */
     char log_color[sizeof "\033[30m"];      /* that the line had set before an element */
+    bool log_has_crlf;                      /* as one from a serial line does */
 };
+
+/* For the lines that the filter makes itself. */
+static void end_line(struct filter *filter)
+{
+    output_string(filter->output, filter->log_has_crlf ? "\r\n" : "\n");
+}
 
 static void begin_highlight(struct filter *filter)
 {
@@ -140,7 +147,9 @@ static bool print_backtrace(struct filter *filter, const struct sighting *sighti
         output_string(filter->output, "(");
         print_name(filter, sighting->mapping->module->name, "+");
         output_hex(filter->output, location->address, 1);
-        output_string(filter->output, is_inlined ? ")\n" : ")");
+        output_string(filter->output, ")");
+        if (is_inlined)
+            end_line(filter);
     }
     return true;
 }
@@ -222,7 +231,7 @@ static void end_summary(struct filter *filter)
     }
     output_string(filter->output, "]]]");
     end_highlight(filter);
-    output_string(filter->output, "\n");
+    end_line(filter);
     filter->summarized = NULL;
 }
 
@@ -244,7 +253,7 @@ static bool take_layout(struct filter *filter, const char *line, const struct el
     if (is_reset) {
         print_unresolved(filter, element);
         end_highlight(filter);
-        output_string(filter->output, "\n");
+        end_line(filter);
         layout_clear(&filter->layout);
         return true;
     }
@@ -263,6 +272,7 @@ static void filter_line(struct filter *filter, const char *line)
     bool is_layout = false;
     const char *rest = line;
     const char *end = line + strlen(line);
+    filter->log_has_crlf = end > line && end[-1] == '\r';
     for (struct element element; !is_layout && element_find(rest, end, &element);
          free(element.tag)) {
         is_layout = take_layout(filter, line, &element);

@@ -73,6 +73,7 @@ def option_lister(tmp_path_factory):
 def test_help_has_an_example_and_every_option(command, option_lister):
     text = clew(command, "--help").stdout
     assert text.startswith(f"usage: clew {command}")
+    assert clew("help", command).stdout == text
     assert re.search(rf"^examples?:.*clew\W+{command}\b", text, re.MULTILINE | re.DOTALL)
     environment = {**os.environ, "LD_PRELOAD": str(option_lister)}
     accepted = set(clew(command, "--help", env=environment).stdout.split())

@@ -11,6 +11,14 @@ static const struct command *const commands[] = {
     NULL,
 };
 
+static const struct command *command_named(const char *name)
+{
+    const struct command *const *command = commands;
+    while (*command && strcmp(name, (*command)->name) != 0)
+        command++;
+    return *command;
+}
+
 static void list_commands(FILE *stream)
 {
     fputs("usage: clew COMMAND [OPTIONS]\n\n"
@@ -18,7 +26,7 @@ static void list_commands(FILE *stream)
           stream);
     for (const struct command *const *command = commands; *command; command++)
         fprintf(stream, "  %-12s%s\n", (*command)->name, (*command)->summary);
-    fputs("\n'clew COMMAND --help' says more.\n", stream);
+    fputs("\n'clew COMMAND --help' says more, and 'clew --version' gives the version.\n", stream);
 }
 
 /* Distributions add to the names: x86_64-linux-gnu-addr2line, llvm-symbolizer-22. */
@@ -40,12 +48,13 @@ int main(int argc, char **argv)
         return tool->run(argc, argv);
 
     const char *name = argc > 1 ? argv[1] : "";
-    for (const struct command *const *command = commands; *command; command++) {
-        if (strcmp(name, (*command)->name) == 0) {
-            argv[1] = "clew"; /* for getopt's messages */
-            return (*command)->run(argc - 1, argv + 1);
-        }
+    const struct command *command = command_named(name);
+    if (command) {
+        argv[1] = "clew"; /* for getopt's messages */
+        return command->run(argc - 1, argv + 1);
     }
+    if (strcmp(name, "help") == 0 && argc > 2 && (command = command_named(argv[2])))
+        return show_help(command);
     if (strcmp(name, "--version") == 0) {
         printf("clew %s\n", clew_version());
     } else if (strcmp(name, "--help") == 0 || strcmp(name, "-h") == 0 ||

@@ -83,7 +83,7 @@ const struct command index_command = {
     .help =
         "usage: clew index [OPTIONS] FILE\n\n"
         "Writes an index that answers in the place of FILE's debug info, but without columns.\n"
-        "Every command opens an index as it does a program, and finds FILE.gsym by itself.\n\n"
+        "Commands that name addresses find FILE.gsym by themselves, or take it for FILE.\n\n"
         "  -o, --output OUT                 where to write it (default: FILE.gsym)\n"
         "      --debug-file-directory DIR   also look for debug files in DIR\n"
         "      --debuginfod                 download missing debug files from $DEBUGINFOD_URLS\n"

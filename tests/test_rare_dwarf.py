@@ -75,6 +75,50 @@ def test_fortrans_arrays_are_in_columns_or_behind_descriptors(tmp_path, host):
     assert "offset 0, size ?" in layout and "hole" not in layout
 
 
+def printed_with_5_in_rax(tmp_path, describe, *names):
+    """`describe` adds the variables of a function of Fortran that stops with that register."""
+    host = Host(tmp_path, "push $0x04030201; mov $5, %eax; ud2")
+    dies = host.root(language=0x0E)
+    dies.add("function", True, name="f", low=host.start, length=CODE_SIZE)
+    describe(dies)
+    dies.close()
+    library = host.write(tmp_path / "a.so", dies.sections())
+    (tmp_path / "a.c").write_text("void f(void); int main(void) { f(); }\n")
+    program = build(tmp_path / "a", "gcc", tmp_path / "a.c", library)
+    answers = ask(program, "run", *(f"print {name}" for name in names))[1:]
+    return [answer.split(" = ")[1].strip() for answer in answers]
+
+
+def test_lower_bound_that_is_known_only_at_run_time(tmp_path):
+    def describe(dies):
+        for name, upper in ("three", 7), ("none", 1):
+            array = dies.add("array", True, type=dies.add("base", name="byte", size=1))
+            dies.add("subrange", computed_lower=b"\x70\0", upper=upper)  # DW_OP_breg0
+            dies.close()
+            dies.add("variable", name=name, type=array, location=b"\x77\0\x23\0")  # at rsp + 0
+
+    printed = printed_with_5_in_rax(tmp_path, describe, "three", "sizeof(none)")
+    assert printed == ["{1, 2, 3}", "0"]
+
+
+def test_fortrans_real_of_16_bytes_is_not_x87s(tmp_path):
+    def describe(dies):
+        real = dies.add("base", name="real(kind=16)", size=16, encoding=4)
+        dies.add("variable", name="x", type=real, wide_value=bytes(13) + b"\x80\xff\x3f")
+
+    assert printed_with_5_in_rax(tmp_path, describe, "x") == ["1.5"]
+
+
+def test_typed_register_that_is_narrower_than_its_type(tmp_path):
+    def describe(dies):
+        for name, size in ("fits", 8), ("wider", 16):
+            number = dies.add("base", name="n", size=size, encoding=5)
+            # DW_OP_regval_type of rax, and DW_OP_stack_value
+            dies.add("variable", name=name, type=number, location=bytes([0xA5, 0, number, 0x9F]))
+
+    assert printed_with_5_in_rax(tmp_path, describe, "fits", "wider") == ["5", "<unavailable>"]
+
+
 def test_array_indexed_by_an_enumeration_is_not_taken_for_one_element(tmp_path, host):
     dies = host.root()
     array = dies.add("array", True, type=dies.add("base", name="char", size=1))

@@ -15,6 +15,7 @@ TAGS = {
 ATTRIBUTES = {
     "sibling": (0x01, 0x13, "I"),
     "locations": (0x02, 0x17, "I"),
+    "location": (0x02, 0x18, "5p"),  # an expression of four bytes
     "name": (0x03, 0x08, None),
     "ordering": (0x09, 0x0B, "B"),
     "size": (0x0B, 0x0B, "B"),
@@ -25,10 +26,13 @@ ATTRIBUTES = {
     "imports": (0x18, 0x13, "I"),
     "folder": (0x1B, 0x08, None),
     "value": (0x1C, 0x07, "Q"),
+    "wide_value": (0x1C, 0x0A, "17p"),
     "lower": (0x22, 0x0B, "B"),
+    "computed_lower": (0x22, 0x18, "3p"),
     "upper": (0x2F, 0x0B, "B"),
     "origin": (0x31, 0x13, "I"),
     "place": (0x38, 0x0B, "B"),
+    "encoding": (0x3E, 0x0B, "B"),
     "external": (0x3F, 0x16, "B"),  # DW_FORM_indirect, so the value is a form
     "specification": (0x47, 0x13, "I"),
     "type": (0x49, 0x13, "I"),
@@ -99,9 +103,10 @@ class Dies:
 class Host:
     """A library with one function and no debug info, to which sections can be added."""
 
-    def __init__(self, folder):
+    def __init__(self, folder, code=""):
         source = folder / "host.s"
-        source.write_text(f".globl f; .type f, @function; f: .fill {CODE_SIZE}; .size f, .-f\n")
+        body = f"{code}; .org f + {CODE_SIZE}"
+        source.write_text(f".globl f; .type f, @function; f: {body}; .size f, .-f\n")
         self.path = build(folder / "host.so", "gcc", "-shared", "-nostdlib", source)
         self.start = symbols(self.path)["f"][0]
 

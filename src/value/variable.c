@@ -48,7 +48,11 @@ static bool read_length(struct setting setting, clew_die subrange, uint64_t *len
         (!count.kind && lower.kind && !read_bound(setting, lower, &first)))
         return false;
     *length += count.kind ? 0 : 1 - first;
-    *length &= all_ones(target_arch(setting.target)->address_size);
+    uint64_t mask = all_ones(target_arch(setting.target)->address_size);
+    *length &= mask;
+    /* Fortran has empty arrays such as 5 to 1. */
+    if (!count.kind && *length > mask / 2)
+        *length = 0;
     return true;
 }
 

@@ -8,7 +8,7 @@ import pytest
 from go_support import (NEWEST_GO, SOURCES, TOOLCHAINS, UNOPTIMIZED, build_go, core_of, report,
                         with_names_changed)
 from reports import started
-from support import NEWER, SAMPLES, build_client, run, symbols
+from support import NEWER, SAMPLES, build_client, clew, run, symbols
 
 VALUES = SOURCES / "values.go"
 
@@ -80,6 +80,7 @@ tags: []string len: 1, cap: 1, ["t"]}
         odd = 7
         mode = readable|executable (5)
         empty = ""
+        moment = time.Time(2001-09-09T01:46:40Z){wall: 0, ext: 63135596800, loc: *time.Location nil}
         quoted = "tab\t\"é\"\x00\xff\x1b"''',
 }
 
@@ -148,6 +149,16 @@ def test_optimized_values_are_right_or_said_to_be_gone(optimized):
              for function in WANTED for name, value in found[function].items()
              if "<optimized out>" not in value and "go.shape" not in value]
     assert [pair for pair in shown if pair[0] != pair[1]] == [] and len(shown) >= 4
+
+
+def test_a_time_that_has_a_monotonic_reading(go, tmp_path):
+    (tmp_path / "now.go").write_text(
+        'package main\nimport "time"\nvar now = time.Now()\n'
+        "func main() { println(now.UTC().Format(time.RFC3339)); panic(0) }\n"
+    )
+    program = build_go(tmp_path / "now", go, tmp_path / "now.go")
+    done = clew("debug", "--batch", "-ex", "run", "-ex", "print main.now", "--", program)
+    assert f"time.Time({done.stderr.split()[0]}){{wall: " in done.stdout
 
 
 def one_line(text):

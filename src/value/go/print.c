@@ -1,11 +1,18 @@
 /* Values in the notation that Go's programmers know from delve. */
 #include "value/print.h"
 
+#include <time.h>
+
 #include "base/escape.h"
 #include "value/go/go.h"
 
 /* The runtime's own structs lead everywhere. */
 #define MOST_POINTERS_FOLLOWED 2
+
+/* Go counts time from the year 1. */
+#define SECONDS_BEFORE_1885 59453308800
+#define SECONDS_BEFORE_1970 62135596800
+#define NANOSECOND_BITS 30
 
 static const struct punctuation struct_punctuation = {
     .open = "{", .close = "}", .after_name = ": "};
@@ -251,6 +258,26 @@ static bool print_integer(struct printer *printer, clew_value *value, uint64_t n
     return true;
 }
 
+/* With a monotonic reading, `wall` has the seconds since 1885; otherwise `ext` has all since 1. */
+static bool print_date(struct printer *printer, clew_value *time)
+{
+    uint64_t wall, ext;
+    if (strcmp(time->type->name, "time.Time") != 0 || (printer->options.flags & CLEW_PRINT_RAW) ||
+        !value_field_word(time, "wall", &wall) || !value_field_word(time, "ext", &ext))
+        return false;
+    uint64_t since_1 =
+        wall >> 63 ? (wall << 1 >> (NANOSECOND_BITS + 1)) + SECONDS_BEFORE_1885 : ext;
+    time_t seconds = (time_t)(since_1 - SECONDS_BEFORE_1970);
+    struct tm date;
+    char text[64];
+    if (!since_1 || !gmtime_r(&seconds, &date) || !strftime(text, sizeof text, "(%FT%TZ)", &date))
+        return false;
+    if (!printer->omits_type)
+        print_name(printer, time->type);
+    put(printer, text);
+    return true;
+}
+
 static bool print_as_stored(struct printer *printer, clew_value *value)
 {
     bool has_format = printer->options.format;
@@ -273,7 +300,8 @@ static bool print_as_stored(struct printer *printer, clew_value *value)
         print_items(printer, value, value->type->length);
         return true;
     case CLEW_KIND_STRUCT:
-        print_prefix(printer, value);
+        if (!print_date(printer, value))
+            print_prefix(printer, value);
         printer->omits_type = false;
         print_stored_children(printer, value, &struct_punctuation);
         return true;

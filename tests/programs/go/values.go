@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"runtime"
+	"time"
 	"unsafe"
 )
 
@@ -96,9 +97,10 @@ func scalars(text string, numbers []int, corner point, ratio float64) {
 	mode := readable | executable
 	empty := ""
 	quoted := "tab\t\"é\"\x00\xff\x1b"
+	moment := time.Unix(1e9, 0).UTC()
 	containers()
 	use(text, numbers, corner, ratio, yes, small, octet, letter, huge, third, million, wave, hue, odd,
-		tiny, mode, empty, quoted)
+		tiny, mode, empty, quoted, moment)
 }
 
 //go:noinline

@@ -8,7 +8,7 @@ import re
 import pytest
 from prompt_support import ask
 from support import CXX_COMPILERS, build, clew
-from value_support import SOURCES
+from value_support import SOURCES, built
 
 
 def printed(answers):
@@ -61,6 +61,45 @@ def test_a_negative_tag_in_fewer_bytes_than_its_type(tmp_path, monkeypatch):
 def assert_prints(program, first, expected):
     answers = ask(program, *first, *(f"print {expression}" for expression in expected))
     assert dict(zip(expected, printed(answers[len(first):]))) == expected
+
+
+@pytest.mark.parametrize("compiler", CXX_COMPILERS)
+def test_cxxs_wrappers_in_expressions(tmp_path_factory, compiler):
+    assert_prints(built(tmp_path_factory, "wrappers.cc", compiler, "-std=c++20"), ["run"], {
+        "lengthy": '"long enough to be on the heap"',
+        "aligned.front().number": "7",
+        "aligned.size()": "1",
+        "aligned[1]": "Index 1 is out of range for a length of 1.",
+        "spanned[1] + fixed.size() + listed.back()": "11",
+        "stack.size()": "2",
+        "!no && count && count == 4 && nowhere == nullptr": "true",
+        "*count += 1": "5",
+        "large.third + *small": "8",
+        'path == "name"': "true",
+        "several[1]": "20",
+        "*shared.get()": "6",
+        "nested->get()": "clew does not call functions in the program.",
+        "unit": "97 'a'",
+        "units": '"é"',
+    })
+
+
+@pytest.mark.parametrize("compiler", ["rustc", "/usr/bin/rustc"])
+def test_rusts_wrappers(tmp_path, compiler):
+    program = build(tmp_path / "wrappers", compiler, "-g", SOURCES / "wrappers.rs")
+    assert_prints(program, ["run", "up"], {
+        "no": "Cell = {value = false}",
+        "!no": "true",
+        "*shared": "RefCell(borrow=2) = {value = Vec(size=2) = {1, 2}}",
+        "shared[1] + reader[0] + tail[0]": "5",
+        "written": "RefCell(borrow_mut=1) = {value = (3, 4)}",
+        "writer": "RefMut = {value = (3, 4)}",
+        "writer.1": "4",
+        "positive": "5",
+        "owned": '"text"',
+        "borrowed": '"text"',
+        "*pinned + *pointer": "12",
+    })
 
 
 def test_gccs_odd_types(tmp_path):

@@ -145,6 +145,20 @@ def test_cxx_values_equal_gdbs(tmp_path_factory, compiler, level):
     assert variables(ours, "containers")["unique"].endswith(" -> 10}")
 
 
+@pytest.mark.parametrize("options", [["g++"], ["clang++-22"], ["g++", "-D_GLIBCXX_DEBUG"]])
+def test_libstdcxxs_smaller_classes_equal_gdbs(tmp_path_factory, options):
+    program = built(tmp_path_factory, "wrappers.cc", *options, "-std=c++20")
+    theirs, core = die_under_gdb(program, first=[LIBSTDCXX_PRINTERS])
+    ours = core_frames(core)
+
+    def plainly(text):
+        return re.sub(r"__debug::| -> .*(?=}$)| (?=\*>)", "", text)
+
+    # gdb cannot read a path whose parts clang has left to the library's debug info.
+    assert differing_names(ours, theirs, plainly) <= ({"path"} if "clang" in options[0] else set())
+    assert variables(ours, "main")["brief"] == '"short"'
+
+
 @pytest.mark.parametrize("compiler", CXX_COMPILERS)
 def test_namesake_classes_packs_and_pointers_to_members(tmp_path, compiler):
     source = SOURCES / "namesakes.cc"

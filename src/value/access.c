@@ -181,6 +181,8 @@ clew_value *clew_value_element(clew_value *value, int64_t index)
     clew_value_kind kind = clew_value_kind_of(value);
     if (kind == CLEW_KIND_STRING || kind == CLEW_KIND_SEQUENCE)
         return index < 0 ? NULL : nth_child(value, (uint64_t)index);
+    if (value && value->type->view && value->type->view->pointer)
+        value = value->type->view->pointer(value);
     if (kind != CLEW_KIND_ARRAY)
         return pointee_at(value, index);
     struct type *element = type_target(value->target, value->type);

@@ -55,15 +55,22 @@ static bool has_part(const char *name, clew_die class)
     return false;
 }
 
-/* The class of the function at `code`, if that is the named one and not a base. */
-static clew_die class_of_method(clew_target *target, uint64_t code, const char *class_name)
+clew_die function_die_at(clew_target *target, uint64_t code)
 {
     struct region region = space_mapping_at(target->space, code);
     struct module_values *module = region.is_code ? values_of_module(target, region.module) : NULL;
-    struct symbol symbol;
-    if (!module || !module->dwarf || !target_symbol_at(target, code, &symbol))
+    if (!module || !module->dwarf)
         return (clew_die){0};
-    clew_die function = clew_dwarf_function_at(module->dwarf, code - region.bias);
+    return clew_dwarf_function_at(module->dwarf, code - region.bias);
+}
+
+/* The class of the function at `code`, if that is the named one and not a base. */
+static clew_die class_of_method(clew_target *target, uint64_t code, const char *class_name)
+{
+    clew_die function = function_die_at(target, code);
+    struct symbol symbol;
+    if (!function.tag || !target_symbol_at(target, code, &symbol))
+        return (clew_die){0};
     const char *mangled = clew_die_linkage_name(function);
     const char *name =
         demangle(mangled ? mangled : symbol.name, value_arena(target), DEMANGLE_WITHOUT_MALLOC);

@@ -9,6 +9,9 @@
  */
 clew_value *dynamic_pointee(clew_value *pointer);
 
+/* The function that has the code at an address of the target; no DIE if DWARF knows of none. */
+clew_die function_die_at(clew_target *target, uint64_t code);
+
 /* False if it is best shown as the number that it is. */
 bool print_member_pointer(struct printer *printer, clew_value *value);
 
@@ -24,6 +27,9 @@ extern const struct view cxx_iterator_view;
 extern const struct view cxx_owner_view;
 extern const struct view cxx_optional_view;
 extern const struct view cxx_variant_view;
+extern const struct view cxx_any_view;
+extern const struct view cxx_atomic_view;
+extern const struct view cxx_adapter_view;
 
 /* `std::map`, from the name of a `map<int, int>`. */
 void print_template_name(struct printer *printer, const struct type *type);

@@ -30,9 +30,12 @@ static uint64_t alignment_of(clew_target *target, struct type *type, unsigned *l
     const struct members *members = type_members(target, type);
     for (struct member *member = members->items; member < members->items + members->count;
          member++) {
-        if (!member->stated.is_static)
-            alignment =
-                max_u64(alignment, alignment_of(target, member_type(target, type, member), left));
+        if (member->stated.is_static)
+            continue;
+        /* clang states a member's alignas only there. */
+        alignment = max_u64(alignment, clew_die_own_attribute(member->die, DW_AT_alignment).number);
+        alignment =
+            max_u64(alignment, alignment_of(target, member_type(target, type, member), left));
     }
     return alignment;
 }

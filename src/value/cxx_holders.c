@@ -1,7 +1,18 @@
-/* libstdc++'s smart pointers, optional and variant. */
+/* libstdc++'s classes that hold one thing: smart pointers, optional, variant and the like. */
+#include "base/escape.h"
+#include "query/types.h"
 #include "value/cxx.h"
 
 #define MOST_ALTERNATIVES 64
+
+static void print_argument(struct printer *printer, const struct type *argument)
+{
+    if (argument->view && string_starts_with(argument->name, "basic_string<char,") &&
+        strstr(argument->name, "std::allocator<"))
+        write_string(printer->writer, "std::string");
+    else
+        print_type_name(printer, argument);
+}
 
 /* `std::unique_ptr<int>` */
 static void print_with_argument(struct printer *printer, clew_value *value)
@@ -11,10 +22,7 @@ static void print_with_argument(struct printer *printer, clew_value *value)
     if (!argument)
         return;
     write_char(printer->writer, '<');
-    if (argument->view && string_starts_with(argument->name, "basic_string<char,"))
-        write_string(printer->writer, "std::string");
-    else
-        print_type_name(printer, argument);
+    print_argument(printer, argument);
     write_char(printer->writer, '>');
 }
 
@@ -85,17 +93,21 @@ static clew_value *optional_content(clew_value *optional)
     return value_path(optional, "_M_payload._M_payload._M_value");
 }
 
+static void print_contained(struct printer *printer, clew_value *content)
+{
+    write_string(printer->writer, content ? " = {[contained value] = " : " [no contained value]");
+    if (content) {
+        print_pointee(printer, content);
+        write_char(printer->writer, '}');
+    }
+}
+
 static bool print_optional(struct printer *printer, clew_value *optional)
 {
     if (clew_value_state_of(value_path(optional, "_M_payload._M_engaged")))
         return false;
-    clew_value *content = optional_content(optional);
     print_with_argument(printer, optional);
-    write_string(printer->writer, content ? " = {[contained value] = " : " [no contained value]");
-    if (content) {
-        print_value(printer, content);
-        write_char(printer->writer, '}');
-    }
+    print_contained(printer, optional_content(optional));
     return true;
 }
 
@@ -129,7 +141,84 @@ static bool print_variant(struct printer *printer, clew_value *variant)
     return true;
 }
 
-const struct view cxx_owner_view = {CLEW_KIND_HOLDER, .content = owned_object, print_owner};
+/* Only its manager, a function of a class template, tells the type and where the content is. */
+static clew_value *any_content(clew_value *any)
+{
+    clew_target *target = any->target;
+    uint64_t code;
+    if (!value_field_word(any, "_M_manager", &code))
+        return NULL;
+    clew_die manager = qualifier_of(function_die_at(target, code));
+    const char *name = clew_die_name(manager);
+    if (!name || !string_starts_with(name, "_Manager_"))
+        return NULL;
+    struct type *type = type_argument(target, type_from_die(target, manager), 0);
+    if (string_starts_with(name, "_Manager_internal<"))
+        return value_part(value_field(any, "_M_storage"), type, 0);
+    uint64_t address;
+    return value_word(value_path(any, "_M_storage._M_ptr"), &address)
+               ? value_at(target, type, address)
+               : NULL;
+}
+
+static bool print_any(struct printer *printer, clew_value *any)
+{
+    uint64_t code;
+    clew_value *content = any_content(any);
+    if (!content && (!value_field_word(any, "_M_manager", &code) || code))
+        return false;
+    write_string(printer->writer, content ? "std::any containing " : "std::any");
+    if (content)
+        print_argument(printer, content->type);
+    print_contained(printer, content);
+    return true;
+}
+
+static clew_value *atomic_content(clew_value *atomic)
+{
+    static const char *const paths[] = {"_M_i", "_M_base._M_i", "_M_b._M_p", "_M_fp"};
+    clew_value *content = NULL;
+    for (size_t i = 0; !content && i < COUNT_OF(paths); i++)
+        content = value_path(atomic, paths[i]);
+    return content;
+}
+
+static bool print_atomic(struct printer *printer, clew_value *atomic)
+{
+    clew_value *content = atomic_content(atomic);
+    if (!content)
+        return false;
+    write_string(printer->writer, "std::");
+    write_escaped(printer->writer, atomic->type->name);
+    write_string(printer->writer, " = { ");
+    print_value(printer, content);
+    write_string(printer->writer, " }");
+    return true;
+}
+
+static clew_value *adapted_container(clew_value *adapter)
+{
+    return value_field(adapter, "c");
+}
+
+static bool print_adapter(struct printer *printer, clew_value *adapter)
+{
+    clew_value *container = adapted_container(adapter);
+    if (!container)
+        return false;
+    print_template_name(printer, adapter->type);
+    write_string(printer->writer, " wrapping: ");
+    print_value(printer, container);
+    return true;
+}
+
+const struct view cxx_owner_view = {CLEW_KIND_HOLDER, .content = owned_object, print_owner,
+                                    owned_pointer};
+const struct view cxx_any_view = {CLEW_KIND_HOLDER, .content = any_content, print_any};
+const struct view cxx_atomic_view = {CLEW_KIND_HOLDER, .content = atomic_content, print_atomic,
+                                     .is_never_empty = true};
+const struct view cxx_adapter_view = {CLEW_KIND_HOLDER, .content = adapted_container, print_adapter,
+                                      .is_never_empty = true};
 const struct view cxx_optional_view = {CLEW_KIND_HOLDER, .content = optional_content,
                                        print_optional};
 const struct view cxx_variant_view = {CLEW_KIND_HOLDER, .content = variant_content, print_variant};

@@ -9,6 +9,8 @@
 #define LOCAL_BUFFER_SIZE 16
 #define LONGEST_TUPLE 64
 
+static const struct punctuation assigned_list = {.open = " = {", .close = "}"};
+
 static bool is_named(clew_die scope, const char *name)
 {
     const char *own = clew_die_name(scope);
@@ -23,10 +25,29 @@ void print_template_name(struct printer *printer, const struct type *type)
                        (struct span){(const uint8_t *)type->name, strcspn(type->name, "<")});
 }
 
-/* clang leaves all or part of std::string to the library's own debug info. Its ABI is fixed. */
+static uint64_t usual_string_size(const clew_target *target)
+{
+    return 2 * (uint64_t)target_arch(target)->address_size + LOCAL_BUFFER_SIZE;
+}
+
+static clew_value *counted_array(clew_value *record, const char *start, const char *count)
+{
+    uint64_t length;
+    return value_word(value_path(record, count), &length)
+               ? value_array_from(value_path(record, start), NULL, length)
+               : NULL;
+}
+
+/*
+ * clang leaves all or part of std::string to the library's own debug info. Its ABI is fixed, unless
+ * its allocator has state, which comes first.
+ */
 static clew_value *string_characters(clew_value *string)
 {
     clew_target *target = string->target;
+    if (string->type->size != usual_string_size(target) &&
+        string->type->size != target_arch(target)->address_size)
+        return counted_array(string, "_M_dataplus._M_p", "_M_string_length");
     struct type *character = type_argument(target, string->type, 0);
     struct type *pointer =
         type_pointer_to(target, character ? character : type_basic(target, BASIC_CHAR));
@@ -44,10 +65,58 @@ static clew_value *string_characters(clew_value *string)
 
 static clew_value *viewed_characters(clew_value *view)
 {
-    uint64_t length;
-    return value_field_word(view, "_M_len", &length)
-               ? value_array_from(value_field(view, "_M_str"), NULL, length)
-               : NULL;
+    return counted_array(view, "_M_str", "_M_len");
+}
+
+static clew_value *path_characters(clew_value *path)
+{
+    clew_value *name = value_field(path, "_M_pathname");
+    return name && name->type->view ? string_characters(name) : NULL;
+}
+
+static bool print_path(struct printer *printer, clew_value *path)
+{
+    clew_value *characters = path_characters(path);
+    if (!characters)
+        return false;
+    write_string(printer->writer, "filesystem::path ");
+    print_string(printer, characters);
+    return true;
+}
+
+/* The first argument of its template that is a number. */
+static uint64_t stated_extent(const struct type *type)
+{
+    clew_die child = clew_die_child(type->bare->die);
+    while (child.tag && child.tag != DW_TAG_template_value_parameter)
+        child = clew_die_sibling(child);
+    return clew_die_own_attribute(child, DW_AT_const_value).number;
+}
+
+static clew_value *listed_elements(clew_value *list)
+{
+    return counted_array(list, "_M_array", "_M_len");
+}
+
+static clew_value *spanned_elements(clew_value *span)
+{
+    uint64_t extent = stated_extent(span->type);
+    return extent == all_ones(target_arch(span->target)->address_size) || extent == UINT64_MAX
+               ? counted_array(span, "_M_ptr", "_M_extent._M_extent_value")
+               : value_array_from(value_field(span, "_M_ptr"), NULL, extent);
+}
+
+static bool print_with_length(struct printer *printer, clew_value *sequence)
+{
+    clew_value *elements = sequence->type->view->as_array(sequence);
+    if (!elements)
+        return false;
+    print_template_name(printer, sequence->type);
+    write_string(printer->writer, " of length ");
+    write_decimal(printer->writer, elements->type->length);
+    if (elements->type->length)
+        print_children(printer, sequence, &assigned_list);
+    return true;
 }
 
 static bool count_up_to(clew_value *vector, const char *end_path, uint64_t *count)
@@ -79,7 +148,7 @@ static void print_sized(struct printer *printer, clew_value *vector, const char 
     write_string(printer->writer, ", capacity ");
     write_decimal(printer->writer, capacity);
     if (length)
-        print_children(printer, vector, &(struct punctuation){.open = " = {", .close = "}"});
+        print_children(printer, vector, &assigned_list);
 }
 
 static bool print_vector(struct printer *printer, clew_value *vector)
@@ -190,6 +259,11 @@ static bool print_tuple(struct printer *printer, clew_value *tuple)
 
 static const struct view string_view = {CLEW_KIND_STRING, .as_array = string_characters};
 static const struct view string_view_view = {CLEW_KIND_STRING, .as_array = viewed_characters};
+static const struct view path_view = {CLEW_KIND_STRING, path_characters, .print = print_path};
+static const struct view span_view = {CLEW_KIND_SEQUENCE, spanned_elements,
+                                      .print = print_with_length};
+static const struct view listed_view = {CLEW_KIND_SEQUENCE, listed_elements,
+                                        .print = print_with_length};
 static const struct view vector_view = {CLEW_KIND_SEQUENCE, vector_elements, .print = print_vector};
 static const struct view bits_view = {CLEW_KIND_SEQUENCE, .count = count_bits, each_bit,
                                       .print = print_bits};
@@ -208,6 +282,11 @@ static const struct {
     {"vector<bool,", &bits_view},
     {"vector<", &vector_view},
     {"array<", &array_view},
+    {"span<", &span_view},
+    {"initializer_list<", &listed_view},
+    {"stack<", &cxx_adapter_view},
+    {"queue<", &cxx_adapter_view},
+    {"priority_queue<", &cxx_adapter_view},
     {"map<", &cxx_map_view},
     {"multimap<", &cxx_map_view},
     {"set<", &cxx_set_view},
@@ -234,29 +313,45 @@ static const struct {
     {"weak_ptr<", &cxx_owner_view},
     {"optional<", &cxx_optional_view},
     {"variant<", &cxx_variant_view},
+    {"atomic<", &cxx_atomic_view},
+    {"any", &cxx_any_view},
+    {"path", &path_view},
 };
+
+static const struct view *view_named(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(templates); i++) {
+        const char *prefix = templates[i].prefix;
+        if (string_starts_with(name, prefix) && (strchr(prefix, '<') || !name[strlen(prefix)]))
+            return templates[i].view;
+    }
+    return NULL;
+}
 
 static void recognize(clew_target *target, struct type *type, struct arena *arena)
 {
     (void)arena;
     if (type->bare != type || type->kind != CLEW_KIND_STRUCT)
         return;
-    size_t i = 0;
-    while (i < COUNT_OF(templates) && !string_starts_with(type->name, templates[i].prefix))
-        i++;
-    if (i == COUNT_OF(templates))
+    const struct view *view = view_named(type->name);
+    if (!view)
         return;
     clew_die scope = qualifier_of(type->die);
     bool has_new_abi = is_named(scope, "__cxx11");
-    if (has_new_abi || is_named(scope, "__detail"))
+    if (has_new_abi)
+        scope = qualifier_of(scope);
+    /* _GLIBCXX_DEBUG derives each container from the usual one, which it moves to __cxx1998. */
+    if (is_named(scope, "__detail") || is_named(scope, "filesystem") ||
+        is_named(scope, "__debug") || is_named(scope, "__cxx1998"))
         scope = qualifier_of(scope);
     if (!is_named(scope, "std") && !is_named(scope, "__gnu_cxx"))
         return;
     if (!type->is_incomplete) {
-        type->view = templates[i].view;
-    } else if (has_new_abi && string_starts_with(type->name, "basic_string<char,")) {
+        type->view = view;
+    } else if (has_new_abi && string_starts_with(type->name, "basic_string<char,") &&
+               strstr(type->name, "std::allocator<")) {
         type->view = &string_view;
-        type->size = 2 * (uint64_t)target_arch(target)->address_size + LOCAL_BUFFER_SIZE;
+        type->size = usual_string_size(target);
     }
 }
 

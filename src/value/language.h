@@ -48,6 +48,12 @@ struct view {
 
     /* False, with nothing written, to have it written as it is stored. */
     bool (*print)(struct printer *printer, clew_value *value);
+
+    /* Of a smart pointer, the plain one. */
+    clew_value *(*pointer)(clew_value *value);
+
+    /* A holder that cannot be empty, such as an atomic, is as true as what it holds. */
+    bool is_never_empty;
 };
 
 struct language {

@@ -34,6 +34,10 @@ bool rust_print_sized(struct printer *printer, clew_value *container);
 clew_value *rust_trait_object(clew_value *pointer, uint64_t header_size);
 
 extern const struct view rust_trait_view;
+extern const struct view rust_cell_view;
+extern const struct view rust_guard_view;
+extern const struct view rust_pointer_view;
+extern const struct view rust_number_view;
 extern const struct view rust_ring_view;
 extern const struct view rust_map_view;
 extern const struct view rust_set_view;

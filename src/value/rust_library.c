@@ -134,6 +134,18 @@ static bool print_counted(struct printer *printer, clew_value *rc)
     return true;
 }
 
+/* CStr and CString count the NUL that ends them. */
+static clew_value *c_string_bytes(clew_value *string)
+{
+    clew_value *inner = value_field(string, "inner");
+    clew_value *bytes = slice_bytes(inner ? inner : string);
+    if (!bytes || !bytes->type->length)
+        return NULL;
+    clew_target *target = string->target;
+    return value_part(bytes, type_array_of(target, byte_type(target), bytes->type->length - 1), 0);
+}
+
+static const struct view c_string_view = {CLEW_KIND_STRING, .as_array = c_string_bytes};
 static const struct view str_view = {CLEW_KIND_STRING, .as_array = slice_bytes};
 static const struct view slice_view = {CLEW_KIND_SEQUENCE, slice_elements,
                                        .print = rust_print_sized};
@@ -150,6 +162,7 @@ static const struct {
     {"string", "String", &string_view},
     {"path", "PathBuf", &string_view},
     {"os_str", "OsString", &string_view},
+    {"c_str", "CString", &c_string_view},
     {"vec", "Vec<", &vec_view},
     {"vec_deque", "VecDeque<", &rust_ring_view},
     {"map", "HashMap<", &rust_map_view},
@@ -158,6 +171,13 @@ static const struct {
     {"set", "BTreeSet<", &rust_tree_set_view},
     {"rc", "Rc<", &counted_view},
     {"sync", "Arc<", &counted_view},
+    {"cell", "Cell<", &rust_cell_view},
+    {"cell", "RefCell<", &rust_cell_view},
+    {"cell", "Ref<", &rust_guard_view},
+    {"cell", "RefMut<", &rust_guard_view},
+    {"pin", "Pin<", &rust_pointer_view},
+    {"non_null", "NonNull<", &rust_pointer_view},
+    {"nonzero", "NonZero", &rust_number_view},
 };
 
 static const struct view *wide_pointer_view(const char *name)
@@ -173,6 +193,9 @@ static const struct view *wide_pointer_view(const char *name)
         if (span_equal(bare, span_of_string(texts[i])))
             return &str_view;
     }
+    if (span_equal(bare, span_of_string("core::ffi::c_str::CStr")) ||
+        span_equal(bare, span_of_string("std::ffi::c_str::CStr")))
+        return &c_string_view;
     return pointee[0] == '[' ? &slice_view : NULL;
 }
 
@@ -190,7 +213,7 @@ static bool is_in_library(clew_die scope)
     for (int i = 0; i < MOST_SCOPES && qualifier_of(scope).tag; i++)
         scope = qualifier_of(scope);
     const char *crate = clew_die_name(scope);
-    return crate && (!strcmp(crate, "alloc") || !strcmp(crate, "std"));
+    return crate && (!strcmp(crate, "core") || !strcmp(crate, "alloc") || !strcmp(crate, "std"));
 }
 
 const struct view *rust_library_view(clew_target *target, struct type *type)

@@ -157,8 +157,14 @@ bool read_length(struct interpreter *run, clew_value *value, uint64_t *length)
     const struct view *view = value->type->view;
     clew_value *array = as_array(value);
     *length = array ? array->type->length : 0;
-    return array || (view->count && view->count(value, length)) || run->wants_only_type ||
-           refuse_absent(run, value);
+    bool is_known = array != NULL;
+    if (!is_known && view->count) {
+        is_known = view->count(value, length);
+    } else if (!is_known && view->each_child) { /* a list or a tuple has to be walked */
+        is_known = clew_value_state_of(value) == CLEW_VALUE_PRESENT;
+        *length = clew_value_child_count(value);
+    }
+    return is_known || run->wants_only_type || refuse_absent(run, value);
 }
 
 static void *refuse_index(struct interpreter *run, int64_t index, uint64_t length)

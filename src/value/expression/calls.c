@@ -104,6 +104,12 @@ static clew_value *string_of(struct interpreter *run, struct operands arguments)
     return read_text(run, arguments.left, LONGEST_TEXT, &text) ? string_value(run, text) : NULL;
 }
 
+static clew_value *plain_pointer(struct interpreter *run, struct operands arguments)
+{
+    clew_value *pointer = arguments.left->type->view->pointer(arguments.left);
+    return pointer ? pointer : refuse_absent(run, arguments.left);
+}
+
 static const struct builtin builtins[] = {
     {"len", NODE_NAME, length_of, false},           {"cap", NODE_NAME, capacity_of, false},
     {"real", NODE_NAME, real_part, false},          {"imag", NODE_NAME, imaginary_part, false},
@@ -113,6 +119,7 @@ static const struct builtin builtins[] = {
     {"empty", NODE_MEMBER, is_empty, false},        {"is_empty", NODE_MEMBER, is_empty, false},
     {"front", NODE_MEMBER, first_of, false},        {"back", NODE_MEMBER, last_of, false},
     {"data", NODE_MEMBER, start_of, false},         {"c_str", NODE_MEMBER, start_of, false},
+    {"get", NODE_MEMBER, plain_pointer, false},
 };
 
 static const struct builtin *find_builtin(const struct node *callee)
@@ -135,9 +142,17 @@ static clew_value *call_method(struct interpreter *run, const struct builtin *bu
     clew_value *object = evaluate_referent(run, node->a->a);
     if (!object)
         return NULL;
-    object = container_behind(object);
-    return is_container(object) && !node->b ? builtin->apply(run, (struct operands){.left = object})
-                                            : refuse_call(run);
+    bool has_method;
+    if (builtin->apply == plain_pointer) {
+        /* `owner->get()` would be a method of what it owns. */
+        const struct view *view = object->type->view;
+        has_method = view && view->pointer && node->a->operation != OP_DEREFERENCE;
+    } else {
+        object = container_behind(object);
+        has_method = is_container(object);
+    }
+    return has_method && !node->b ? builtin->apply(run, (struct operands){.left = object})
+                                  : refuse_call(run);
 }
 
 static clew_value *call_builtin(struct interpreter *run, const struct builtin *builtin,

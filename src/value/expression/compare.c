@@ -10,6 +10,11 @@ enum {
 /* Go's slices, maps, channels, functions and interfaces are nil when their first word is. */
 static bool read_is_nil(struct interpreter *run, clew_value *value, bool *is_nil)
 {
+    for (int i = 0; i < MOST_INDIRECTIONS && value->type->view && value->type->view->is_never_empty;
+         i++) {
+        if (!(value = dereference(run, value)))
+            return false;
+    }
     struct type *type = value->type;
     if (type->language == &language_go && type->view && type->view->kind != CLEW_KIND_STRING) {
         value = value_part(value, type_basic(run->target, BASIC_UNSIGNED_LONG), 0);

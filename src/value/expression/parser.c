@@ -137,9 +137,10 @@ static void parse_assertion(struct parser *parser, struct node *node)
     expect(parser, ")");
 }
 
-static void parse_member(struct parser *parser, struct node *node)
+static void parse_member(struct parser *parser, struct node *node, enum operation operation)
 {
     node->kind = NODE_MEMBER;
+    node->operation = operation;
     if (take(parser, "("))
         parse_assertion(parser, node);
     else if (is_digit(*parser->at))
@@ -194,8 +195,10 @@ static struct node *parse_postfix(struct parser *parser)
     while (operand) {
         const char *start = parser->at;
         struct node node = {.a = operand};
-        if (take(parser, ".") || take(parser, "->"))
-            parse_member(parser, &node);
+        if (take(parser, "."))
+            parse_member(parser, &node, OP_NONE);
+        else if (take(parser, "->"))
+            parse_member(parser, &node, OP_DEREFERENCE);
         else if (take(parser, "["))
             parse_subscript(parser, &node);
         else if (take(parser, "("))

@@ -55,7 +55,7 @@ enum node_kind {
     NODE_ASSIGN_AFTER, /* a++ */
     NODE_CHOICE,       /* a ? b : c */
     NODE_SEQUENCE,     /* a, b */
-    NODE_MEMBER,       /* a.text */
+    NODE_MEMBER,       /* a.text; a->text has OP_DEREFERENCE */
     NODE_INDEX,        /* a[b] */
     NODE_SLICE,        /* a[b:c]; either bound may be NULL */
     NODE_ASSERTION,    /* a.(text) */

@@ -370,6 +370,12 @@ def test_compressed_section_that_misstates_its_size(tmp_path, tally, method, siz
     assert f"{path}: .debug_info at 0x" in ask_everything(path, symbols(tally)["add_cubes"][0])
 
 
+def test_frame_of_an_old_zstd_is_not_given_to_decoders_that_call_malloc(tmp_path, tally):
+    empty_frame = b"\x27\xb5\x2f\xfd\x00\x00\xc0\x00\x00"  # of version 0.7
+    (tmp_path / "a").write_bytes(subprocess.check_output(["zstd", "-c", tally]) + empty_frame)
+    assert "its compression is damaged" in bounded("addr2line", "-e", tmp_path / "a", "0x10")
+
+
 @pytest.mark.parametrize(
     "command",
     [

@@ -55,9 +55,20 @@ static void *begin(struct arena *arena)
     return ZSTD_createDStream_advanced((ZSTD_customMem){allocate, leave_to_arena, arena});
 }
 
+/*
+ * Where it expects a frame, libzstd gives input that starts with the magic of a format from before
+ * 2016 to old decoders, which call malloc. Shown only a byte of that, it finds a bad frame instead.
+ */
+static size_t size_to_show(struct span input)
+{
+    bool looks_old = span_starts_with(span_from(input, 1), &ZSTD_MAGIC[1]) &&
+                     !span_starts_with(input, ZSTD_MAGIC);
+    return looks_old ? 1 : input.size;
+}
+
 static bool step(void *state, struct flow *flow)
 {
-    ZSTD_inBuffer input = {flow->input.data, flow->input.size, 0};
+    ZSTD_inBuffer input = {flow->input.data, size_to_show(flow->input), 0};
     ZSTD_outBuffer output = {flow->output, flow->room, 0};
     size_t status = ZSTD_decompressStream(state, &output, &input);
     flow_advance(flow, input.pos, output.pos);

@@ -404,6 +404,7 @@ def test_rust(level, tmp_path):
         bt
         print amount
         ptype walk::Tally
+        ptype walk::Shape
         finish
         delete
         tbreak walk::round_of

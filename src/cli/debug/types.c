@@ -133,11 +133,31 @@ static bool say_members(clew_die type, int depth, bool are_methods, const char *
     return has_any;
 }
 
+/* `(u8, i32)`, `{side: i32}`, or nothing. A tuple's fields are named __0, __1 and so on. */
+static void say_variant_fields(clew_die type)
+{
+    const char *closing = "";
+    for (clew_die child = clew_die_child(type); child.tag; child = clew_die_sibling(child)) {
+        clew_member member;
+        if (!clew_die_member(child, &member))
+            continue;
+        bool is_named = member.name && strncmp(member.name, "__", 2) != 0;
+        say("%s", *closing ? ", " : is_named ? "{" : "(");
+        closing = *closing ? closing : is_named ? "}" : ")";
+        say("%s%s%s", is_named ? member.name : "", is_named ? ": " : "",
+            declaration(member.type, NULL));
+    }
+    say("%s", closing);
+}
+
 static bool say_variant(void *context, clew_die die, size_t depth)
 {
     (void)context;
-    if (depth == 2 && die.tag == DW_TAG_member && clew_die_name(die))
-        say("  %s,\n", clew_die_name(die));
+    if (depth == 2 && die.tag == DW_TAG_member && clew_die_name(die)) {
+        say("  %s", clew_die_name(die));
+        say_variant_fields(clew_die_type(die));
+        say(",\n");
+    }
     return true;
 }
 

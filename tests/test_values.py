@@ -152,7 +152,7 @@ def test_libstdcxxs_smaller_classes_equal_gdbs(tmp_path_factory, options):
     ours = core_frames(core)
 
     def plainly(text):
-        return re.sub(r"__debug::| -> .*(?=}$)| (?=\*>)", "", text)
+        return re.sub(r"__debug::|<int, Unmakeable>| -> .*(?=}$)| (?=\*>)", "", text)
 
     # gdb cannot read a path whose parts clang has left to the library's debug info.
     assert differing_names(ours, theirs, plainly) <= ({"path"} if "clang" in options[0] else set())

@@ -15,6 +15,12 @@ enum {
     TREE_NODE_WORDS
 };
 
+/* DWARF does not say that a struct is packed, but its offsets and size mostly betray it. */
+static uint64_t lowered_to_divide(uint64_t alignment, uint64_t number)
+{
+    return number ? min_u64(alignment, number & -number) : alignment;
+}
+
 static uint64_t alignment_of(clew_target *target, struct type *type, unsigned *left)
 {
     const struct arch *arch = target_arch(target);
@@ -34,10 +40,11 @@ static uint64_t alignment_of(clew_target *target, struct type *type, unsigned *l
             continue;
         /* clang states a member's alignas only there. */
         alignment = max_u64(alignment, clew_die_own_attribute(member->die, DW_AT_alignment).number);
-        alignment =
-            max_u64(alignment, alignment_of(target, member_type(target, type, member), left));
+        uint64_t natural = alignment_of(target, member_type(target, type, member), left);
+        uint64_t offset = member->stated.bit_size ? 0 : member->stated.bit_offset / 8;
+        alignment = max_u64(alignment, lowered_to_divide(natural, offset));
     }
-    return alignment;
+    return lowered_to_divide(alignment, type->size);
 }
 
 /* A walk over nodes that each have some links and then an item. */

@@ -130,8 +130,17 @@ static clew_value *variant_content(clew_value *variant)
 static bool print_variant(struct printer *printer, clew_value *variant)
 {
     clew_value *content = variant_content(variant);
+    clew_value *field = value_field(variant, "_M_index");
     uint64_t index;
-    if (!content || !value_field_word(variant, "_M_index", &index))
+    if (!value_word(field, &index))
+        return false;
+    /* An exception has left it valueless. */
+    if (field->type->size <= sizeof index && index == all_ones((unsigned)field->type->size)) {
+        write_string(printer->writer, "std::variant");
+        print_contained(printer, NULL);
+        return true;
+    }
+    if (!content)
         return false;
     write_string(printer->writer, "std::variant [index ");
     write_decimal(printer->writer, index);

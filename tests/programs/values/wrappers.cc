@@ -9,6 +9,7 @@
 #include <span>
 #include <stack>
 #include <string>
+#include <variant>
 #include <vector>
 
 // It has state, as std::pmr's has.
@@ -23,6 +24,21 @@ struct Aligned {
     alignas(16) int number;
 };
 
+struct __attribute__((packed)) Packed {
+    char tag;
+    __int128 number;
+};
+
+struct Unmakeable {
+    Unmakeable()
+    {
+        throw 1;
+    }
+    ~Unmakeable()
+    {
+    }
+};
+
 struct Large {
     long first, second, third;
 };
@@ -32,6 +48,12 @@ int main()
     using Pooled = std::basic_string<char, std::char_traits<char>, Pool<char>>;
     Pooled brief = "short", lengthy = "long enough to be on the heap";
     std::forward_list<Aligned> aligned{{7}};
+    std::forward_list<Packed> packed{{'p', 8}};
+    std::variant<int, Unmakeable> valueless;
+    try {
+        valueless.emplace<1>();
+    } catch (int) {
+    }
     int numbers[] = {1, 2, 3};
     std::span<int> spanned(numbers + 1, 2), none;
     std::span<int, 3> fixed(numbers);

@@ -99,6 +99,13 @@ def test_rusts_wrappers(tmp_path, compiler):
         "owned": '"text"',
         "borrowed": '"text"',
         "*pinned + *pointer": "12",
+        "path": 'Rc(strong=1, weak=0) = {value = "/a"}',
+        "shared_text": 'Arc(strong=1, weak=0) = {value = "text"}',
+        "*open": "RefCell(borrow=0) = {value = wrappers::Aligned (7)}",
+        "**open_reference": "wrappers::Aligned (7)",
+        "locked.data.value": "8",
+        "*object": "wrappers::Aligned (9)",
+        "ends_in_slice.ptr.pointer.length": "2",
     })
 
 

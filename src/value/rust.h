@@ -30,8 +30,17 @@ clew_value *rust_buffer_field(clew_value *owner, const char *name);
 /* `Vec(size=2) = {1, 2}` */
 bool rust_print_sized(struct printer *printer, clew_value *container);
 
-/* What a `dyn` pointer leads to, behind the counts of an Rc. NULL if its type is not known. */
-clew_value *rust_trait_object(clew_value *pointer, uint64_t header_size);
+/* `dyn Debug` or `(dyn Debug + Send)` */
+static inline bool rust_is_trait_name(const char *name)
+{
+    return string_starts_with(name + (name[0] == '('), "dyn ");
+}
+
+/*
+ * What a pointer with a vtable leads to: a trait object, or a struct that ends in one, such as a
+ * `Mutex<dyn Debug>`. NULL if the object's type is not known.
+ */
+clew_value *rust_trait_object(clew_value *pointer);
 
 extern const struct view rust_trait_view;
 extern const struct view rust_cell_view;

@@ -86,10 +86,36 @@ bool rust_print_sized(struct printer *printer, clew_value *container)
     return true;
 }
 
-/* `dyn Debug` or `(dyn Debug + Send)` */
-static bool is_trait_name(const char *name)
+enum text {
+    NOT_TEXT,
+    PLAIN_TEXT,
+    TEXT_WITH_NUL
+};
+
+/* `name` may go on with the rest of a list of arguments. */
+static enum text text_named(const char *name)
 {
-    return string_starts_with(name + (name[0] == '('), "dyn ");
+    static const struct {
+        const char *name;
+        enum text text;
+    } texts[] = {
+        {"str", PLAIN_TEXT},
+        {"std::path::Path", PLAIN_TEXT},
+        {"std::ffi::os_str::OsStr", PLAIN_TEXT},
+        {"core::ffi::c_str::CStr", TEXT_WITH_NUL},
+        {"std::ffi::c_str::CStr", TEXT_WITH_NUL},
+    };
+    struct span bare = {(const uint8_t *)name, strcspn(name, ",>")};
+    for (size_t i = 0; i < COUNT_OF(texts); i++) {
+        if (span_equal(bare, span_of_string(texts[i].name)))
+            return texts[i].text;
+    }
+    return NOT_TEXT;
+}
+
+static const char *first_argument(const clew_value *generic)
+{
+    return strchr(generic->type->name, '<') + 1;
 }
 
 static clew_value *counted_block(clew_value *rc)
@@ -97,18 +123,25 @@ static clew_value *counted_block(clew_value *rc)
     return value_dereference(rust_unwrapped(value_field(rc, "ptr")));
 }
 
-/* Of a str or a slice, the block's type has one element, and the pointer the length. */
+/*
+ * Of text or a slice, the block's type has one element, and the pointer the length. Of a struct
+ * that ends in a slice, DWARF does not tell which member the length belongs to.
+ */
 static clew_value *counted_content(clew_value *rc)
 {
-    clew_value *block = counted_block(rc);
-    clew_value *content = value_field(block, value_field(block, "data") ? "data" : "value");
     clew_value *pointer = value_path(rc, "ptr.pointer");
+    clew_value *block =
+        value_field(pointer, "vtable") ? rust_trait_object(pointer) : counted_block(rc);
+    clew_value *content = value_field(block, value_field(block, "data") ? "data" : "value");
     uint64_t length;
-    if (content && is_trait_name(content->type->name))
-        return rust_trait_object(pointer, 2 * (uint64_t)target_arch(rc->target)->address_size);
-    if (!content || !value_field_word(pointer, "length", &length))
+    if (!content || !value_field(pointer, "length"))
         return content;
-    return value_part(content, type_array_of(rc->target, content->type, length), 0);
+    enum text text = text_named(first_argument(rc));
+    if (!value_field_word(pointer, "length", &length) || (!text && first_argument(rc)[0] != '['))
+        return NULL;
+    length -= length && text == TEXT_WITH_NUL;
+    struct type *element = text ? byte_type(rc->target) : content->type;
+    return value_part(content, type_array_of(rc->target, element, length), 0);
 }
 
 static bool print_counted(struct printer *printer, clew_value *rc)
@@ -125,8 +158,7 @@ static bool print_counted(struct printer *printer, clew_value *rc)
     write_string(printer->writer, ", weak=");
     write_decimal(printer->writer, weak - 1);
     write_string(printer->writer, ") = {value = ");
-    if (string_starts_with(strchr(rc->type->name, '<'), "<str") &&
-        content->type->kind == CLEW_KIND_ARRAY)
+    if (text_named(first_argument(rc)) && content->type->kind == CLEW_KIND_ARRAY)
         print_string(printer, content);
     else
         print_pointee(printer, content);
@@ -183,29 +215,24 @@ static const struct {
 static const struct view *wide_pointer_view(const char *name)
 {
     static const char *const pointers[] = {"&mut ", "&", "*const ", "*mut ", "alloc::boxed::Box<"};
-    static const char *const texts[] = {"str", "std::path::Path", "std::ffi::os_str::OsStr"};
     size_t which = 0;
     while (which < COUNT_OF(pointers) && !string_starts_with(name, pointers[which]))
         which++;
     const char *pointee = which < COUNT_OF(pointers) ? name + strlen(pointers[which]) : "";
-    struct span bare = {(const uint8_t *)pointee, strcspn(pointee, ",>")};
-    for (size_t i = 0; i < COUNT_OF(texts); i++) {
-        if (span_equal(bare, span_of_string(texts[i])))
-            return &str_view;
-    }
-    if (span_equal(bare, span_of_string("core::ffi::c_str::CStr")) ||
-        span_equal(bare, span_of_string("std::ffi::c_str::CStr")))
-        return &c_string_view;
+    enum text text = text_named(pointee);
+    if (text)
+        return text == TEXT_WITH_NUL ? &c_string_view : &str_view;
     return pointee[0] == '[' ? &slice_view : NULL;
 }
 
-/* One to a struct that only ends in a trait object has the vtable of that end. */
+/* A raw pointer to a struct that only ends in a trait object may be a Weak's, and is left. */
 static bool is_trait_pointer(clew_target *target, struct type *type)
 {
     struct member *pointer =
         type_member(target, type, "vtable") ? type_member(target, type, "pointer") : NULL;
     const char *name = pointer ? clew_die_name(clew_die_type(clew_die_type(pointer->die))) : NULL;
-    return name && is_trait_name(name);
+    bool is_live = type->name[0] == '&' || string_starts_with(type->name, "alloc::boxed::Box<");
+    return name && (rust_is_trait_name(name) || (is_live && strstr(name, "dyn ")));
 }
 
 static bool is_in_library(clew_die scope)

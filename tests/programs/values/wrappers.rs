@@ -2,9 +2,16 @@
 #![allow(unused_variables)]
 use std::cell::{Cell, Ref, RefCell};
 use std::ffi::CString;
+use std::fmt::Debug;
 use std::num::NonZeroU32;
+use std::path::Path;
 use std::ptr::NonNull;
 use std::rc::Rc;
+use std::sync::{Arc, Mutex};
+
+#[derive(Debug)]
+#[repr(align(64))]
+struct Aligned(u8);
 
 fn main() {
     let no = Cell::new(false);
@@ -18,5 +25,12 @@ fn main() {
     let borrowed = owned.as_c_str();
     let pinned = Box::pin(6);
     let pointer = NonNull::from(&*pinned);
+    let path: Rc<Path> = Path::new("/a").into();
+    let shared_text: Arc<std::ffi::CStr> = borrowed.into();
+    let open: Rc<RefCell<dyn Debug>> = Rc::new(RefCell::new(Aligned(7)));
+    let open_reference = &*open;
+    let locked: Arc<Mutex<dyn Debug>> = Arc::new(Mutex::new(8u64));
+    let object: Rc<dyn Debug> = Rc::new(Aligned(9));
+    let ends_in_slice: Rc<RefCell<[u8]>> = Rc::new(RefCell::new([1, 2]));
     unsafe { std::ptr::write_volatile(8 as *mut u8, 0) };
 }

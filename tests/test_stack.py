@@ -1,5 +1,6 @@
 """`clew stack`: the right stacks, from a process that is left as it was."""
 
+import json
 import os
 import re
 import shutil
@@ -176,6 +177,14 @@ def test_sleepers_that_need_a_frame_pointer_are_stopped_and_wait_on(tmp_path):
     assert "poll_events" in functions(threads[1]) and not threads[1].get("not_stopped")
 
 
+def test_sleeper_that_a_signal_has_stopped_is_not_called_unstopped(hangs):
+    with started(hangs, "epoll", states="S") as process:
+        process.send_signal(signal.SIGSTOP)
+        wait_for_states(process.pid, "T")
+        (thread,) = stacks(process.pid)
+    assert thread["state"] == "stopped" and not thread.get("not_stopped")
+
+
 def test_sleepers_that_keep_waking_have_whole_stacks(hangs):
     with started(hangs, "ticks") as process:
         for _ in range(25):
@@ -183,6 +192,18 @@ def test_sleepers_that_keep_waking_have_whole_stacks(hangs):
             assert_whole(thread)
             assert "main" in functions(thread)
             assert_free(process)
+
+
+@pytest.mark.parametrize("command", [[], [shutil.which("sleep"), "100"]], ids=["exit", "exec"])
+def test_sleeper_that_ends_the_other_threads_leaves_no_stale_stack(tmp_path, command):
+    program = build(tmp_path / "leaves", "gcc", "-O1", "-g", "-pthread", "leaves.c")
+    with started(program, *command, states="SS") as process:
+        done = clew("stack", "--json", process.pid, check=False)
+    if done.returncode:
+        assert not command and "has ended" in refusal(done)
+    else:
+        for thread in json.loads(done.stdout)["threads"]:
+            assert "module" in thread["frames"][0]
 
 
 def test_no_stop_finds_frames_that_need_the_frame_pointer(tmp_path):

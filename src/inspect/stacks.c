@@ -53,7 +53,8 @@ static clew_stacks *stacks_of_process(int pid, unsigned flags, const clew_option
     struct snapshot *snapshot = target ? take_snapshot(target, flags, error) : NULL;
     while (snapshot && !hold_vouches_for(target, &snapshot->public)) {
         clew_stacks_free(&snapshot->public);
-        snapshot = hold_tighter(target, error) ? take_snapshot(target, flags, error) : NULL;
+        target = hold_tighter(target, options, error);
+        snapshot = target ? take_snapshot(target, flags, error) : NULL;
     }
     if (target)
         target_let_go(target);

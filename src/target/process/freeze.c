@@ -83,7 +83,7 @@ void freeze_try_to_spare(struct freeze *freeze, struct held_thread *held)
 {
     held->switches = count_switches(freeze, held->thread.id);
     held->is_spared = read_thread(freeze, held) && held->switches && held->is_asleep &&
-                      is_fragile_call(held->thread.system_call);
+                      held->thread.state != 'T' && is_fragile_call(held->thread.system_call);
 }
 
 /* One that has run, and is seen asleep again, has left the CPU once more by then. */
@@ -93,6 +93,16 @@ bool freeze_has_woken(struct freeze *freeze, const struct held_thread *held)
     struct frame frame;
     return !proc_read_sleep(freeze->pid, &now, &frame, &freeze->arena) ||
            count_switches(freeze, now.id) != held->switches;
+}
+
+/* They go all together, so one speaks for the rest. */
+bool freeze_has_lost_threads(struct freeze *freeze)
+{
+    const struct held_thread *held =
+        table_get(&freeze->by_id, (uint64_t)freeze_live_thread(freeze));
+    clew_thread now = held ? held->thread : (clew_thread){0};
+    return now.was_stopped &&
+           (!proc_read_state(freeze->pid, &now, &freeze->arena) || now.state != 't');
 }
 
 static bool interrupt(struct freeze *freeze, struct held_thread *held, clew_error *error)

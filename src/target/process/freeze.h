@@ -44,6 +44,9 @@ void freeze_try_to_spare(struct freeze *freeze, struct held_thread *held);
 /* Whether a thread that is spared has run since its frame was read. */
 bool freeze_has_woken(struct freeze *freeze, const struct held_thread *held);
 
+/* Whether the threads that were stopped have been killed since. */
+bool freeze_has_lost_threads(struct freeze *freeze);
+
 /*
  * Stops those that are not spared, and any new ones. A thread that does not stop in a bounded time
  * is left as it is. It may be called again.

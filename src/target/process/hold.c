@@ -29,6 +29,7 @@ struct hold {
     sem_t may_go_on;
     bool is_held;
     bool is_over;
+    enum hold_manner manner;
     unsigned round;
     clew_error *error;
 };
@@ -85,10 +86,10 @@ static bool await_tracer(struct hold *hold)
     }
 }
 
-static bool stop(struct hold *hold, enum hold_manner manner)
+static bool stop(struct hold *hold)
 {
     for (struct held_thread *held = hold->freeze.first; held; held = held->next) {
-        if (manner == HOLD_SPARINGLY && is_fragile_call(held->thread.system_call))
+        if (hold->manner == HOLD_SPARINGLY && is_fragile_call(held->thread.system_call))
             freeze_try_to_spare(&hold->freeze, held);
     }
     return start_tracer(hold) && await_tracer(hold);
@@ -129,9 +130,10 @@ static struct clew_target *try_to_hold(int pid, enum hold_manner manner,
         return NULL;
     }
     hold->error = error;
+    hold->manner = manner;
     struct clew_target *target = NULL;
     if (freeze_list(&hold->freeze, pid, error) &&
-        (manner == HOLD_NONE ? may_read(&hold->freeze, error) : stop(hold, manner)))
+        (manner == HOLD_NONE ? may_read(&hold->freeze, error) : stop(hold)))
         target = freeze_target(&hold->freeze, &held_process, 0, NULL, options, error);
     if (!target)
         let_go(hold);
@@ -172,6 +174,12 @@ static bool needed_no_registers(struct address_space *space, const clew_thread *
     return thread->end == CLEW_END_OUTERMOST;
 }
 
+/* A thread that is spared can end the others, by exit or by exec. */
+static bool is_lost(struct hold *hold)
+{
+    return hold->manner == HOLD_SPARINGLY && freeze_has_lost_threads(&hold->freeze);
+}
+
 bool hold_vouches_for(struct clew_target *target, const clew_stacks *stacks)
 {
     struct hold *hold = CONTAINER_OF(target->owner, struct hold, freeze);
@@ -189,24 +197,32 @@ bool hold_vouches_for(struct clew_target *target, const clew_stacks *stacks)
         if (has_woken && hold->round < MOST_SPARING_ROUNDS)
             freeze_try_to_spare(&hold->freeze, held);
     }
-    return is_sure;
+    return is_sure && !is_lost(hold);
 }
 
-bool hold_tighter(struct clew_target *target, clew_error *error)
+/* Returns a thread that is alive; or 0 if the hold cannot go on. */
+static int stop_more(struct hold *hold)
+{
+    hold->error = NULL;
+    sem_post(&hold->may_go_on);
+    return await_tracer(hold) && !is_lost(hold) ? freeze_live_thread(&hold->freeze) : 0;
+}
+
+struct clew_target *hold_tighter(struct clew_target *target, const clew_options *options,
+                                 clew_error *error)
 {
     struct hold *hold = CONTAINER_OF(target->owner, struct hold, freeze);
-    hold->error = error;
-    sem_post(&hold->may_go_on);
-    if (!await_tracer(hold))
-        return false;
-    int tid = freeze_live_thread(&hold->freeze);
-    if (!tid)
-        return fail_process_gone(target->pid, true, error);
+    int pid = target->pid;
+    int tid = stop_more(hold);
+    if (!tid) {
+        clew_target_close(target);
+        return process_hold(pid, HOLD_ALL, options, error);
+    }
     target_forget(target);
     process_space_move_on(target->space, tid);
     space_visit_again(target->space);
     freeze_add_threads(&hold->freeze, target, 0, NULL);
-    return true;
+    return target;
 }
 
 clew_target *clew_target_hold(int pid, const clew_options *options, clew_error *error)

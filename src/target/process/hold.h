@@ -16,11 +16,12 @@ struct clew_target *process_hold(int pid, enum hold_manner manner, const clew_op
 
 /*
  * Whether `stacks`, which have just been taken, are what a stop of all threads would have given.
- * If not, hold_tighter stops more of them and gives the target its threads anew. A few rounds of
- * that leave none in doubt.
+ * If not, hold_tighter stops more of them. It takes the target, and returns it or another with the
+ * threads anew, or NULL. A few rounds of that leave none in doubt.
  */
 bool hold_vouches_for(struct clew_target *target, const clew_stacks *stacks);
-bool hold_tighter(struct clew_target *target, clew_error *error);
+struct clew_target *hold_tighter(struct clew_target *target, const clew_options *options,
+                                 clew_error *error);
 
 /* For debug info that is read while a process waits. `options` may be NULL. */
 static inline clew_options options_without_downloads(const clew_options *options)

@@ -116,6 +116,16 @@ def test_stacks_that_are_printed_again_follow_code_that_is_replaced(jitted):
     assert re.findall(r"#2 .* in (\w+) .*\d$", done.stdout, re.M) == 5 * ["main"]
 
 
+def test_interpreter_that_pushes_its_return_addresses(jitted):
+    inside = only_thread(run_plain(jitted, "interpreter").stderr)
+    with started(jitted, "interpreter", "wait", states="S", env=environment()) as process:
+        (outside,) = reports.stacks(process.pid)
+    for thread in inside, outside:
+        names = functions(thread)
+        assert names[names.index("callback"):][:6] == ["callback", *4 * [None], "main"]
+        assert thread["end"] == "outermost"
+
+
 def test_perf_map_in_a_crash_report(jitted):
     thread = only_thread(run_plain(jitted, "perf").stderr)
     Path(f"/tmp/perf-{thread['id']}.map").unlink()

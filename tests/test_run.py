@@ -114,6 +114,19 @@ def test_every_thread_is_reported_the_guilty_one_first(crashes, way, count):
     assert "3 threads, sleeping in pause" in text and "\033" not in text
 
 
+def test_crash_in_the_constructor_of_a_library_has_a_whole_stack(tmp_path):
+    source = tmp_path / "early.c"
+    source.write_text("__attribute__((constructor)) void early(void) { __builtin_trap(); }")
+    library = build(tmp_path / "early.so", "gcc", "-shared", "-fPIC", source)
+    (thread,) = crash("env", f"LD_PRELOAD={library}", "true")
+    assert_whole(thread, "early")
+
+
+def test_threads_that_have_not_run_yet_have_whole_stacks(crashes):
+    for _ in range(3):
+        assert [thread["end"] for thread in crash(crashes, "among_newborns")] == 51 * ["outermost"]
+
+
 def test_threads_that_crash_together_give_one_report(crashes):
     done = clew("run", crashes, "all_at_once", check=False)
     assert (done.returncode, done.stderr.count("crashed: SIGSEGV")) == (139, 1)

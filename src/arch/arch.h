@@ -86,6 +86,9 @@ struct arch {
     /* Whether this is the code that makecontext has a fiber's function return to. */
     bool (*is_fiber_start)(const uint8_t code[CODE_WINDOW]);
 
+    /* Whether this is the code after clone's system call, whose result is in register 0. */
+    bool (*is_after_clone)(const uint8_t code[CODE_WINDOW]);
+
     /* As call_before, for a jump that the code at `address` starts with. With this the stack is
      * searched for callers, which is of no use where all frames have records. */
     enum call_kind (*jump_at)(const uint8_t code[CODE_WINDOW], uint64_t address, uint64_t *target);

@@ -50,6 +50,12 @@ static bool is_fiber_start(const uint8_t code[CODE_WINDOW])
     return CODE_STARTS_WITH(code, TAKE_LINK) || CODE_STARTS_WITH(code, ENDBR64 TAKE_LINK);
 }
 
+/* glibc's tables end before it: test %rax, %rax; jl to the error; je past the next; ret */
+static bool is_after_clone(const uint8_t code[CODE_WINDOW])
+{
+    return CODE_STARTS_WITH(code, "\x48\x85\xc0\x7c") && CODE_STARTS_WITH(code + 5, "\x74\x01\xc3");
+}
+
 /* The size of an instruction of one opcode byte and this ModR/M byte. */
 static size_t size_with_operand(uint8_t modrm, uint8_t sib)
 {
@@ -152,6 +158,7 @@ const struct arch arch_x86_64 = {
     .signal_context_offset = 0,
     .is_sigreturn = is_sigreturn,
     .is_fiber_start = is_fiber_start,
+    .is_after_clone = is_after_clone,
     .call_before = call_before,
     .jump_at = jump_at,
     .pushed_without_frame = pushed_without_frame,

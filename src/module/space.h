@@ -42,6 +42,7 @@ struct address_space {
         vector_granules;   /* the length of scalable vectors, in words; 0 if it is this thread's */
     uint64_t address_mask; /* takes the signature off a return address */
     uint64_t entry;        /* where the program starts, or 0 */
+    uint64_t loader;       /* with `entry`: where the dynamic loader's ELF header is, or 0 */
     struct rule_cache *cache;
     struct range in_place; /* our own memory, known to be readable */
 

@@ -228,5 +228,11 @@ struct remote_memory *process_space_move_on(struct clew_space *space, int tid)
 
 clew_space *clew_space_self(const clew_options *options, clew_error *error)
 {
-    return new_space((struct process_source){.is_self = true}, HOST_ARCH, options, error);
+    struct clew_space *space =
+        new_space((struct process_source){.is_self = true}, HOST_ARCH, options, error);
+    if (space) {
+        space->unwinding.entry = getauxval(AT_ENTRY);
+        space->unwinding.loader = getauxval(AT_BASE);
+    }
+    return space;
 }

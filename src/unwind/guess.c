@@ -1,5 +1,7 @@
 #include "unwind/guess.h"
 
+#include <elf.h>
+
 /* A pc this far past the target of a call is taken to be in another function. */
 #define LONGEST_FUNCTION (64 * KIB)
 #define LARGEST_SCANNED_FRAME (256 * KIB)
@@ -9,6 +11,7 @@
 #define LARGEST_SOUGHT_FRAME (4 * KIB)
 #define LARGEST_QUICKLY_SOUGHT_FRAME 512
 #define LONGEST_START 64 /* up to its call */
+#define LARGEST_LOADER (4 * MIB)
 #define MOST_JUMPS 3
 #define LOWEST_CODE (4 * KIB)
 
@@ -205,14 +208,17 @@ static bool read_link(struct address_space *space, const struct frame *frame, st
     return record >= sp && record % word == 0;
 }
 
-static clew_end follow_frame_pointer(struct address_space *space, struct frame *frame)
+static bool read_linked_caller(struct address_space *space, const struct frame *frame,
+                               struct caller *caller)
+{
+    *caller = (struct caller){.found_by = CLEW_FOUND_BY_FRAME_POINTER};
+    return read_link(space, frame, caller) && space_read_word(space, caller->pc_place, &caller->pc);
+}
+
+static clew_end become_linked(struct address_space *space, struct frame *frame,
+                              struct caller caller)
 {
     const struct arch *arch = space->arch;
-    struct caller caller = {.found_by = CLEW_FOUND_BY_FRAME_POINTER};
-    if (!read_link(space, frame, &caller) || !space_read_word(space, caller.pc_place, &caller.pc) ||
-        !(is_return_address(space, caller.pc) ||
-          is_unseen_code(space, (caller.pc & space->address_mask) - 1)))
-        return CLEW_END_NO_UNWIND_INFO;
     clew_end end = frame_become(space, frame, caller);
     if (end)
         return end;
@@ -224,6 +230,49 @@ static clew_end follow_frame_pointer(struct address_space *space, struct frame *
     frame->sp_is_guessed =
         arch->frame_chain == RECORD_AT_FRAME_POINTER && arch->link_register != NO_REGISTER;
     return CLEW_END_NONE;
+}
+
+static bool may_follow_call(struct address_space *space, uint64_t word)
+{
+    return is_return_address(space, word) ||
+           is_unseen_code(space, (word & space->address_mask) - 1);
+}
+
+/*
+ * Java's interpreter pushes the address that it is to return to, and jumps. Such a caller holds up
+ * if the chain goes on, through code that has no tables, to one that made a call.
+ */
+static NEVER_INLINE bool leads_to_call(struct address_space *space, const struct frame *start,
+                                       struct caller caller)
+{
+    /* Then the look ahead from an earlier frame has come this way. */
+    if (start->found_by == CLEW_FOUND_BY_FRAME_POINTER && !may_follow_call(space, start->pc))
+        return true;
+    struct frame frame = *start;
+    struct unwind_info info;
+    do {
+        if (range_holds(space->in_place, caller.pc) || become_linked(space, &frame, caller) ||
+            !read_linked_caller(space, &frame, &caller) ||
+            space->find_code(space, frame.pc, &info) != CODE_WITHOUT_FDE)
+            return false;
+    } while (!may_follow_call(space, caller.pc));
+    return true;
+}
+
+static clew_end follow_frame_pointer(struct address_space *space, struct frame *frame)
+{
+    struct caller caller;
+    return read_linked_caller(space, frame, &caller) &&
+                   (may_follow_call(space, caller.pc) || leads_to_call(space, frame, caller))
+               ? become_linked(space, frame, caller)
+               : CLEW_END_NO_UNWIND_INFO;
+}
+
+/* An interpreter calls its own code too, and those return addresses linger in its frames. */
+static bool is_interpreted(struct address_space *space, const struct frame *frame)
+{
+    struct caller caller;
+    return read_linked_caller(space, frame, &caller) && !may_follow_call(space, caller.pc);
 }
 
 /* Whether the frame pointers lead to the return address at that place. */
@@ -244,13 +293,39 @@ static bool may_seek(const struct arch *arch, const struct frame *frame, enum gu
             frame->found_by == CLEW_FOUND_BY_SCAN);
 }
 
+static bool is_just_past(const struct frame *frame, uint64_t entry)
+{
+    return frame->pc_is_exact ? frame->pc == entry : frame->pc - 1 - entry < LONGEST_START;
+}
+
+/*
+ * The entry point of the loader, which runs the libraries' constructors, has had no tables to say
+ * that it is the end. Nor has the program's, on some CPUs.
+ */
+static bool is_in_start(struct address_space *space, const struct frame *frame)
+{
+    uint64_t offset;
+    return is_just_past(frame, space->entry) ||
+           (space->loader && frame->pc - space->loader < LARGEST_LOADER &&
+            space_read_word(space, space->loader + offsetof(Elf64_Ehdr, e_entry), &offset) &&
+            is_just_past(frame, space->loader + offset));
+}
+
+/* A thread that has not run yet is where its parent was, with nothing on its stack. */
+static bool is_newborn(struct address_space *space, const struct frame *frame)
+{
+    uint64_t result;
+    return !register_get(space, &frame->registers, 0, &result) && result == 0 &&
+           is_recognized(space, frame->pc, space->arch->is_after_clone);
+}
+
 clew_end guess_caller(struct address_space *space, struct frame *frame, enum code_kind kind,
                       enum guessing guessing)
 {
     struct caller caller;
-    /* On some CPUs the C library's entry point has had no tables to say that it is the end. */
-    if (kind != NOT_CODE && space->entry && !frame->pc_is_exact &&
-        frame->pc - 1 - space->entry < LONGEST_START)
+    if (kind != NOT_CODE && space->entry && is_in_start(space, frame))
+        return CLEW_END_OUTERMOST;
+    if (frame->pc_is_exact && is_newborn(space, frame))
         return CLEW_END_OUTERMOST;
     if (frame->pc_is_exact && guess_leaf(space, frame, kind, &caller))
         return frame_become(space, frame, caller);
@@ -259,7 +334,7 @@ clew_end guess_caller(struct address_space *space, struct frame *frame, enum cod
         !seek_caller(space, frame, guessing, &caller))
         return follow_frame_pointer(space, frame);
     /* V8's builtins lie so close that a search mistakes an outer call for the one that led here. */
-    if (is_on_chain(space, frame, caller.pc_place) &&
+    if ((is_interpreted(space, frame) || is_on_chain(space, frame, caller.pc_place)) &&
         follow_frame_pointer(space, frame) == CLEW_END_NONE)
         return CLEW_END_NONE;
     clew_end end = frame_become(space, frame, caller);

@@ -1,8 +1,12 @@
 /* crashes WAY: dies in the way that is named. */
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE
+#endif
 #include <assert.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -211,6 +215,19 @@ KEPT void overflow_with_handler(void)
     STAY();
 }
 
+/* On one CPU, the last threads have not yet run. */
+KEPT void among_newborns(void)
+{
+    cpu_set_t one = {0};
+    CPU_SET((size_t)sched_getcpu(), &one);
+    sched_setaffinity(0, sizeof one, &one);
+    sched_setscheduler(0, SCHED_BATCH, &(struct sched_param){0});
+    pthread_barrier_init(&all_started, NULL, 51);
+    for (int i = 0; i < 50; i++)
+        pthread_create(&(pthread_t){0}, NULL, idle, NULL);
+    null_store();
+}
+
 KEPT void in_child(void)
 {
     if (fork() == 0)
@@ -243,6 +260,7 @@ int main(int argc, char **argv)
         WAY(alternate_stack_above),
         WAY(one_of_many),
         WAY(all_at_once),
+        WAY(among_newborns),
         WAY(after_main_exits),
         WAY(handled),
         WAY(ignored),

@@ -122,6 +122,7 @@ static bool read_core(struct core *core, const struct core_header *header, clew_
         core_follow_link_map(core);
     find_program(core);
     target->entry = core->space->unwinding.entry = core->auxiliary.entry;
+    core->space->unwinding.loader = core->auxiliary.loader;
     target->user = find_user(core);
     if (core->space->arena.exhausted || core->space->visit.exhausted || target->arena.exhausted)
         return fail_no_memory(error);

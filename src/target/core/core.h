@@ -43,6 +43,7 @@ struct core_file {
 /* From the auxiliary vector; 0 if absent. */
 struct core_auxiliary {
     uint64_t entry;
+    uint64_t loader;
     uint64_t program_headers;
     uint64_t vdso;
     uint64_t program_name;

@@ -125,6 +125,8 @@ static void read_auxiliary(struct core *core, struct cursor entries)
         uint64_t value = cursor_uint(&entries, core->word);
         if (type == AT_ENTRY)
             core->auxiliary.entry = value;
+        else if (type == AT_BASE)
+            core->auxiliary.loader = value;
         else if (type == AT_PHDR)
             core->auxiliary.program_headers = value;
         else if (type == AT_SYSINFO_EHDR)

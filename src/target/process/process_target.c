@@ -63,7 +63,7 @@ struct clew_target *process_target_new(int pid, int tid, const struct target_kin
     target->pid = pid;
     target->program = file_read_link(AT_FDCWD, proc_path(pid, tid, "exe").text, &target->lasting);
     target->entry = space->unwinding.entry = auxiliary.entry;
-    target->loader = auxiliary.loader;
+    target->loader = space->unwinding.loader = auxiliary.loader;
     const char *status = proc_read(pid, tid, "status", &target->arena);
     target->user = status ? (unsigned)proc_status_number(status, "\nUid:", 10) : UINT32_MAX;
     return target;

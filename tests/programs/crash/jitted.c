@@ -12,6 +12,17 @@ static const uint8_t frameless[] = {0x48, 0x83, 0xec, 0x18, 0xff, 0xd7,
                                     0x48, 0x83, 0xc4, 0x18, 0xc3};
 /* push %rbp; mov %rsp, %rbp; call *%rdi; pop %rbp; ret */
 static const uint8_t framed[] = {0x55, 0x48, 0x89, 0xe5, 0xff, 0xd7, 0x5d, 0xc3};
+/* It is its own caller three times, by a push and a jump. It also calls a part of itself. */
+static const uint8_t interpreter[] = {
+    0xb9, 3,    0,    0,    0,       /* mov $3, %ecx */
+    0x55, 0x48, 0x89, 0xe5,          /* enter: push %rbp; mov %rsp, %rbp */
+    0xff, 0xc9, 0x78, 12,            /* dec %ecx; js last */
+    0x48, 0x8d, 0x05, 3,    0, 0, 0, /* lea back(%rip), %rax */
+    0x50, 0xeb, 0xee,                /* push %rax; jmp enter */
+    0xc9, 0xc3,                      /* back: leave; ret */
+    0x50, 0xe8, 0,    0,    0, 0,    /* last: push %rax; call next */
+    0xff, 0xd7, 0xc9, 0xc3,          /* next: call *%rdi; leave; ret */
+};
 
 static struct __attribute__((packed)) {
     uint32_t cie_size, cie_id;
@@ -76,6 +87,8 @@ int main(int argc, char **argv)
     }
     if (strcmp(argv[1], "registered") == 0) {
         make_frameless(code, 24);
+    } else if (strcmp(argv[1], "interpreter") == 0) {
+        memcpy(code, interpreter, sizeof interpreter);
     } else {
         memcpy(code, framed, sizeof framed);
         write_perf_map(code);

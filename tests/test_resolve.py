@@ -87,6 +87,12 @@ def test_prefixes_and_line_endings_stay(made, restored, kind, prefix):
     assert resolve(logged(raw)) == logged(resolve(raw)) != logged(raw)
 
 
+def test_spaces_that_became_tabs(made, restored):
+    tabbed = re.sub("  +", "\t", made.raw_text)
+    resolved = resolve(tabbed).replace("\t", " ")
+    assert frames_of(resolved) == frames_of(made.text) != frames_of(made.raw_text)
+
+
 def frames_of(report):
     if report.lstrip("\ufeff").startswith("{"):
         return re.findall(r'"function": "[^"]*"|"line": \d+', report)

@@ -41,6 +41,15 @@ static bool take_number(struct piece *text, int base, uint64_t *value)
     return size_of(digits) > 0;
 }
 
+/* An editor may have turned a run of spaces into a tab. */
+static bool take_blanks(struct piece *text)
+{
+    const char *start = text->start;
+    while (take(text, " ") || take(text, "\t"))
+        continue;
+    return text->start != start;
+}
+
 static bool take_address(struct piece *text, uint64_t *address)
 {
     return (take(text, "0x") || take(text, "0X")) && take_number(text, 16, address);
@@ -76,9 +85,7 @@ static bool take_heading(struct piece *text, struct raw_frame *raw)
     for (const char *mark; (mark = memchr(text->start, '#', size_of(*text)));) {
         uint64_t number;
         text->start = mark + 1;
-        if (!take_number(text, 10, &number) || !take(text, " "))
-            continue;
-        while (take(text, " "))
+        if (!take_number(text, 10, &number) || !take_blanks(text))
             continue;
         raw->style = take_ink(text) ? CLEW_REPORT_COLOR : 0;
         if (take_address(text, &raw->frame.pc)) {

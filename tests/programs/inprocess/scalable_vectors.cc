@@ -8,7 +8,7 @@ static volatile double given = 1.5;
 
 __attribute__((noinline)) void fail(svint32_t *vector)
 {
-    throw (int)svaddv(svptrue_b32(), *vector);
+    throw(int) svaddv(svptrue_b32(), *vector);
 }
 
 // It takes a vector, so it saves the whole of z8 to z23 for its caller.

@@ -148,12 +148,22 @@ def runs_while_shrinking(line, path, shrinker):
     ("resolve report", "crash.debug"),
     ("debug --batch -ex run -- ./stripped", "crash.debug"),
     ("dap attach coreFile core", "crash"),
-    ("profile -o out", "work"),
 ])
 def test_mapped_file_that_shrinks_fails_the_command(line, name, inputs, shrinker):
     for done in runs_while_shrinking(line, inputs / name, shrinker):
         assert done.returncode != 0 and re.search(f"{name}: .*it shrank", done.stderr)
         assert not (inputs / "out").exists()
+
+
+@pytest.mark.unsanitized
+def test_sampled_program_that_shrinks_fails_the_profile_once_it_is_mapped(inputs, shrinker):
+    """Before that it is only looked at, and is then like any file that has changed."""
+    has_failed = False
+    for done in runs_while_shrinking("profile -o out", inputs / "work", shrinker):
+        has_failed |= done.returncode != 0
+        assert re.search("work: .*it shrank" if has_failed else "/work: ", done.stderr)
+        assert (done.returncode != 0, (inputs / "out").exists()) == (has_failed, not has_failed)
+    assert has_failed
 
 
 @pytest.mark.unsanitized

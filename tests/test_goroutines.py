@@ -58,6 +58,12 @@ def place(frame):
     return frame["function"], frame["file"], str(frame["line"])
 
 
+def is_starting(thread):
+    """On a busy machine, a thread from pthread_create may not have come to Go's code yet."""
+    names = functions(thread)
+    return names[-1] == "clone3" and not any(name.startswith("runtime.") for name in names)
+
+
 def assert_agrees_with_dump(found, dump):
     ours = {}
     for each in found["goroutines"]:
@@ -69,7 +75,8 @@ def assert_agrees_with_dump(found, dump):
     assert ours == read_dump(dump) and len(ours) == 9
     assert any(each.get("system") for each in found["goroutines"])
     for thread in found["threads"]:
-        assert thread["end"] == "outermost" and functions(thread)[-1] in TOPS
+        assert thread["end"] == "outermost"
+        assert functions(thread)[-1] in TOPS or is_starting(thread)
 
 
 def having(stacks_of, function):

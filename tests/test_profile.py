@@ -48,7 +48,9 @@ def compare_with_perf(data):
 def is_known_to_differ(frame, perfs):
     """perf names fewer stubs and no stripped Go, and takes any version of a symbol."""
     stems = {name.split("@")[0] for name in (frame.name, perfs.name)}
-    return len(stems) == 1 or perfs.name == "[unknown]" or "@plt" in frame.name + perfs.name
+    # perf stretches _init, which has no size, over the PLT's first entry.
+    is_stub = "@plt" in frame.name + perfs.name or perfs.name.startswith("_init+")
+    return len(stems) == 1 or perfs.name == "[unknown]" or is_stub
 
 
 def whole_share(stacks):

@@ -148,7 +148,7 @@ def test_file_that_is_mapped_before_and_after_perf_begins_is_one(data, tmp_path,
     count = "for i in $(seq 30000); do :; done"
     script = f"mkfifo over; {AWAIT}; {count}; sh -c '{count}'; echo >over; read line <go"
     with started(tmp_path, script, "waiting") as pid:
-        record(data, ["-g", "-p", pid], "sh", "-c", "echo >go; read line <over")
+        record(data, ["-g", "-c", "20000", "-p", pid], "sh", "-c", "echo >go; read line <over")
     table = profile(data, "-f", "table").stdout
     assert re.search(r"(?m)^.*(malloc|free|strcmp).* libc\.so\.6$", table)
     assert not re.search(r"(?m)^.*(_int_malloc|_int_free).* several$", table)

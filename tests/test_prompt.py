@@ -14,7 +14,7 @@ from prompt_support import (
     line_of,
     talk,
 )
-from support import C_COMPILERS, CXX_COMPILERS, PROGRAMS, build
+from support import C_COMPILERS, CXX_COMPILERS, PROGRAMS, build, run
 
 
 def at(name):
@@ -394,6 +394,13 @@ def test_cxx(compiler, level, tmp_path):
 
 @pytest.mark.parametrize("level", ["0", "2"])
 def test_rust(level, tmp_path):
+    # Before 1.65 nothing marks a result that was optimized away, so clew vouches for none.
+    is_unmarked = level != "0" and int(run("rustc", "--version").stdout.split(".")[1]) < 65
+
+    def blur(text):
+        text = without_addresses(text)
+        return text.replace("$2 = 18", "$2 = <unavailable>") if is_unmarked else text
+
     assert_same(
         build_subject(tmp_path, "rustc", "walk.rs", f"-Copt-level={level}"),
         f"""
@@ -411,7 +418,7 @@ def test_rust(level, tmp_path):
         continue
         print seed
         """,
-        blur=without_addresses,
+        blur=blur,
     )
 
 

@@ -153,10 +153,12 @@ void elf_each_symbol_around(const struct object *object, uint64_t address, symbo
                             void *context)
 {
     /* With the usual layout known, a symbol that misses costs a few instructions. */
-    if (object->address_size == 8 && !object->big_endian && !object->is_relocatable)
+    if (object->is_relocatable) /* its values count from their sections */
+        elf_each_symbol(object, visit, context);
+    else if (object->address_size == 8 && !object->big_endian)
         visit_table(object, 8, false, &address, visit, context);
     else
-        elf_each_symbol(object, visit, context);
+        visit_table(object, object->address_size, object->big_endian, &address, visit, context);
 }
 
 static ALWAYS_INLINE struct raw_symbol symbol_at(const struct elf_symbol_table *table,
